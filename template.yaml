@@ -12,9 +12,9 @@ Parameters:
     Default: arm64
     AllowedValues: [arm64, x86_64]
   Model:
-    Description: PROVIDER/MODEL, such as chat/llama3.3. Without it only direct tool calls work.
+    Description: PROVIDER/MODEL. The providers are bedrock, anthropic, openai and chat.
     Type: String
-    Default: ""
+    Default: bedrock/global.anthropic.claude-sonnet-5-5
   ModelUrl:
     Description: The model server's base URL.
     Type: String
@@ -113,6 +113,7 @@ Parameters:
     Default: ""
 
 Conditions:
+  UsesBedrock: !Equals [!Select [0, !Split ["/", !Ref Model]], bedrock]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecret, ""]]
   HasSearchKey: !Not [!Equals [!Ref SearchKeySecret, ""]]
 
@@ -406,6 +407,17 @@ Resources:
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
+              # An inference profile sends a request on to the model in another Region.
+              - !If
+                - UsesBedrock
+                - Effect: Allow
+                  Action: ["bedrock:InvokeModelWithResponseStream"]
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:application-inference-profile/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/*
+                - !Ref AWS::NoValue
               - !If
                 - HasModelKey
                 - Effect: Allow

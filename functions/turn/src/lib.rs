@@ -1,11 +1,11 @@
 //! One model step: build the prompt from the log, stream the reply, and log its calls.
 
 mod arguments;
-mod history;
+mod context;
+mod message;
 mod pacing;
 mod prompt;
 mod provider;
-mod results;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,10 +24,14 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use context::Context;
 use prompt::Prompt;
-use provider::{Completion, Model};
+use provider::Model;
+pub use provider::{Completion, RawCall, read_recording};
 
 const MAX_GRACE: Duration = Duration::from_secs(60);
+/// Each overflow takes a quarter off the window, or more.
+const MAX_OVERFLOWS: usize = 8;
 const MAX_MODEL_ID_CHARS: usize = 4096;
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
@@ -50,30 +54,50 @@ impl Worker for Turn {
                 "The server has no model: MORATUS_MODEL is not set.",
             )
         })?;
-        let prompt = Prompt::build(&attempt.services, &attempt.run, model).await?;
-        let (deltas, received) = mpsc::unbounded_channel();
-        let streaming = async {
-            let completing = async { Ok(model.provider.complete(&prompt, deltas).await?) };
-            tokio::try_join!(completing, pacing::relay(attempt, received))
-        };
-        let (completion, unsaid) =
-            timeout(time_left(&attempt.run), streaming)
-                .await
-                .map_err(|_| {
-                    Failure::passing(Problem::new(
-                        Code::Timeout,
-                        "The model was still writing after the run's time limit.",
-                    ))
-                })??;
-        let is_empty = completion.text.trim().is_empty() && completion.calls.is_empty();
-        if is_empty && !completion.cut_off && !prompt.must_answer {
-            let problem = Problem::new(Code::ModelUnavailable, "The model's reply was empty.");
-            return Err(Failure::passing(problem).into());
-        }
-        Ok(Outcome::Reply(
-            reply(attempt, &prompt, completion, unsaid).await?,
-        ))
+        let late = "The model was still writing after the run's time limit.";
+        let stepping = timeout(time_left(&attempt.run), step(attempt, model));
+        stepping
+            .await
+            .map_err(|_| Failure::passing(Problem::new(Code::Timeout, late)))?
     }
+}
+
+/// An overflow is met by compacting, for as long as that makes the prompt smaller.
+async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, Setback> {
+    let mut context = Context::load(attempt, &attempt.run, model).await?;
+    let (mut refused_bytes, mut overflows) = (usize::MAX, 0);
+    loop {
+        let result = match context.prompt().await {
+            Ok(prompt) if prompt.bytes() >= refused_bytes => Err(provider::overflow().into()),
+            Ok(prompt) => {
+                refused_bytes = prompt.bytes();
+                ask(attempt, model, &prompt).await
+            }
+            Err(setback) => Err(setback),
+        };
+        let has_overflowed = matches!(
+            &result,
+            Err(Setback(Failure::Final(problem))) if problem.code == Code::ContextOverflow
+        );
+        if !has_overflowed || overflows == MAX_OVERFLOWS || !context.narrow().await? {
+            return result;
+        }
+        overflows += 1;
+    }
+}
+
+async fn ask(attempt: &Attempt, model: &Model, prompt: &Prompt) -> Result<Outcome, Setback> {
+    let (deltas, received) = mpsc::unbounded_channel();
+    let completing = async { Ok(model.provider.complete(prompt, deltas).await?) };
+    let (completion, unsaid) = tokio::try_join!(completing, pacing::relay(attempt, received))?;
+    let is_empty = completion.text.trim().is_empty() && completion.calls.is_empty();
+    if is_empty && !completion.cut_off && attempt.run.limit.is_none() {
+        let problem = Problem::new(Code::ModelUnavailable, "The model's reply was empty.");
+        return Err(Failure::passing(problem).into());
+    }
+    Ok(Outcome::Reply(
+        reply(attempt, prompt, completion, unsaid).await?,
+    ))
 }
 
 /// A reply that is under way at the run's time limit may be the answer, so it gets a little
@@ -93,9 +117,7 @@ async fn reply(
     unsaid: String,
 ) -> anyhow::Result<Reply> {
     let Attempt { run, services, .. } = attempt;
-    let usage = completion
-        .usage
-        .unwrap_or_else(|| prompt.estimate_usage(&completion));
+    let usage = prompt.usage_of(&completion);
     let count = completion.calls.len();
     let mut calls: Vec<NewCall> = Vec::new();
     for (index, call) in completion.calls.into_iter().enumerate() {

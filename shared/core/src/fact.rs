@@ -40,6 +40,11 @@ pub enum Fact {
     Resumed,
     /// The next model step is the last.
     LimitReached(StopReason),
+    /// `usage` is what writing the summary took.
+    Compacted {
+        compaction: Compaction,
+        usage: Usage,
+    },
     /// A model step is complete. Its calls follow.
     Replied {
         usage: Usage,
@@ -74,6 +79,36 @@ pub struct Options {
     pub earlier_sources: u32,
 }
 
+/// What the model is shown of a long chat. It holds for later runs too, until there is another.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Compaction {
+    pub from: Place,
+    /// Stands in for all that `from` does not keep.
+    pub summary: Option<Body>,
+    pub window: Option<Window>,
+}
+
+/// A place in a chat. Step 0 is the run's question.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub run: u32,
+    pub step: usize,
+}
+
+impl Place {
+    /// A view that starts in the middle of a run keeps that run's question too.
+    pub fn keeps(self, part: Place) -> bool {
+        part >= self || part == Place { step: 0, ..self }
+    }
+}
+
+/// What fits a model that has refused a prompt as too long.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub model: String,
+    pub bytes: usize,
+}
+
 /// A value that only some readers need: small ones stay in the log, large ones are in the bucket.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -85,7 +120,8 @@ pub enum Body {
 /// A provider's reasoning or signature, which it wants back unchanged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Opaque {
-    /// A digest of the model, system prompt and tools that it is valid with.
+    /// A digest of what it is valid with: the model, system prompt and tools, and for some
+    /// providers the messages before it.
     pub binding: String,
     pub body: Body,
 }

@@ -40,6 +40,13 @@ pub enum StopReason {
 pub struct Usage {
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// The part of `input_tokens` that the provider read from its cache.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub cached_input_tokens: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// On the low side for English, and about right for Turkish and for JSON.
@@ -50,6 +57,7 @@ impl Usage {
         Usage {
             input_tokens: input_bytes.div_ceil(BYTES_PER_TOKEN) as u64,
             output_tokens: output_bytes.div_ceil(BYTES_PER_TOKEN) as u64,
+            cached_input_tokens: 0,
         }
     }
 
@@ -60,5 +68,8 @@ impl Usage {
     pub(crate) fn add(&mut self, more: Usage) {
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+        self.cached_input_tokens = self
+            .cached_input_tokens
+            .saturating_add(more.cached_input_tokens);
     }
 }

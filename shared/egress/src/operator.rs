@@ -1,6 +1,6 @@
 //! The client for services that the operator named in a setting. The guard does not apply.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use reqwest::ClientBuilder;
 use reqwest::redirect::Policy;
@@ -28,9 +28,24 @@ pub fn operator_client(service: &Url) -> ClientBuilder {
     }
 }
 
-/// The wait that a reply's `Retry-After` header asks for, if it gives one in seconds.
+/// The wait that a reply's `Retry-After` header asks for.
 pub fn retry_after(response: &reqwest::Response) -> Duration {
     let header = response.headers().get(reqwest::header::RETRY_AFTER);
-    let seconds = header.and_then(|value| value.to_str().ok()?.trim().parse().ok());
-    Duration::from_secs(seconds.unwrap_or(0))
+    wait_asked(header.and_then(|value| value.to_str().ok()))
+}
+
+/// Reads a `Retry-After` value, which is seconds or a date.
+pub fn wait_asked(value: Option<&str>) -> Duration {
+    let value = value.unwrap_or_default().trim();
+    let seconds = value
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let until_date = || {
+        httpdate::parse_http_date(value)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok()
+    };
+    seconds.or_else(until_date).unwrap_or_default()
 }

@@ -1,16 +1,31 @@
 //! The model, behind one interface for every provider.
 
+mod anthropic;
+mod bedrock;
+mod blocks;
 mod chat;
+mod errors;
+mod openai;
+mod sse;
 
 use anyhow::{Context, Result, bail};
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
 use moratus_core::limits::Usage;
 use moratus_runtime::Settings;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::prompt::Prompt;
+
+pub use errors::overflow;
+pub use sse::read_recording;
+
+/// More in one step is a model gone wrong.
+const MAX_CALLS: usize = 256;
+/// Anthropic's models must be given a cap on one reply. All current ones accept this much.
+const MAX_REPLY_TOKENS: usize = 32_000;
+const SMALL_CONTEXT_TOKENS: usize = 16_384;
 
 pub struct Model {
     /// `PROVIDER/MODEL`.
@@ -22,28 +37,81 @@ pub struct Model {
 impl Model {
     pub fn from_settings(settings: &Settings) -> Result<Option<Model>> {
         let context_tokens =
-            settings.number("MORATUS_MODEL_CONTEXT", 128_000, 1024..=100_000_000)?;
+            settings.number("MORATUS_MODEL_CONTEXT", 128_000, 1024..=100_000_000)? as usize;
         let Some(name) = settings.text("MORATUS_MODEL") else {
             return Ok(None);
         };
         let parts = name.split_once('/').filter(|(_, model)| !model.is_empty());
-        let provider =
-            match parts.context("MORATUS_MODEL must be PROVIDER/MODEL, such as chat/llama3.3")? {
-                ("chat", model) => Box::new(chat::Chat::new(model, settings)?),
-                (other, _) => bail!(
-                    "MORATUS_MODEL names the provider `{other}`, but only `chat` is supported"
-                ),
-            };
+        let (provider, model) =
+            parts.context("MORATUS_MODEL must be PROVIDER/MODEL, such as chat/llama3.3")?;
+        let target = Target {
+            model: model.to_owned(),
+            reply_tokens: MAX_REPLY_TOKENS.min(context_tokens / 4),
+            options: settings
+                .parsed("MORATUS_MODEL_OPTIONS")?
+                .unwrap_or_default(),
+        };
+        let provider: Box<dyn Provider> = match provider {
+            "anthropic" => Box::new(anthropic::Anthropic::new(target, settings)?),
+            "bedrock" => Box::new(bedrock::Bedrock::new(target, settings)?),
+            "chat" => Box::new(chat::Chat::new(target, settings)?),
+            "openai" => Box::new(openai::OpenAi::new(target, settings)?),
+            other => bail!(
+                "MORATUS_MODEL names the provider `{other}`, which is not anthropic, bedrock, chat, openai or, under `moratus` only, local"
+            ),
+        };
+        let name = name.to_owned();
         Ok(Some(Model {
-            name: name.to_owned(),
-            context_tokens: context_tokens as usize,
+            name,
+            context_tokens,
             provider,
         }))
     }
+
+    /// A small model does better with a short prompt and few choices.
+    pub fn is_small(&self) -> bool {
+        self.context_tokens <= SMALL_CONTEXT_TOKENS
+    }
+
+    /// What a window found by overflowing holds for.
+    pub fn with_window(&self) -> String {
+        format!("{}@{}", self.name, self.context_tokens)
+    }
+}
+
+/// What the operator chose.
+struct Target {
+    model: String,
+    reply_tokens: usize,
+    /// Additions to every request, since models differ in what they take.
+    options: Map<String, Value>,
+}
+
+impl Target {
+    /// A request's body so far: the provider's defaults, overridden by the operator's options.
+    fn body(&self, mut defaults: Value) -> Value {
+        for (name, value) in &self.options {
+            defaults[name] = value.clone();
+        }
+        defaults
+    }
+}
+
+/// What a provider demands of a history.
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    /// A call's id is at most 64 letters, digits, `_` and `-`.
+    pub plain_ids: bool,
+    /// A history with calls needs at least one declared tool.
+    pub calls_need_tools: bool,
+    /// A reasoning block is refused if anything before it has changed.
+    pub blocks_bind_history: bool,
 }
 
 #[async_trait]
 pub trait Provider: Send + Sync {
+    fn rules(&self) -> Rules;
+
     /// Sends each piece of text to `deltas` as it arrives.
     async fn complete(
         &self,
@@ -52,7 +120,7 @@ pub trait Provider: Send + Sync {
     ) -> Result<Completion, Failure>;
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Completion {
     pub text: String,
     pub calls: Vec<RawCall>,
@@ -62,11 +130,19 @@ pub struct Completion {
     pub cut_off: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct RawCall {
     pub id: String,
     pub name: String,
     /// As the model wrote them, which need not be JSON.
     pub arguments: String,
     pub opaque: Option<Value>,
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0)
 }

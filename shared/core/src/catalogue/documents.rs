@@ -64,6 +64,7 @@ const CREATE: Tool = Tool {
     name: "create_document",
     description: "Write a Word, PDF, Excel or PowerPoint file from Markdown and give it to the user. Excel gets a sheet for each table, and PowerPoint a slide for each section.",
     schema: schema_of::<CreateDocument>,
+    fine_arguments: &["max_pages", "language"],
     queue: "document",
     retry: Retry::Redo,
     timeout: Duration::from_secs(240),

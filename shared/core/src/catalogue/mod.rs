@@ -37,6 +37,8 @@ pub struct Tool {
     pub name: &'static str,
     pub description: &'static str,
     pub schema: fn() -> Value,
+    /// Optional arguments that a small model is not shown, since it would fill them in at random.
+    pub fine_arguments: &'static [&'static str],
     pub queue: &'static str,
     pub retry: Retry,
     /// The longest that one attempt may take.

@@ -27,6 +27,7 @@ impl Arguments for ReadWebpage {
         name: "read_webpage",
         description: "Read public web pages and PDFs, several at once. Returns each page's source number and its main text as Markdown.",
         schema: schema_of::<Self>,
+        fine_arguments: &["focus", "offset"],
         queue: "read-webpage",
         retry: Retry::Redo,
         timeout: Duration::from_secs(90),

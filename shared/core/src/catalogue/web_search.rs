@@ -41,6 +41,7 @@ impl Arguments for WebSearch {
         name: "web_search",
         description: "Search the web. Returns numbered sources, each with a title, URL and snippet.",
         schema: schema_of::<Self>,
+        fine_arguments: &["max_results", "freshness", "domains"],
         queue: "web-search",
         retry: Retry::Redo,
         timeout: Duration::from_secs(30),

@@ -55,6 +55,9 @@ impl Draft {
     pub(super) fn report(&mut self, work: &Work, report: &Report) {
         match (work, report) {
             (Work::Step(_), Report::Text(delta)) => self.say(delta),
+            (Work::Step(_), Report::Compacted(compaction, usage)) => {
+                self.compact(compaction, *usage)
+            }
             (Work::Step(_), Report::Done(Outcome::Reply(reply))) => self.end_step(reply),
             (Work::Check(_), Report::Done(Outcome::Verdicts(verdicts))) => self.judge(verdicts),
             (Work::Call(id), Report::Progress { fraction, detail }) => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::fact::{Kept, Opaque, Permit, Request};
+use crate::fact::{Compaction, Kept, Opaque, Permit, Request};
 use crate::limits::Usage;
 use crate::output::{Output, Source};
 use crate::problem::Problem;
@@ -48,6 +48,7 @@ pub struct Renewal {
 pub enum Report {
     Text(String),
     Progress { fraction: f64, detail: String },
+    Compacted(Compaction, Usage),
     Done(Outcome),
     Failed(Failure),
 }

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::{Draft, NewCall, Prompt, Reply};
 use crate::event::Event;
-use crate::fact::Fact;
-use crate::limits::StopReason;
+use crate::fact::{Compaction, Fact};
+use crate::limits::{StopReason, Usage};
 use crate::run::limit_refusal;
 
 impl Draft {
@@ -54,6 +54,13 @@ impl Draft {
             let message_id = message.id.clone();
             self.emit(Event::TextDiscarded { message_id });
         }
+    }
+
+    /// A reply can overflow midway, and is then asked for again.
+    pub(super) fn compact(&mut self, compaction: &Compaction, usage: Usage) {
+        self.discard_text();
+        let compaction = compaction.clone();
+        self.push(Fact::Compacted { compaction, usage });
     }
 
     pub(super) fn end_step(&mut self, reply: &Reply) {

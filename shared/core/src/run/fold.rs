@@ -25,6 +25,7 @@ impl Run {
             sources: Default::default(),
             cited: Default::default(),
             usage: Default::default(),
+            compaction: None,
             limit: None,
             ending: None,
             created_at: Time::default(),
@@ -77,6 +78,10 @@ impl Run {
                 }
             }
             Fact::LimitReached(limit) => self.limit = Some(limit),
+            Fact::Compacted { compaction, usage } => {
+                self.usage.add(usage);
+                self.compaction = Some(Arc::new(compaction));
+            }
             Fact::Replied { usage, opaque } => {
                 self.usage.add(usage);
                 self.attempts.clear();

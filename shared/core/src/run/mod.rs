@@ -16,7 +16,7 @@ pub use next::Dispatch;
 
 use crate::catalogue::{self, Retry};
 use crate::event::{Ending, Event, NumberedEvent, Row, RowState};
-use crate::fact::{Kept, Opaque, Options, Permit, Request, StoredFile};
+use crate::fact::{Compaction, Kept, Opaque, Options, Permit, Request, StoredFile};
 use crate::ids::RunId;
 use crate::limits::{StopReason, Usage};
 use crate::output::{File, Output, Source};
@@ -40,6 +40,8 @@ pub struct Run {
     pub sources: BTreeMap<u32, Arc<Source>>,
     pub cited: BTreeSet<u32>,
     pub usage: Usage,
+    /// The latest that this run made.
+    pub compaction: Option<Arc<Compaction>>,
     /// Once set, the next step is the last.
     pub limit: Option<StopReason>,
     pub ending: Option<Ending>,

@@ -152,6 +152,7 @@ fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
                 usage: Usage {
                     input_tokens: 100,
                     output_tokens: 10,
+                    cached_input_tokens: 0,
                 },
                 ..Reply::default()
             }))

@@ -4,13 +4,10 @@
 //! and name in every fragment. So no single field says where a new call starts.
 
 use moratus_core::decide::Failure;
-use moratus_core::problem::{Code, Problem};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::provider::RawCall;
-
-const MAX_CALLS: usize = 256;
+use crate::provider::{MAX_CALLS, RawCall, errors};
 
 #[derive(Default)]
 pub struct Calls(Vec<Partial>);
@@ -28,11 +25,7 @@ impl Calls {
         let name = fragment["function"]["name"].as_str().unwrap_or_default();
         let position = self.position_for(fragment["index"].as_u64(), id, name);
         if position >= MAX_CALLS {
-            let message = format!("The model made more than {MAX_CALLS} calls in one step.");
-            return Err(Failure::passing(Problem::new(
-                Code::ModelUnavailable,
-                message,
-            )));
+            return Err(errors::too_many_calls());
         }
         let call = &mut self.0[position].call;
         for (field, value) in [(&mut call.id, id), (&mut call.name, name)] {

@@ -1,16 +1,12 @@
 //! Gathers a stream's chunks into one reply.
 
-use std::time::Duration;
-
 use moratus_core::decide::Failure;
-use moratus_core::json::parse;
 use moratus_core::limits::Usage;
-use moratus_core::problem::{Code, Problem};
 use serde_json::{Map, Value};
 
 use super::calls::Calls;
-use super::errors;
-use crate::provider::Completion;
+use crate::provider::sse::Assembler;
+use crate::provider::{Completion, count, errors};
 
 /// Where servers put reasoning and signatures that they want back.
 const OPAQUE_FIELDS: [&str; 4] = [
@@ -29,24 +25,17 @@ pub struct Reply {
     finish_reason: Option<String>,
 }
 
-impl Reply {
-    /// Returns the chunk's text.
-    pub fn add(&mut self, chunk: &str) -> Result<String, Failure> {
-        let chunk = parse(chunk.as_bytes()).map_err(|_| errors::broke_off())?;
+impl Assembler for Reply {
+    fn add(&mut self, chunk: &Value) -> Result<String, Failure> {
         if !chunk["error"].is_null() {
-            let status = chunk["error"]["code"]
-                .as_u64()
-                .and_then(|code| code.try_into().ok());
-            return Err(errors::refusal(
-                status.unwrap_or(500),
-                &chunk,
-                Duration::ZERO,
-            ));
+            return Err(errors::in_stream(&chunk["error"]));
         }
-        if let Some(input_tokens) = chunk["usage"]["prompt_tokens"].as_u64() {
+        let usage = &chunk["usage"];
+        if let Some(input_tokens) = usage["prompt_tokens"].as_u64() {
             self.usage = Some(Usage {
                 input_tokens,
-                output_tokens: chunk["usage"]["completion_tokens"].as_u64().unwrap_or(0),
+                output_tokens: count(&usage["completion_tokens"]),
+                cached_input_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
             });
         }
         let choice = &chunk["choices"][0];
@@ -77,30 +66,24 @@ impl Reply {
         Ok(text)
     }
 
+    fn finish(self) -> Result<Completion, Failure> {
+        Ok(Completion {
+            cut_off: errors::is_cut_off(self.finish_reason.as_deref())?,
+            text: self.text,
+            calls: self.calls.finish(),
+            opaque: (!self.opaque.is_empty()).then_some(self.opaque.into()),
+            usage: self.usage,
+        })
+    }
+}
+
+impl Reply {
     fn add_opaque(&mut self, field: &str, piece: &Value) {
         match (self.opaque.get_mut(field), piece) {
             (_, Value::Null) => {}
             (Some(Value::String(text)), Value::String(more)) => text.push_str(more),
             (Some(Value::Array(items)), Value::Array(more)) => items.extend_from_slice(more),
             _ => drop(self.opaque.insert(field.to_owned(), piece.clone())),
-        }
-    }
-
-    /// Calls count whatever the finish reason says, since some servers say `stop` with them.
-    pub fn finish(self) -> Result<Completion, Failure> {
-        match self.finish_reason.as_deref() {
-            None | Some("error") => Err(errors::broke_off()),
-            Some("content_filter") => {
-                let message = "The model's provider filtered the reply.";
-                Err(Failure::Final(Problem::new(Code::ContentFiltered, message)))
-            }
-            Some(reason) => Ok(Completion {
-                cut_off: reason == "length",
-                text: self.text,
-                calls: self.calls.finish(),
-                opaque: (!self.opaque.is_empty()).then_some(self.opaque.into()),
-                usage: self.usage,
-            }),
         }
     }
 }

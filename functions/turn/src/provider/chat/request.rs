@@ -1,23 +1,21 @@
 //! A prompt as a Chat Completions request.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::history::{Exchange, Message};
+use crate::message::{Exchange, Message};
 use crate::prompt::Prompt;
+use crate::provider::Target;
 
-pub fn body(model: &str, prompt: &Prompt, options: &Map<String, Value>) -> Value {
+pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
     let mut messages = vec![json!({"role": "system", "content": prompt.system})];
     messages.extend(prompt.messages.iter().flat_map(wire_messages));
-    let mut body = json!({"stream_options": {"include_usage": true}});
-    for (name, value) in options {
-        body[name] = value.clone();
-    }
-    body["model"] = model.into();
+    let mut body = target.body(json!({"stream_options": {"include_usage": true}}));
+    body["model"] = target.model.as_str().into();
     body["stream"] = true.into();
     if !prompt.tools.is_empty() {
-        let tools = prompt.tools.iter().map(|(tool, schema)| {
+        let tools = prompt.tools.iter().map(|tool| {
             let function =
-                json!({"name": tool.name, "description": tool.description, "parameters": schema});
+                json!({"name": tool.name, "description": tool.description, "parameters": tool.schema});
             json!({"type": "function", "function": function})
         });
         body["tools"] = tools.collect();
@@ -43,7 +41,7 @@ fn wire_messages(message: &Message) -> Vec<Value> {
     if !calls.is_empty() {
         assistant["tool_calls"] = calls.iter().map(wire_call).collect();
     }
-    for (name, value) in opaque.iter().filter_map(Value::as_object).flatten() {
+    for (name, value) in opaque.value.iter().filter_map(Value::as_object).flatten() {
         assistant[name] = value.clone();
     }
     let results = calls
@@ -53,9 +51,9 @@ fn wire_messages(message: &Message) -> Vec<Value> {
 }
 
 fn wire_call(call: &Exchange) -> Value {
-    let function = json!({"name": call.name, "arguments": call.arguments});
+    let function = json!({"name": call.name, "arguments": call.arguments.to_string()});
     let mut wire = json!({"id": call.id, "type": "function", "function": function});
-    if let Some(opaque) = &call.opaque {
+    if let Some(opaque) = &call.opaque.value {
         wire["extra_content"] = opaque.clone();
     }
     wire

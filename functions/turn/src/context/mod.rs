@@ -1,0 +1,195 @@
+//! Keeps a chat within the model's window. Older parts are summarised once, and the summary is
+//! logged, so no later step reads them again.
+
+mod history;
+mod results;
+mod summary;
+mod transcript;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use moratus_core::decide::Report;
+use moratus_core::fact::{Compaction, Place, Window};
+use moratus_core::limits::{BYTES_PER_TOKEN, Usage};
+use moratus_core::problem::{Code, Problem};
+use moratus_core::run::Run;
+use moratus_runtime::worker::{Attempt, Setback};
+
+use crate::message::Message;
+use crate::prompt::Prompt;
+use crate::provider::Model;
+use history::{LIMIT_NOTICE, Part, Reader};
+use summary::Summary;
+
+/// Each run in view is a read, so a chat of very short turns is compacted too.
+const MAX_RUNS_IN_VIEW: u32 = 100;
+const RUNS_KEPT: u32 = 30;
+
+pub struct Context<'a> {
+    attempt: &'a Attempt,
+    model: &'a Model,
+    opening: Prompt,
+    compaction: Compaction,
+    window_bytes: usize,
+    summary: Option<Summary>,
+    parts: Vec<Part>,
+}
+
+impl<'a> Context<'a> {
+    pub async fn load(attempt: &'a Attempt, run: &Arc<Run>, model: &'a Model) -> Result<Self> {
+        let bucket = &attempt.services.bucket;
+        let (compaction, runs) = history::runs_in_view(&attempt.services, run).await?;
+        let window_bytes = match &compaction.window {
+            Some(found) if found.model == model.with_window() => found.bytes,
+            _ => model.context_tokens * BYTES_PER_TOKEN,
+        };
+        let reader = Reader {
+            bucket,
+            from: compaction.from,
+            result_bytes: window_bytes / 4,
+        };
+        let summary = match &compaction.summary {
+            Some(body) => Some(serde_json::from_value(bucket.open(body).await?)?),
+            None => None,
+        };
+        Ok(Context {
+            opening: Prompt::opening(run, model),
+            parts: reader.parts(&runs).await?,
+            attempt,
+            model,
+            compaction,
+            window_bytes,
+            summary,
+        })
+    }
+
+    /// Compacts first if the chat has outgrown its room.
+    pub async fn prompt(&mut self) -> Result<Prompt, Setback> {
+        if let Some(from) = self.cut() {
+            self.summarise(from).await?;
+        }
+        let summary = self.summary.iter().map(Summary::message);
+        let parts = self.parts.iter().flat_map(|part| part.messages.clone());
+        let notice = self
+            .attempt
+            .run
+            .limit
+            .map(|_| Message::User(LIMIT_NOTICE.to_owned()));
+        let messages = summary.chain(parts).chain(notice).collect();
+        let bucket = &self.attempt.services.bucket;
+        Ok(self
+            .opening
+            .clone()
+            .with(messages, self.model, bucket)
+            .await?)
+    }
+
+    /// For a chat that the model refused as too long: its real window is smaller than was set.
+    /// False when only the question is left, which no compaction would shorten.
+    pub async fn narrow(&mut self) -> Result<bool, Setback> {
+        if self.parts.len() == 1 {
+            return Ok(false);
+        }
+        let refused = self.opening.bytes() + self.history_bytes();
+        let window = Window {
+            model: self.model.with_window(),
+            bytes: self.window_bytes.min(refused) * 3 / 4,
+        };
+        let compaction = Compaction {
+            window: Some(window),
+            ..self.compaction.clone()
+        };
+        self.record(compaction, Usage::default())
+            .await
+            .map(|()| true)
+    }
+
+    /// What the history may take. A quarter of the window is left for the reply.
+    fn room(&self) -> usize {
+        let left = (self.window_bytes * 3 / 4).saturating_sub(self.opening.bytes());
+        left.max(self.window_bytes / 4)
+    }
+
+    fn history_bytes(&self) -> usize {
+        let summary = self
+            .summary
+            .as_ref()
+            .map(|summary| summary.message().bytes());
+        summary.unwrap_or(0) + self.parts.iter().map(Part::bytes).sum::<usize>()
+    }
+
+    /// Where the view should start, if it must move. The run's question always stays.
+    fn cut(&self) -> Option<Place> {
+        let (run, room) = (self.attempt.run.id.number, self.room());
+        let oldest = self.parts.first()?.place.run;
+        if self.history_bytes() <= room && run - oldest < MAX_RUNS_IN_VIEW {
+            return None;
+        }
+        let sizes = Vec::from_iter(self.parts.iter().map(|part| (part.place, part.bytes())));
+        let kept_bytes = |from: Place| -> usize {
+            sizes
+                .iter()
+                .filter(|(place, _)| from.keeps(*place))
+                .map(|(_, bytes)| bytes)
+                .sum()
+        };
+        let latest = self.parts.last()?.place;
+        let past_end = Place {
+            step: latest.step + 1,
+            ..latest
+        };
+        let question = kept_bytes(past_end);
+        // The model has not seen the latest results yet, so they may take more of the room.
+        let fits = |from: &Place| match *from == latest {
+            true => kept_bytes(*from) <= room.max(question + self.window_bytes / 3),
+            false => kept_bytes(*from) <= room / 3 && run - from.run <= RUNS_KEPT,
+        };
+        let from = sizes
+            .iter()
+            .map(|(place, _)| *place)
+            .find(fits)
+            .unwrap_or(past_end);
+        sizes
+            .iter()
+            .any(|(place, _)| !from.keeps(*place))
+            .then_some(from)
+    }
+
+    async fn summarise(&mut self, from: Place) -> Result<(), Setback> {
+        // A question that stays is shown too, since it says what its steps were for.
+        let older = Vec::from_iter(self.parts.iter().filter(|part| part.place < from));
+        let (summary, usage) = Summary::write(
+            self.model,
+            self.summary.as_ref(),
+            &older,
+            self.window_bytes / 2,
+            self.room() / 3,
+        )
+        .await?;
+        let (bucket, chat) = (&self.attempt.services.bucket, &self.attempt.run.id.chat);
+        let summary = Some(bucket.keep(chat, serde_json::json!(summary)).await?);
+        self.record(
+            Compaction {
+                from,
+                summary,
+                ..self.compaction.clone()
+            },
+            usage,
+        )
+        .await
+    }
+
+    async fn record(&mut self, compaction: Compaction, usage: Usage) -> Result<(), Setback> {
+        let run = self
+            .attempt
+            .report(Report::Compacted(compaction.clone(), usage))
+            .await?;
+        if run.compaction.as_deref() != Some(&compaction) {
+            // The step is no longer ours, so this failure is not logged either.
+            return Err(Problem::new(Code::Cancelled, "The step was taken over.").into());
+        }
+        *self = Context::load(self.attempt, &run, self.model).await?;
+        Ok(())
+    }
+}

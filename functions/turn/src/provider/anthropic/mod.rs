@@ -1,0 +1,84 @@
+//! Anthropic's Messages API.
+
+mod reply;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use moratus_core::decide::Failure;
+use moratus_runtime::Settings;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::blocks::{Spelling, alternating};
+use super::sse::{self, Endpoint};
+use super::{Completion, Provider, Rules, Target};
+use crate::prompt::Prompt;
+pub use reply::Reply;
+
+const VERSION: &str = "2026-10-21";
+
+const SPELLING: Spelling = Spelling {
+    text: |text| json!({"type": "text", "text": text}),
+    call: |call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}),
+    result: |call| json!({"type": "tool_result", "tool_use_id": call.id, "content": call.result, "is_error": call.failed}),
+};
+
+pub struct Anthropic {
+    endpoint: Endpoint,
+    target: Target,
+}
+
+impl Anthropic {
+    pub(super) fn new(target: Target, settings: &Settings) -> Result<Anthropic> {
+        let endpoint = Endpoint::new(settings, "v1/messages", Some("https://api.anthropic.com"))?;
+        Ok(Anthropic { endpoint, target })
+    }
+
+    fn body(&self, prompt: &Prompt) -> Value {
+        // One cache mark follows the chat's end. The other keeps the start that all chats share.
+        let mut body = self.target.body(json!({
+            "max_tokens": self.target.reply_tokens,
+            "cache_control": {"type": "ephemeral"},
+        }));
+        body["model"] = self.target.model.as_str().into();
+        body["stream"] = true.into();
+        if !prompt.tools.is_empty() {
+            let tools = prompt.tools.iter().map(|tool| {
+                json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema})
+            });
+            body["tools"] = tools.collect();
+            if prompt.must_answer {
+                body["tool_choice"] = json!({"type": "none"});
+            }
+        }
+        body["system"] = json!([{"type": "text", "text": prompt.system, "cache_control": body["cache_control"]}]);
+        body["messages"] = alternating(&prompt.messages, &SPELLING).into();
+        body
+    }
+}
+
+#[async_trait]
+impl Provider for Anthropic {
+    fn rules(&self) -> Rules {
+        Rules {
+            plain_ids: true,
+            calls_need_tools: true,
+            blocks_bind_history: true,
+        }
+    }
+
+    async fn complete(
+        &self,
+        prompt: &Prompt,
+        deltas: UnboundedSender<String>,
+    ) -> Result<Completion, Failure> {
+        let mut request = self
+            .endpoint
+            .post(&self.body(prompt))
+            .header("anthropic-version", VERSION);
+        if let Some(key) = &self.endpoint.key {
+            request = request.header("x-api-key", key);
+        }
+        sse::complete::<Reply>(request, deltas).await
+    }
+}

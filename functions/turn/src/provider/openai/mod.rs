@@ -1,0 +1,98 @@
+//! OpenAI's Responses API, with nothing stored on their side.
+
+mod reply;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use moratus_core::decide::Failure;
+use moratus_runtime::Settings;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::blocks::{Said, replay};
+use super::sse::{self, Endpoint};
+use super::{Completion, Provider, Rules, Target};
+use crate::message::Message;
+use crate::prompt::Prompt;
+pub use reply::Reply;
+
+pub struct OpenAi {
+    endpoint: Endpoint,
+    target: Target,
+}
+
+impl OpenAi {
+    pub(super) fn new(target: Target, settings: &Settings) -> Result<OpenAi> {
+        let endpoint = Endpoint::new(settings, "responses", Some("https://api.openai.com/v1"))?;
+        Ok(OpenAi { endpoint, target })
+    }
+
+    fn body(&self, prompt: &Prompt) -> Value {
+        let mut defaults = json!({"store": false, "include": ["reasoning.encrypted_content"]});
+        if !prompt.cache_key.is_empty() {
+            defaults["prompt_cache_key"] = prompt.cache_key.as_str().into();
+        }
+        let mut body = self.target.body(defaults);
+        body["model"] = self.target.model.as_str().into();
+        body["stream"] = true.into();
+        if !prompt.tools.is_empty() {
+            // Strict mode would refuse optional arguments, and the gate checks every call anyway.
+            let tools = prompt.tools.iter().map(|tool| {
+                json!({
+                    "type": "function", "name": tool.name, "description": tool.description,
+                    "parameters": tool.schema, "strict": false,
+                })
+            });
+            body["tools"] = tools.collect();
+            if prompt.must_answer {
+                body["tool_choice"] = "none".into();
+            }
+        }
+        body["instructions"] = prompt.system.as_str().into();
+        body["input"] = prompt.messages.iter().flat_map(items).collect();
+        body
+    }
+}
+
+#[async_trait]
+impl Provider for OpenAi {
+    fn rules(&self) -> Rules {
+        Rules {
+            plain_ids: true,
+            calls_need_tools: false,
+            blocks_bind_history: true,
+        }
+    }
+
+    async fn complete(
+        &self,
+        prompt: &Prompt,
+        deltas: UnboundedSender<String>,
+    ) -> Result<Completion, Failure> {
+        sse::complete::<Reply>(self.endpoint.post_with_bearer(&self.body(prompt)), deltas).await
+    }
+}
+
+fn items(message: &Message) -> Vec<Value> {
+    let (said, calls) = match message {
+        Message::User(text) => return vec![json!({"role": "user", "content": text})],
+        Message::Assistant {
+            text,
+            calls,
+            opaque,
+        } => (replay(text, calls, opaque.value.as_ref()), calls),
+    };
+    let said = said.into_iter().map(|block| match block {
+        Said::Text { text, label: None } => json!({"role": "assistant", "content": text}),
+        Said::Text { text, label } => json!({"role": "assistant", "content": text, "phase": label}),
+        Said::Call(call) => json!({
+            "type": "function_call", "call_id": call.id, "name": call.name,
+            "arguments": call.arguments.to_string(),
+        }),
+        Said::Own(item) => item,
+    });
+    let results = calls.iter().map(
+        |call| json!({"type": "function_call_output", "call_id": call.id, "output": call.result}),
+    );
+    said.chain(results).collect()
+}

@@ -1,0 +1,128 @@
+//! Posts a request and reads its reply as server-sent events, which three providers have in common.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use futures::{Stream, StreamExt, future, stream};
+use moratus_core::decide::Failure;
+use moratus_core::json::parse;
+use moratus_egress::{operator_client, retry_after};
+use moratus_runtime::Settings;
+use reqwest::{Client, RequestBuilder};
+use serde_json::Value;
+use sse_stream::SseStream;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use url::Url;
+
+use super::{Completion, anthropic, chat, errors, openai};
+
+/// A small machine can take minutes over a long prompt before the first token.
+const MAX_SILENCE: Duration = Duration::from_secs(600);
+/// About a quarter of a million tokens, each in a chunk of its own.
+const MAX_STREAM_BYTES: usize = 64 << 20;
+
+/// Gathers a stream's events into one reply.
+pub trait Assembler: Default + Send {
+    /// Returns the event's text.
+    fn add(&mut self, event: &Value) -> Result<String, Failure>;
+
+    /// Fails unless the stream said that it was complete.
+    fn finish(self) -> Result<Completion, Failure>;
+}
+
+pub struct Endpoint {
+    client: Client,
+    url: Url,
+    pub key: Option<String>,
+}
+
+impl Endpoint {
+    /// `maker` is the base URL that needs a key and is used when none is set.
+    pub fn new(settings: &Settings, path: &str, maker: Option<&str>) -> Result<Endpoint> {
+        let key = settings.key("MORATUS_MODEL_KEY")?;
+        let url = match settings.endpoint("MORATUS_MODEL_URL", path)? {
+            Some(url) => url,
+            None => {
+                let base = maker
+                    .context("MORATUS_MODEL_URL is not set, and the `chat` provider needs it")?;
+                key.as_ref()
+                    .context("MORATUS_MODEL_KEY is not set, and this provider needs it")?;
+                format!("{base}/{path}").parse()?
+            }
+        };
+        let client = operator_client(&url).read_timeout(MAX_SILENCE).build()?;
+        Ok(Endpoint { client, url, key })
+    }
+
+    pub fn post(&self, body: &Value) -> RequestBuilder {
+        self.client.post(self.url.clone()).json(body)
+    }
+
+    pub fn post_with_bearer(&self, body: &Value) -> RequestBuilder {
+        match &self.key {
+            Some(key) => self.post(body).bearer_auth(key),
+            None => self.post(body),
+        }
+    }
+}
+
+pub async fn complete<A: Assembler>(
+    request: RequestBuilder,
+    deltas: UnboundedSender<String>,
+) -> Result<Completion, Failure> {
+    let response = request
+        .send()
+        .await
+        .map_err(|error| errors::unreachable(error.without_url()))?;
+    if response.status().is_success() {
+        return read::<A>(response.bytes_stream(), deltas).await;
+    }
+    let (status, wait) = (response.status().as_u16(), retry_after(&response));
+    let advice = response
+        .headers()
+        .get("x-should-retry")
+        .map(|advice| advice == "true");
+    let body: Value = response.json().await.unwrap_or_default();
+    Err(errors::advised(
+        errors::refusal(status, &body, wait),
+        advice,
+        wait,
+    ))
+}
+
+/// Reads a stream that was recorded from a server of this provider, arriving in these pieces.
+pub async fn read_recording(provider: &str, pieces: Vec<Bytes>) -> Result<Completion, Failure> {
+    let (bytes, deltas) = (stream::iter(pieces).map(Ok), unbounded_channel().0);
+    match provider {
+        "anthropic" => read::<anthropic::Reply>(bytes, deltas).await,
+        "openai" => read::<openai::Reply>(bytes, deltas).await,
+        _ => read::<chat::Reply>(bytes, deltas).await,
+    }
+}
+
+async fn read<A: Assembler>(
+    bytes: impl Stream<Item = reqwest::Result<Bytes>>,
+    deltas: UnboundedSender<String>,
+) -> Result<Completion, Failure> {
+    let mut received = 0;
+    let bytes = bytes.take_while(move |chunk| {
+        received += chunk.as_ref().map_or(0, |chunk| chunk.len());
+        future::ready(received <= MAX_STREAM_BYTES)
+    });
+    let (mut events, mut reply) = (pin!(SseStream::from_bytes_stream(bytes)), A::default());
+    // A broken connection ends the loop too. What counts is whether the reply's end came first.
+    while let Some(Ok(event)) = events.next().await {
+        match event.data.as_deref().map(str::trim) {
+            Some("[DONE]") => break,
+            Some("") | None => {}
+            Some(data) => {
+                let event = parse(data.as_bytes()).map_err(|_| errors::broke_off())?;
+                // Nobody listens to a summary, or to a step that is being dropped.
+                deltas.send(reply.add(&event)?).ok();
+            }
+        }
+    }
+    reply.finish()
+}
