@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use moratus::{Config, Deployment};
+use moratus::{BuiltIn, Config, Deployment};
 use moratus_core::locale::Locale;
 use moratus_runtime::Settings;
 use serde::Deserialize;
@@ -80,17 +80,14 @@ impl Ask {
         }
     }
 
-    async fn connect(&self, settings: Settings) -> Result<(Client, Option<Deployment>)> {
+    async fn connect(&self, mut settings: Settings) -> Result<(Client, Option<Deployment>)> {
         if let Some(server) = &self.server {
             let key = settings
                 .key("MORATUS_API_KEY")?
                 .context("--server needs a key in MORATUS_API_KEY")?;
             return Ok((Client::new(server.clone(), key)?, None));
         }
-        ensure!(
-            settings.text("MORATUS_MODEL").is_some(),
-            "MORATUS_MODEL is not set: give it as chat/MODEL, and the server's address in MORATUS_MODEL_URL"
-        );
+        let built_in = BuiltIn::start(&mut settings).await?;
         let data = self.data.open()?;
         let key = data.own_key()?;
         let config = Config {
@@ -99,6 +96,11 @@ impl Ask {
             ..Config::default()
         };
         let deployment = Deployment::start(data, config).await?;
+        // After the start, so that a bad setting is reported before a long download.
+        if let Some(BuiltIn { model, notice }) = built_in {
+            notice.inspect(|notice| eprintln!("{notice}"));
+            model.prepare().await?;
+        }
         let server = format!("http://{}", deployment.address).parse()?;
         Ok((Client::new(server, key)?, Some(deployment)))
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use moratus::{Config, Deployment};
+use moratus::{BuiltIn, Config, Deployment};
 use moratus_runtime::Settings;
 
 use crate::{DataArg, OWN_NAME};
@@ -23,11 +23,12 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub async fn run(self, settings: Settings) -> Result<()> {
+    pub async fn run(self, mut settings: Settings) -> Result<()> {
         let mut keys = read_keys(&self.keys)?;
         let data = self.data.open()?;
         let own_key = keys.is_empty().then(|| data.own_key()).transpose()?;
         keys.extend(own_key.clone().map(|secret| (OWN_NAME.to_owned(), secret)));
+        let built_in = BuiltIn::start(&mut settings).await?;
         let config = Config {
             port: self.port,
             keys,
@@ -43,8 +44,8 @@ impl Serve {
             key_line.unwrap_or_default()
         );
         print!("{ready}");
-        if deployment.settings.text("MORATUS_MODEL").is_none() {
-            eprintln!("MORATUS_MODEL is not set, so only direct tool calls will work.");
+        if let Some(notice) = built_in.and_then(|built_in| built_in.notice) {
+            eprintln!("{notice}");
         }
         Ok(tokio::signal::ctrl_c().await?)
     }
