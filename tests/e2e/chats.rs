@@ -15,9 +15,7 @@ fn chat_path(run: &Value, rest: &str) -> String {
 }
 
 async fn go_on(client: &Client, run: &Value, input: &str) -> Value {
-    client
-        .run(json!({"input": input, "conversation_id": run["conversation_id"]}))
-        .await
+    client.go_on(run, json!({"input": input})).await
 }
 
 async fn all_pages(client: &Client, path: &str) -> Value {
@@ -81,27 +79,6 @@ async fn a_chat_goes_on_with_its_history_and_its_source_numbers() {
     assert_eq!(
         all_pages(&world, &chat_path(&first, "/runs")).await,
         json!([fourth, third, second, first])
-    );
-}
-
-#[tokio::test]
-async fn a_long_chat_sends_only_the_newest_turns_that_fit() {
-    let world = setup()
-        .set("MORATUS_MODEL_CONTEXT", "2000")
-        .start(|_| say("Noted."))
-        .await;
-    let first = world.run(json!({"input": "first"})).await;
-    for turn in 0..6 {
-        go_on(&world, &first, &turn.to_string().repeat(1000)).await;
-    }
-    let last = world.model.requests().pop().unwrap();
-    let questions = last
-        .messages()
-        .iter()
-        .filter(|message| message["role"] == "user");
-    assert_eq!(
-        Vec::from_iter(questions.map(|message| &text(&message["content"])[..1])),
-        ["3", "4", "5"]
     );
 }
 

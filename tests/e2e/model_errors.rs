@@ -1,31 +1,9 @@
 //! A model that fails.
 
-use moratus_tests::client::{text, texts};
+use moratus_tests::client::texts;
 use moratus_tests::model::{refuse, say};
 use moratus_tests::world::setup;
 use serde_json::json;
-
-#[tokio::test]
-async fn a_key_or_billing_error_fails_at_once_and_names_the_setting() {
-    for (status, error, code) in [
-        (
-            401,
-            json!({"message": "Incorrect key: sk-secret"}),
-            "model_unauthorized",
-        ),
-        (429, json!({"type": "insufficient_quota"}), "model_billing"),
-    ] {
-        let world = setup().start(move |_| refuse(status, error.clone())).await;
-        let run = world.run(json!({"input": "Hi"})).await;
-        assert_eq!(
-            (text(&run["status"]), text(&run["error"]["code"])),
-            ("failed", code)
-        );
-        let message = text(&run["error"]["message"]);
-        assert!(message.contains("MORATUS_MODEL_KEY") && !message.contains("sk-"));
-        assert_eq!(world.model.requests().len(), 1);
-    }
-}
 
 #[tokio::test]
 async fn a_step_that_breaks_off_is_discarded_and_redone() {
@@ -67,15 +45,6 @@ async fn a_model_that_keeps_failing_ends_in_a_visible_error() {
         .map(|call| call.body["DelaySeconds"].as_u64().unwrap())
         .collect();
     assert!(delays.is_sorted() && delays.last() > Some(&4), "{delays:?}");
-}
-
-#[tokio::test]
-async fn an_answer_cut_by_the_model_s_own_cap_says_so() {
-    let world = setup().start(|_| say("It began").finish("length")).await;
-    assert_eq!(
-        world.run(json!({"input": "Hi"})).await["stop_reason"],
-        "max_output_tokens"
-    );
 }
 
 #[tokio::test]

@@ -203,7 +203,8 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
             let spelled = format!("MORATUS{}", parameter.to_uppercase());
             assert_eq!(spelled, setting.replace('_', ""), "{name}");
             let default = &TEMPLATE["Parameters"][parameter]["Default"];
-            assert_eq!(*default, "", "{parameter}");
+            // Other defaults belong to the code. The model's differs: only AWS has a role.
+            assert!(*default == "" || parameter == "Model", "{parameter}");
             secrets.extend(setting.ends_with("_SECRET").then_some(parameter));
         }
         let readable = allowed(name, "secretsmanager:GetSecretValue");

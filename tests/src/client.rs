@@ -88,6 +88,12 @@ impl Client {
         self.finished(&self.start(body).await).await
     }
 
+    /// A further run in the chat of `earlier`.
+    pub async fn go_on(&self, earlier: &Value, mut body: Value) -> Value {
+        body["conversation_id"] = earlier["conversation_id"].clone();
+        self.run(body).await
+    }
+
     pub async fn call(&self, name: &str, arguments: Value) -> Value {
         self.run(json!({"tool_call": {"name": name, "arguments": arguments}}))
             .await

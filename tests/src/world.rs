@@ -20,10 +20,12 @@ pub const KEY: &str = "first-owner-secret-key";
 const OTHER_KEY: &str = "second-owner-secret-key";
 
 /// The settings that point a deployment at mocks, and so at nothing else.
-pub fn mock_settings(model: &MockModel, web: &MockWeb) -> [(&'static str, String); 5] {
+pub fn mock_settings(model: &MockModel, web: &MockWeb) -> [(&'static str, String); 6] {
+    let [name, url, key] = model.settings("chat");
     [
-        ("MORATUS_MODEL", "chat/org/scripted".into()),
-        ("MORATUS_MODEL_URL", model.server.url("/v1")),
+        name,
+        url,
+        key,
         ("MORATUS_SEARCH", "searxng".into()),
         ("MORATUS_SEARCH_URL", web.url("")),
         ("MORATUS_WEB_ALLOW", web.server.address.to_string()),
@@ -43,6 +45,8 @@ fn page_parser() -> PathBuf {
 #[derive(Default)]
 pub struct Setup {
     pub settings: Vec<(&'static str, &'static str)>,
+    /// Other than `chat`.
+    pub provider: Option<&'static str>,
     pub web: Router,
     pub function_timeout: Option<Duration>,
     pub data: Option<TempDir>,
@@ -57,6 +61,11 @@ pub fn setup() -> Setup {
 impl Setup {
     pub fn set(mut self, name: &'static str, value: &'static str) -> Setup {
         self.settings.push((name, value));
+        self
+    }
+
+    pub fn provider(mut self, provider: &'static str) -> Setup {
+        self.provider = Some(provider);
         self
     }
 
@@ -75,7 +84,8 @@ impl Setup {
             MockWeb::start(self.web).await,
         );
         let mut settings = Settings::default();
-        for (name, value) in mock_settings(&model, &web) {
+        let provider = model.settings(self.provider.unwrap_or("chat"));
+        for (name, value) in mock_settings(&model, &web).into_iter().chain(provider) {
             settings.set(name, value);
         }
         for (name, value) in self.settings {
@@ -137,6 +147,11 @@ impl Deref for World {
 impl World {
     pub fn other_owner(&self) -> Client {
         Client::new(self.base.clone(), OTHER_KEY)
+    }
+
+    /// Gives up its data, for another deployment to start on.
+    pub fn stop(self) -> TempDir {
+        self.data
     }
 
     pub fn services(&self) -> Services {

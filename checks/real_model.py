@@ -1,0 +1,133 @@
+"""Gives the built-in model three requests through `moratus ask`, over pages on loopback.
+
+Usage: real_model.py MORATUS DATA_FOLDER OUT_FOLDER [REQUEST_NUMBER...]
+"""
+
+import gzip
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import parse_qs, urlparse
+
+import docx
+
+# Each with whether it asks for a file.
+REQUESTS = [
+    ("Türkiye'deki elektrikli araç pazarını araştırıp kısa bir Word özeti hazırlar mısın?", True),
+    ("Türkiye'de kaç şarj soketi var, kaçı hızlı şarj?", False),
+    ("Research the WeWork layoffs and write me a short Word brief.", True),
+]
+RESULTS = 3
+SNIPPET_CHARS = 120
+
+
+class Page(NamedTuple):
+    html: bytes
+    title: str
+    text: str
+
+
+def load_pages(data: Path) -> dict[str, Page]:
+    """Our Turkish samples, among the real pages of the article extraction benchmark."""
+    pages = {}
+    for path in (Path(__file__).parent / "samples/site").glob("*.html"):
+        title = re.findall(r"<h1>(.*?)</h1>", path.read_text())[0]
+        text = " ".join(re.findall(r"<p>(.*?)</p>", path.read_text()))
+        pages[path.stem] = Page(path.read_bytes(), title, text)
+    for name, truth in json.loads((data / "aeb/ground-truth.json").read_text()).items():
+        html = gzip.decompress((data / f"aeb/html/{name}.html.gz").read_bytes())
+        titles = re.findall(r"(?s)<title[^>]*>(.*?)</title>", html.decode(errors="replace"))
+        pages[name[:6]] = Page(html, "".join(titles[:1]).strip(), truth["articleBody"])
+    return pages
+
+
+def search(pages: dict[str, Page], query: str) -> list[str]:
+    """Ranks by the query's word stems, each worth less the more pages have it."""
+    stems = {word[:5] for word in re.findall(r"\w{3,}", query.lower())}
+    scores = dict.fromkeys(pages, 0.0)
+    for stem in stems:
+        having = [name for name, page in pages.items() if stem in page.text.lower()]
+        for name in having:
+            scores[name] += (1 + (stem in pages[name].title.lower())) / len(having)
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:RESULTS]
+
+
+def serve(pages: dict[str, Page], opened: list[str]) -> str:
+    class Site(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            url = urlparse(self.path)
+            name = url.path[1:]
+            if name == "search":
+                results = [
+                    {
+                        "url": f"http://{self.headers['host']}/{found}",
+                        "title": pages[found].title,
+                        "content": pages[found].text[:SNIPPET_CHARS],
+                    }
+                    for found in search(pages, parse_qs(url.query)["q"][0])
+                ]
+                self.reply("application/json", json.dumps({"results": results}).encode())
+            elif name in pages:
+                opened.append(name)
+                self.reply("text/html; charset=utf-8", pages[name].html)
+            else:
+                self.send_error(404)
+
+        def reply(self, media_type: str, body: bytes) -> None:
+            self.send_response(200)
+            self.send_header("content-type", media_type)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Site)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"127.0.0.1:{server.server_port}"
+
+
+def figures(text: str) -> set[str]:
+    """Numbers of two or more digits, without separators, outside addresses and citations."""
+    text = re.sub(r"https?://\S+|\[\^\d+\]", "", text)
+    return {re.sub(r"\D", "", number) for number in re.findall(r"\d[\d.,]*\d", text)}
+
+
+def main() -> None:
+    moratus, data, out = (Path(argument).resolve() for argument in sys.argv[1:4])
+    pages, opened = load_pages(data), list[str]()
+    host = serve(pages, opened)
+    site = {"SEARCH": "searxng", "SEARCH_URL": f"http://{host}", "WEB_ALLOW": host}
+    settings = os.environ | {f"MORATUS_{name}": value for name, value in site.items()}
+    for number in map(int, sys.argv[4:] or "123"):
+        (request, wants_file), folder = REQUESTS[number - 1], out / f"{number}-{int(time.time())}"
+        opened.clear()
+        started = time.monotonic()
+        command = [str(moratus), "ask", f"--data={folder}/data", f"--out={folder}", request]
+        ask = subprocess.run(command, env=settings, stdout=subprocess.PIPE, text=True, check=False)
+        seconds = time.monotonic() - started
+        files = sorted(folder.glob("*.docx"), key=os.path.getmtime)
+        lines = [line for line in ask.stdout.splitlines() if not re.match(r"[✓✗]|\[\^", line)]
+        if files:
+            lines = [part.text for part in docx.Document(str(files[-1])).paragraphs]
+        written = figures("\n".join(lines))
+        held = written & figures(" ".join(pages[name].text for name in opened))
+        finished = ask.returncode == 0 and bool(held) and (bool(files) or not wants_file)
+        print(f"> {request}\n{ask.stdout}")
+        print(
+            f"{number}: {'finished' if finished else 'NOT finished'} in {seconds:.0f} s;"
+            f" {len(opened)} pages read; {len(held)} of {len(written)} figures are on them"
+            f" (others: {sorted(written - held)})\n",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+//! What the model was sent.
+
+use std::collections::HashSet;
+
+use axum::http::HeaderMap;
+use serde_json::Value;
+
+use crate::client::text;
+
+/// A request as it arrived.
+#[derive(Clone)]
+pub struct Sent {
+    pub path: String,
+    pub headers: HeaderMap,
+    pub text: String,
+    pub json: Value,
+}
+
+/// One request to the model.
+#[derive(Clone)]
+pub struct Asked {
+    /// In the shape of Chat Completions, whatever the provider.
+    pub body: Value,
+    pub sent: Sent,
+    /// Its place among all requests, from 0.
+    pub number: usize,
+}
+
+impl Asked {
+    pub fn messages(&self) -> &[Value] {
+        self.body["messages"].as_array().unwrap()
+    }
+
+    pub fn roles(&self) -> Vec<&str> {
+        self.messages()
+            .iter()
+            .map(|message| message["role"].as_str().unwrap())
+            .collect()
+    }
+
+    pub fn question(&self) -> &str {
+        let last = self
+            .messages()
+            .iter()
+            .rfind(|message| message["role"] == "user");
+        last.unwrap()["content"].as_str().unwrap()
+    }
+
+    /// How many steps the model has taken since the user last spoke.
+    pub fn step(&self) -> usize {
+        let roles = self
+            .roles()
+            .into_iter()
+            .rev()
+            .take_while(|role| *role != "user");
+        roles.filter(|role| *role == "assistant").count()
+    }
+
+    pub fn results(&self) -> Vec<Value> {
+        let results = self
+            .messages()
+            .iter()
+            .filter(|message| message["role"] == "tool");
+        results
+            .map(|result| serde_json::from_str(result["content"].as_str().unwrap()).unwrap())
+            .collect()
+    }
+
+    pub fn is_summary(&self) -> bool {
+        text(&self.messages()[0]["content"]).contains("replaced by your notes")
+    }
+
+    /// The size of the texts, which is what a window holds.
+    pub fn bytes(&self) -> usize {
+        let size = |message: &Value| {
+            text(&message["content"]).len() + message["tool_calls"].to_string().len()
+        };
+        self.messages().iter().map(size).sum::<usize>() + self.body["tools"].to_string().len()
+    }
+
+    pub fn must_answer(&self) -> bool {
+        self.body["tool_choice"] == "none"
+    }
+
+    pub(super) fn broken_rule(&self) -> Option<&'static str> {
+        let (mut open, mut seen) = (Vec::new(), HashSet::new());
+        for message in self.messages() {
+            if message["role"] == "tool" {
+                if open.is_empty() || open.remove(0) != &message["tool_call_id"] {
+                    return Some("a result does not follow its call");
+                }
+                continue;
+            }
+            if !open.is_empty() {
+                return Some("a call has no result");
+            }
+            for call in message["tool_calls"].as_array().into_iter().flatten() {
+                let (name, arguments) = (&call["function"]["name"], &call["function"]["arguments"]);
+                let is_legal = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+                if !name.as_str().is_some_and(|name| {
+                    (1..=64).contains(&name.len()) && name.chars().all(is_legal)
+                }) {
+                    return Some("a tool's name is not legal");
+                }
+                if !arguments
+                    .as_str()
+                    .unwrap()
+                    .parse()
+                    .is_ok_and(|json: Value| json.is_object())
+                {
+                    return Some("a call's arguments are not a JSON object");
+                }
+                if call["id"] == "" || !seen.insert(call["id"].to_string()) {
+                    return Some("a call's id is empty or repeated");
+                }
+                open.push(&call["id"]);
+            }
+        }
+        (!open.is_empty()).then_some("a call has no result")
+    }
+}
