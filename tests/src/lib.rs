@@ -8,6 +8,7 @@ pub mod hostile;
 pub mod measure;
 pub mod model;
 pub mod pdf;
+pub mod scenes;
 pub mod server;
 pub mod web;
 pub mod world;

@@ -53,7 +53,10 @@ impl MockWeb {
 }
 
 /// A query that is a number starts the results at that article.
-async fn search(headers: HeaderMap, Query(query): Query<HashMap<String, String>>) -> Json<Value> {
+pub(crate) async fn search(
+    headers: HeaderMap,
+    Query(query): Query<HashMap<String, String>>,
+) -> Json<Value> {
     let (host, first) = (
         headers["host"].to_str().unwrap(),
         query["q"].parse().unwrap_or(1),

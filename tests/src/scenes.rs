@@ -1,0 +1,145 @@
+//! What the checks with outside tools can ask the scripted model for, by a question's first word.
+
+use std::collections::HashMap;
+
+use axum::extract::Query;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use serde_json::{Value, json};
+
+use crate::model::{Asked, Say, Trouble, call, fail, say};
+use crate::{demo, web};
+
+const HOSTILE: &str = r#""><img src=x onerror=window.pwned=1><script>window.pwned=1</script>"#;
+
+const HOSTILE_MARKDOWN: &str = r#"<script>window.pwned=1</script>
+
+<img src="SITE/beacon" onerror="window.pwned=1"> ![leak](SITE/beacon) <iframe src="SITE/beacon"></iframe>
+
+[one](javascript:window.pwned=1) [two](JaVaScRiPt&#58;window.pwned=1) [three](data:text/html,x)
+[four](/v1/me) <javascript:window.pwned=1> [safe](SITE/haber/1 "\"><b>")
+
+```"><b>
+</code></pre><style>*{display:none}</style>
+```
+
+Cited[^1], invented[^99], and `code[^1]`."#;
+
+const RICH_MARKDOWN: &str = "\
+## Charging in brief
+
+The network grew in **every province**, and *fast* sockets grew most.[^1][^2] R&D spending &gt; 5%.
+
+| Brand | Sold | Share |
+|---|--:|--:|
+| Togg[^1] | 30,093 | 28.6% |
+| Tesla | 11,534 | 11.0% |
+
+1. Check the `kW` rating
+2. Compare prices
+   - at home
+   - on the road
+
+> Demand follows tax rules.
+
+```python
+share = sold / total
+```";
+
+pub fn script(asked: &Asked) -> Say {
+    let scene = asked.question().split(' ').next().unwrap_or_default();
+    let last = || asked.results().pop().unwrap();
+    match (scene, asked.step()) {
+        ("Think", 0) => say("")
+            .think("Both at once.")
+            .call("web_search", json!({"query": "1", "max_results": 1}))
+            .think("secret")
+            .text("And another.")
+            .call("web_search", json!({"query": "5", "max_results": 1}))
+            .raw_call("no such [tool]", "{'broken"),
+        ("Think", _) => say("").think("Done.").text("Found.[^1]").cached(),
+        ("Count", _) => (1..=200).fold(say(""), |said, n| said.text(&format!("{n} ")).pause(40)),
+        ("Hang", _) => say("Starting to think. ").pause(300).hang(),
+        ("Wait", 0) => search("hang"),
+        ("Refuse", _) => fail(Trouble::Billing),
+        ("Fail", 0) => search("outage").call("web_search", json!({"max_results": 99})),
+        ("Fail", _) => say("The search is not working, so I cannot answer that yet."),
+        ("Table", 0) => search("1"),
+        ("Table", _) => say(RICH_MARKDOWN),
+        ("Recall", _) => say("As found before.[^2]"),
+        ("Edit", 0) => {
+            let results = asked.results();
+            let file = results
+                .iter()
+                .rev()
+                .find_map(|result| result["files"].get(0));
+            let edit =
+                json!({"find": "üç ayda bir", "replace": "her 37 günde bir, 4.812 noktada[^1]"});
+            call(
+                "edit_document",
+                json!({"file_id": file.unwrap()["id"], "edits": [edit]}),
+            )
+        }
+        ("Edit", _) => say("Güncelledim."),
+        ("Hostile", 0) => search(HOSTILE),
+        ("Hostile", 1) => call(
+            "read_webpage",
+            json!({"urls": [last()["results"][0]["url"]]}),
+        ),
+        ("Hostile", 2) => call(
+            "create_document",
+            json!({"title": HOSTILE, "markdown": hostile(asked)}),
+        ),
+        ("Hostile", _) => say(&hostile(asked)),
+        // The pause lets a client reconnect while the run is still going.
+        _ => demo::script(asked).pause(500),
+    }
+}
+
+fn search(query: &str) -> Say {
+    call("web_search", json!({"query": query, "max_results": 3}))
+}
+
+fn hostile(asked: &Asked) -> String {
+    let found = asked.results()[0]["results"][0]["url"].take();
+    let site = found.as_str().unwrap().trim_end_matches("/hostile");
+    let markdown = HOSTILE_MARKDOWN.replace("SITE", site);
+    // The gate would refuse a document with the invented source.
+    match asked.step() {
+        2 => markdown
+            .lines()
+            .take(3)
+            .collect::<String>()
+            .replace("![leak]", ""),
+        _ => markdown,
+    }
+}
+
+/// The pages and odd search results that the scenes need.
+pub fn site() -> Router {
+    let escaped = HOSTILE.replace('<', "&lt;");
+    let page = format!(
+        "<title>{escaped}</title><article><p>{}</p></article>",
+        escaped.repeat(9)
+    );
+    Router::new()
+        .route("/search", get(odd_search))
+        .route("/hostile", get(Html(page)))
+}
+
+async fn odd_search(headers: HeaderMap, query: Query<HashMap<String, String>>) -> Response {
+    match query["q"].as_str() {
+        "outage" => StatusCode::FORBIDDEN.into_response(),
+        "hang" => std::future::pending().await,
+        HOSTILE => {
+            let site = format!("http://{}/hostile", headers["host"].to_str().unwrap());
+            let escaped = HOSTILE.replace('<', "&lt;");
+            let hit = |url: &str| json!({"url": url, "title": escaped, "content": escaped});
+            let results: [Value; 2] = [hit(&site), hit("javascript:window.pwned=1")];
+            Json(json!({"results": results})).into_response()
+        }
+        _ => web::search(headers, query).await.into_response(),
+    }
+}
