@@ -11,6 +11,7 @@ mod faults;
 mod idempotency;
 mod limits;
 mod model_errors;
+mod page;
 mod polling;
 mod providers;
 mod reading;

@@ -4,6 +4,7 @@ mod allowance;
 mod body;
 mod chats;
 mod files;
+mod page;
 mod paging;
 mod poll;
 mod runs;
@@ -40,6 +41,8 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
     let allowance = Allowance::from_settings(settings)?;
     let chat = get(chats::read).patch(chats::rename).delete(chats::delete);
     let routes = Router::new()
+        .route("/", get(page::index))
+        .route("/page/{version}/{*path}", get(page::asset))
         .route("/v1/runs", post(start::start))
         .route("/v1/runs/{id}", get(poll::run))
         .route("/v1/runs/{id}/events", get(poll::events))
@@ -71,7 +74,8 @@ async fn tools(_: Caller, Query(paging): Query<Paging>) -> Result<Json<Value>, A
 
 async fn mark_private(mut response: Response) -> Response {
     let headers = response.headers_mut();
-    headers.insert(CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    let private = HeaderValue::from_static("private, no-cache");
+    headers.entry(CACHE_CONTROL).or_insert(private);
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }

@@ -36,13 +36,11 @@ impl Serve {
             ..Config::default()
         };
         let deployment = Deployment::start(data, config).await?;
-        let key_line = own_key.map(|secret| format!("API key: {secret}\n"));
+        let base = format!("http://{}", deployment.address);
+        let key_lines =
+            own_key.map(|key| format!("API key: {key}\nChat page: {base}/#key={key}\n"));
         // One write, since a script may close the pipe after the first line.
-        let ready = format!(
-            "listening on http://{}\n{}",
-            deployment.address,
-            key_line.unwrap_or_default()
-        );
+        let ready = format!("listening on {base}\n{}", key_lines.unwrap_or_default());
         print!("{ready}");
         if let Some(notice) = built_in.and_then(|built_in| built_in.notice) {
             eprintln!("{notice}");

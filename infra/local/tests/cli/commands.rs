@@ -79,6 +79,10 @@ async fn serve_keeps_its_own_key_and_forgets_keys_that_are_no_longer_given() {
                 .unwrap()
                 .replace("API key: ", ""),
         );
+        assert_eq!(
+            server.lines.next_line().await.unwrap().unwrap(),
+            format!("Chat page: {}/#key={}", server.base, keys[0])
+        );
         Client::new(server.base.clone(), &keys[0])
             .get("/v1/me")
             .await

@@ -1,0 +1,85 @@
+// The middle of the page: the title and the turns, kept scrolled to the end unless the user leaves it.
+
+import { arrange, byId, element } from "./dom.js";
+import { question, TurnView, working } from "./turn.js";
+import { say } from "./words.js";
+
+/** @import {Chat} from "./chat.js" */
+
+const NEAR_END_PIXELS = 48;
+
+const scroller = byId("scroller", HTMLElement);
+const toEnd = byId("to-end", HTMLButtonElement);
+const earlier = byId("earlier", HTMLButtonElement);
+/** @type {WeakMap<Run, TurnView>} */
+const turns = new WeakMap();
+let isFollowing = true;
+let lastTop = 0;
+
+/** @param {Chat} chat */
+export function drawConversation(chat) {
+  const sources = chat.sources();
+  const views = chat.runs.map((run) => {
+    const view = turns.get(run) ?? new TurnView(chat, run);
+    turns.set(run, view);
+    view.update(sources);
+    return view.root;
+  });
+  const input = chat.outgoing?.body.input;
+  // After a reload the server may already have the message that is being sent again.
+  const isShown = chat.runs.some((run) => run.status === "running" && run.input === input);
+  if (input && !isShown) views.push(element("article", {}, question(input), working()));
+  if (!chat.isLoaded) views.push(element("article", {}, working()));
+  arrange(byId("turns", HTMLElement), views);
+
+  byId("welcome", HTMLElement).hidden = views.length > 0;
+  byId("title", HTMLElement).textContent = chat.title || (chat.id ? "…" : say("newChat"));
+  document.title = chat.title ? `${chat.title.slice(0, 80)} · Moratus` : "Moratus";
+  for (const id of ["rename", "delete"]) byId(id, HTMLElement).hidden = !chat.title;
+  earlier.hidden = !chat.earlier;
+  earlier.onclick = () => loadEarlier(chat);
+}
+
+/** @param {Run} run */
+export function announceEnd(run) {
+  turns.get(run)?.announceEnd();
+}
+
+export function scrollToEnd() {
+  isFollowing = true;
+  toEnd.hidden = true;
+  scroller.scrollTop = scroller.scrollHeight;
+}
+
+/** @param {Chat} chat */
+async function loadEarlier(chat) {
+  await chat.loadEarlier();
+  const fromEnd = scroller.scrollHeight - scroller.scrollTop;
+  drawConversation(chat);
+  scroller.scrollTop = scroller.scrollHeight - fromEnd;
+  scroller.focus();
+}
+
+function isNearEnd() {
+  return scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
+}
+
+scroller.onscroll = () => {
+  isFollowing = isNearEnd() || (isFollowing && scroller.scrollTop >= lastTop);
+  lastTop = scroller.scrollTop;
+  toEnd.hidden = isFollowing;
+};
+// A row that the user opens must stay where it is.
+scroller.addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("summary")) isFollowing = false;
+});
+toEnd.onclick = () => {
+  scrollToEnd();
+  scroller.focus();
+};
+const growth = new ResizeObserver(() => {
+  if (isFollowing || isNearEnd()) scrollToEnd();
+  else toEnd.hidden = false;
+});
+growth.observe(byId("column", HTMLElement));
+growth.observe(scroller);

@@ -1,0 +1,95 @@
+// The API's shapes, as far as the page reads them. `docs/api.md` has them in full.
+
+interface Problem {
+  code: string;
+  message: string;
+  details?: { path: string; message: string }[];
+}
+
+interface ChatFile {
+  id: string;
+  name: string;
+  media_type: string;
+  size: number;
+}
+
+interface SignedFile extends ChatFile {
+  url: string;
+  preview_url?: string;
+}
+
+interface Source {
+  source: number;
+  title: string;
+  url: string;
+  snippet?: string;
+  cited?: boolean;
+}
+
+interface TextItem {
+  type: "text";
+  message_id: string;
+  text: string;
+}
+
+interface Row {
+  type: "tool";
+  call_id: string;
+  name: string;
+  state: "queued" | "waiting" | "running" | "done" | "failed" | "cancelled";
+  label: string;
+  detail: string;
+  progress?: number;
+  files?: ChatFile[];
+  warnings?: Problem[];
+  error?: Problem;
+  arguments?: object;
+  expires_at?: string;
+}
+
+interface Ending {
+  status: "running" | "waiting" | "completed" | "failed" | "cancelled";
+  stop_reason: string | null;
+  error: Problem | null;
+}
+
+interface Run extends Ending {
+  id: string;
+  conversation_id: string;
+  cursor: number;
+  input: string | null;
+  items: (TextItem | Row)[];
+  sources: Source[];
+}
+
+interface ToolResult {
+  results?: Source[];
+  pages?: (Source | { url: string; error: Problem })[];
+  content?: unknown;
+}
+
+interface Call {
+  call: { arguments: Record<string, unknown> };
+  result: ToolResult | null;
+}
+
+type RunEvent = { seq: number } & (
+  | { type: "text"; message_id: string; delta: string }
+  | { type: "text_discarded"; message_id: string }
+  | { type: "tool_call"; call_id: string; name: string }
+  | { type: "tool_progress"; row: Row }
+  | ({ type: "tool_result"; row: Row } & ToolResult)
+  | ({ type: "run_finished" } & Ending)
+);
+
+interface Conversation {
+  id: string;
+  title: string;
+  updated_at: string;
+  latest_run_id: string;
+}
+
+interface Listing<Item> {
+  items: Item[];
+  next: string | null;
+}

@@ -1,0 +1,123 @@
+// The page's own words, each in English and then Turkish. Rows come labelled from the API.
+
+const WORDS = {
+  approvalHint: ["This call runs only if you approve it.", "Bu çağrı yalnızca siz onaylarsanız çalışır."],
+  approve: ["Approve", "Onayla"],
+  arguments: ["Arguments", "Parametreler"],
+  assistant: ["Assistant", "Asistan"],
+  badKey: ["This key is not valid.", "Bu anahtar geçerli değil."],
+  cancel: ["Cancel", "Vazgeç"],
+  chats: ["Chats", "Sohbetler"],
+  closePanel: ["Close the document", "Dokümanı kapat"],
+  conversation: ["Conversation", "Konuşma"],
+  copied: ["Copied", "Kopyalandı"],
+  copy: ["Copy the answer", "Yanıtı kopyala"],
+  cutShort: ["A limit cut this answer short.", "Bu yanıt bir sınır nedeniyle kısa kesildi."],
+  delete: ["Delete", "Sil"],
+  deleteChat: ["Delete the chat", "Sohbeti sil"],
+  deleteHint: ["Its messages and files are removed for good.", "Mesajları ve dosyaları kalıcı olarak silinir."],
+  deny: ["Deny", "Reddet"],
+  download: ["Download", "İndir"],
+  earlier: ["Show earlier messages", "Önceki mesajları göster"],
+  expires: ["Expires", "Son süre"],
+  failed: ["The answer could not be finished.", "Yanıt tamamlanamadı."],
+  hideChats: ["Hide the chats", "Sohbetleri gizle"],
+  ideaBrief: [
+    "Research the electric car market in Türkiye and write a short Word brief.",
+    "Türkiye'deki elektrikli araç pazarını araştırıp kısa bir Word özeti hazırlar mısın?",
+  ],
+  ideaQuestion: [
+    "How does a heat pump work? Answer with sources.",
+    "Isı pompası nasıl çalışır? Kaynak göstererek anlat.",
+  ],
+  ideaSheet: [
+    "Put Europe's ten busiest airports in an Excel sheet, with a chart.",
+    "Avrupa'nın en yoğun on havalimanını grafikli bir Excel tablosuna dök.",
+  ],
+  key: ["API key", "API anahtarı"],
+  message: ["Write your message", "Mesajınızı yazın"],
+  moreChats: ["Show more", "Daha fazla göster"],
+  newChat: ["New chat", "Yeni sohbet"],
+  noChats: ["Your chats will be listed here.", "Sohbetleriniz burada listelenecek."],
+  noPreview: ["This file has no preview.", "Bu dosyanın önizlemesi yok."],
+  notPlayable: ["This file cannot be shown here.", "Bu dosya burada gösterilemiyor."],
+  older: ["Earlier", "Daha önce"],
+  otherLanguage: ["Türkçe", "English"],
+  preview: ["Preview", "Önizleme"],
+  queued: ["Queued", "Sırada"],
+  reconnecting: ["Reconnecting…", "Yeniden bağlanılıyor…"],
+  rename: ["Rename the chat", "Sohbeti yeniden adlandır"],
+  result: ["Result", "Sonuç"],
+  retry: ["Try again", "Yeniden dene"],
+  save: ["Save", "Kaydet"],
+  send: ["Send", "Gönder"],
+  showChats: ["Show the chats", "Sohbetleri göster"],
+  signIn: ["Sign in", "Giriş yap"],
+  signInHint: ["Enter the key that you were given. It is kept in this browser.", "Size verilen anahtarı girin. Anahtar bu tarayıcıda saklanır."],
+  signInTitle: ["Welcome to Moratus", "Moratus'a hoş geldiniz"],
+  signOut: ["Sign out", "Çıkış yap"],
+  source: ["Source", "Kaynak"],
+  sources: ["Sources", "Kaynaklar"],
+  stop: ["Stop", "Durdur"],
+  stopped: ["Stopped.", "Durduruldu."],
+  table: ["Table", "Tablo"],
+  theme: ["Switch between light and dark", "Açık ve koyu görünüm arasında geçiş yap"],
+  toEnd: ["Go to the newest message", "En yeni mesaja git"],
+  today: ["Today", "Bugün"],
+  unreachable: ["The server cannot be reached.", "Sunucuya ulaşılamıyor."],
+  version: ["Version", "Sürüm"],
+  versions: ["Versions", "Sürümler"],
+  warnings: ["Warnings", "Uyarılar"],
+  welcome: ["What shall we look into?", "Neyi araştıralım?"],
+  welcomeHint: [
+    "I search the web, read the pages, and write Word, PDF, Excel and PowerPoint files with their sources.",
+    "Web'de arar, sayfaları okur; kaynaklı Word, PDF, Excel ve PowerPoint dosyaları hazırlarım.",
+  ],
+  working: ["Working", "Çalışıyor"],
+  you: ["You", "Siz"],
+};
+
+/**
+ * The API's messages are English. These are the errors that a user can act on.
+ * @type {Record<string, string | undefined>}
+ */
+const TURKISH_ERRORS = {
+  approval_closed: "Bu çağrı için karar verilmiş ya da süre dolmuş.",
+  content_filtered: "Model sağlayıcısı bu yanıtı engelledi.",
+  context_overflow: "Mesaj, modelin okuyabileceğinden uzun. Kısaltıp yeniden deneyin.",
+  conversation_busy: "Bu sohbette bir yanıt hâlâ hazırlanıyor.",
+  model_unavailable: "Model şu an yanıt vermiyor. Biraz sonra yeniden deneyin.",
+  not_found: "Bu içerik bulunamadı. Silinmiş olabilir.",
+  quota_exceeded: "Bugünkü kullanım hakkınız doldu.",
+  rate_limited: "Çok fazla istek gönderildi. Biraz sonra yeniden deneyin.",
+  timeout: "İşlem zamanında tamamlanamadı.",
+  too_large: "İçerik çok büyük.",
+};
+
+/** @typedef {keyof typeof WORDS} Word */
+
+export const locale = /^tr\b/i.test(localStorage.getItem("locale") ?? navigator.language) ? "tr" : "en";
+
+/** @param {Word} word */
+export function say(word) {
+  return WORDS[word][locale === "tr" ? 1 : 0];
+}
+
+/** @param {Problem} problem */
+export function explain(problem) {
+  return (locale === "tr" && TURKISH_ERRORS[problem.code]) || problem.message;
+}
+
+/** Fills in the words that `index.html` names. */
+export function translatePage() {
+  document.documentElement.lang = locale;
+  const targets = { text: "textContent", label: "ariaLabel", placeholder: "placeholder" };
+  for (const [marker, property] of Object.entries(targets)) {
+    for (const marked of document.querySelectorAll(`[data-${marker}]`)) {
+      const word = /** @type {Word} */ (marked.getAttribute(`data-${marker}`));
+      Object.assign(marked, { [property]: say(word) });
+      if (marked.matches(".icon")) marked.setAttribute("title", say(word));
+      if (word === "otherLanguage") marked.setAttribute("lang", locale === "tr" ? "en" : "tr");
+    }
+  }
+}
