@@ -136,7 +136,13 @@ def test_no_right_is_granted_where_the_test_of_senders_would_miss_it(resources):
         for statement in statements(resources, function):
             for action in statement["Action"]:
                 assert "*" not in action
-                assert action.split(":")[0] in {"bedrock", "dynamodb", "s3", "secretsmanager", "sqs"}
+                assert action.split(":")[0] in {
+                    "bedrock",
+                    "dynamodb",
+                    "s3",
+                    "secretsmanager",
+                    "sqs",
+                }
                 if action.startswith("sqs:"):
                     assert all(resource in queues for resource in statement["Resource"])
             assert "*" not in statement["Resource"]

@@ -52,7 +52,8 @@ export async function send(path, { method, body, headers, signal }) {
   if (status >= 500 || (status === 429 && !method)) throw new Error(`HTTP ${status}`);
   const unexplained = { code: "unknown", message: `HTTP ${status}` };
   const reply = await response.json().catch(() => null);
-  if (status === 401 && !headers?.Authorization) connection.dispatchEvent(new Event("unauthorized"));
+  if (status === 401 && !headers?.Authorization)
+    connection.dispatchEvent(new Event("unauthorized"));
   throw new Refusal(reply?.error ?? unexplained);
 }
 
@@ -68,7 +69,10 @@ export async function request(path, options = {}) {
   try {
     for (let pause = 250; ; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
       try {
-        const response = await send(path, { ...options, signal: within(TIMEOUT_MS, options.signal) });
+        const response = await send(path, {
+          ...options,
+          signal: within(TIMEOUT_MS, options.signal),
+        });
         return await (response.status === 204 ? null : response.json());
       } catch (error) {
         if (error instanceof Refusal || options.signal?.aborted) throw error;

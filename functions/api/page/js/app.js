@@ -72,7 +72,10 @@ function watch(chat) {
 }
 
 function drawConnection() {
-  const [line, text] = [byId("connection", HTMLElement), isReconnecting() ? say("reconnecting") : ""];
+  const [line, text] = [
+    byId("connection", HTMLElement),
+    isReconnecting() ? say("reconnecting") : "",
+  ];
   if (line.textContent !== text) line.textContent = text;
 }
 

@@ -53,7 +53,8 @@ export class Chat extends EventTarget {
     const [chat, newest] = await Promise.all([this.#get(path), this.#get(`${path}/runs`)]);
     this.title = chat.title;
     const known = new Set(this.runs.map((run) => run.id));
-    if (!newest.items.some((run) => known.has(run.id))) [this.runs, this.earlier] = [[], newest.next];
+    if (!newest.items.some((run) => known.has(run.id)))
+      [this.runs, this.earlier] = [[], newest.next];
     for (const run of newest.items.reverse()) this.#add(run);
     this.#emit("change");
   }
@@ -86,7 +87,10 @@ export class Chat extends EventTarget {
    * @param {boolean} approve
    */
   async decide(run, row, approve) {
-    await request(`runs/${run.id}/calls/${row.call_id}/approval`, { method: "POST", body: { approve } });
+    await request(`runs/${run.id}/calls/${row.call_id}/approval`, {
+      method: "POST",
+      body: { approve },
+    });
   }
 
   /**
@@ -96,7 +100,8 @@ export class Chat extends EventTarget {
    * @returns {Promise<Call>}
    */
   call(run, row) {
-    const call = this.#finishedCalls.get(row.call_id) ?? this.#get(`runs/${run.id}/calls/${row.call_id}`);
+    const call =
+      this.#finishedCalls.get(row.call_id) ?? this.#get(`runs/${run.id}/calls/${row.call_id}`);
     if (row.state === "done") this.#finishedCalls.set(row.call_id, call);
     return call;
   }
@@ -111,7 +116,9 @@ export class Chat extends EventTarget {
 
   /** Numbers run through the whole chat, so an answer may cite what an earlier run found. */
   sources() {
-    return new Map(this.runs.flatMap((run) => run.sources).map((source) => [source.source, source]));
+    return new Map(
+      this.runs.flatMap((run) => run.sources).map((source) => [source.source, source]),
+    );
   }
 
   /** The files of the loaded runs, oldest first, each with what made it. */

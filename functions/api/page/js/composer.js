@@ -53,7 +53,8 @@ export function attachComposer(chat) {
   });
   chat.addEventListener("refused", (event) => {
     const name = `draft:${chat.id}`;
-    const draft = `${/** @type {CustomEvent} */ (event).detail}\n\n${sessionStorage.getItem(name) ?? ""}`.trim();
+    const draft =
+      `${/** @type {CustomEvent} */ (event).detail}\n\n${sessionStorage.getItem(name) ?? ""}`.trim();
     if (isAttached()) write(draft);
     else keep(name, draft);
   });

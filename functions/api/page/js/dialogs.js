@@ -13,7 +13,10 @@ export function attachDialogs(chat) {
   byId("rename", HTMLElement).onclick = () => {
     title.value = chat.title;
     ask("rename-dialog", async () => {
-      await request(`conversations/${chat.id}`, { method: "PATCH", body: { title: title.value.trim() } });
+      await request(`conversations/${chat.id}`, {
+        method: "PATCH",
+        body: { title: title.value.trim() },
+      });
       await Promise.all([chat.refresh(), refreshChats()]);
     });
     title.select();

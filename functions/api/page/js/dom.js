@@ -70,7 +70,10 @@ export function arrange(parent, wanted) {
  */
 export function patch(parent, fresh) {
   const old = [...parent.children];
-  arrange(parent, fresh.map((child, index) => (old[index]?.isEqualNode(child) ? old[index] : child)));
+  arrange(
+    parent,
+    fresh.map((child, index) => (old[index]?.isEqualNode(child) ? old[index] : child)),
+  );
 }
 
 /**

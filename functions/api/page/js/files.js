@@ -19,8 +19,16 @@ export function isDocument(file) {
  * @param {ChatFile} file
  */
 export function fileView(chat, file) {
-  const saving = { className: "icon", title: say("download"), ariaLabel: `${say("download")}: ${file.name}` };
-  const save = element("button", { ...saving, onclick: () => download(chat, file.id) }, icon("download"));
+  const saving = {
+    className: "icon",
+    title: say("download"),
+    ariaLabel: `${say("download")}: ${file.name}`,
+  };
+  const save = element(
+    "button",
+    { ...saving, onclick: () => download(chat, file.id) },
+    icon("download"),
+  );
   const kind = file.name.split(".").pop()?.toUpperCase();
   const name = element(
     "span",
@@ -29,7 +37,12 @@ export function fileView(chat, file) {
     element("small", {}, `${kind} · ${size(file.size)}`),
   );
   if (!isDocument(file)) {
-    return element("figure", { className: "media" }, player(chat, file), element("figcaption", {}, name, save));
+    return element(
+      "figure",
+      { className: "media" },
+      player(chat, file),
+      element("figcaption", {}, name, save),
+    );
   }
   const opening = { className: "open", onclick: () => go({ chat: chat.id, file: file.id }) };
   const open = element("button", opening, icon(kind === "XLSX" ? "table" : "file"), name);
@@ -51,7 +64,11 @@ export async function download(chat, id) {
  * @param {ChatFile} file
  */
 function player(chat, file) {
-  const playable = { controls: true, preload: /** @type {const} */ ("metadata"), ariaLabel: file.name };
+  const playable = {
+    controls: true,
+    preload: /** @type {const} */ ("metadata"),
+    ariaLabel: file.name,
+  };
   const media = file.media_type.startsWith("image/")
     ? element("img", { alt: file.name })
     : element(file.media_type.startsWith("video/") ? "video" : "audio", playable);

@@ -36,7 +36,8 @@ function setSidebar(isOpen) {
 }
 
 function draw() {
-  const hasSidebar = wantsSidebar ?? (!narrow.matches && (panel.hidden || fitsAll.matches));
+  const hasSidebar =
+    wantsSidebar ?? (!narrow.matches && (Boolean(panel.hidden) || fitsAll.matches));
   sidebar.hidden = !hasSidebar;
   show.hidden = hasSidebar;
   app.classList.toggle("has-drawer", narrow.matches && hasSidebar);

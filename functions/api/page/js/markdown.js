@@ -94,7 +94,10 @@ function leaf(token, sources) {
       return element("hr");
     // Loading a picture would tell its host whatever the model put in the address.
     case "image":
-      return outsideLink(String(token.attrGet("src")), token.content || String(token.attrGet("src")));
+      return outsideLink(
+        String(token.attrGet("src")),
+        token.content || String(token.attrGet("src")),
+      );
     default:
       return token.content;
   }

@@ -63,11 +63,17 @@ export async function showFile(chat, id) {
   });
   if (id !== shown) return;
   byId("file-name", HTMLElement).textContent = file.name;
-  preview.replaceChildren(file.preview_url ? frame(file.name, file.preview_url) : element("p", { className: "muted" }, say("noPreview")));
+  preview.replaceChildren(
+    file.preview_url
+      ? frame(file.name, file.preview_url)
+      : element("p", { className: "muted" }, say("noPreview")),
+  );
 
   const family = await versionsOf(chat, id);
   if (id !== shown) return;
-  versions.replaceChildren(...family.map((value, index) => element("option", { value }, `${say("version")} ${index + 1}`)));
+  versions.replaceChildren(
+    ...family.map((value, index) => element("option", { value }, `${say("version")} ${index + 1}`)),
+  );
   versions.value = id;
   versions.hidden = family.length < 2;
 }
@@ -92,7 +98,9 @@ function frame(name, src) {
 async function versionsOf(chat, id) {
   const files = chat.files();
   const parents = await Promise.all(
-    files.map(async ({ run, row }) => (row.name === "edit_document" ? (await chat.call(run, row)).call.arguments.file_id : null)),
+    files.map(async ({ run, row }) =>
+      row.name === "edit_document" ? (await chat.call(run, row)).call.arguments.file_id : null,
+    ),
   );
   /** @type {Map<unknown, unknown>} Each file's first version. */
   const firsts = new Map();

@@ -8,7 +8,14 @@ import { locale, say } from "./words.js";
 /** @import {Chat} from "./chat.js" */
 /** @import {Word} from "./words.js" */
 
-const ICONS = { queued: "spinner", running: "spinner", waiting: "pause", done: "check", failed: "alert", cancelled: "close" };
+const ICONS = {
+  queued: "spinner",
+  running: "spinner",
+  waiting: "pause",
+  done: "check",
+  failed: "alert",
+  cancelled: "close",
+};
 /** Characters that draw nothing or reorder the rest, and so could disguise a call. */
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cf}\u007f-\u009f\u2028\u2029]/gu;
 
@@ -52,13 +59,26 @@ export class RowView {
     const found = [...(result?.results ?? []), ...(result?.pages ?? [])].map((each) =>
       "source" in each
         ? sourceItem(each)
-        : element("li", { className: "unread" }, icon("alert"), element("div", { className: "about" }, each.url, problemView(each.error))),
+        : element(
+            "li",
+            { className: "unread" },
+            icon("alert"),
+            element("div", { className: "about" }, each.url, problemView(each.error)),
+          ),
     );
     patch(this.#body, [
       ...(row.error ? [element("div", { className: "failure" }, problemView(row.error))] : []),
-      ...part("warnings", row.warnings?.length ? element("div", { className: "warnings" }, ...row.warnings.map(problemView)) : null),
+      ...part(
+        "warnings",
+        row.warnings?.length
+          ? element("div", { className: "warnings" }, ...row.warnings.map(problemView))
+          : null,
+      ),
       ...part("arguments", json(call.arguments)),
-      ...part("sources", found.length > 0 ? element("ul", { className: "sources" }, ...found) : null),
+      ...part(
+        "sources",
+        found.length > 0 ? element("ul", { className: "sources" }, ...found) : null,
+      ),
       ...part("result", result?.content ? json(result.content) : null),
     ]);
   }
@@ -76,14 +96,21 @@ export class RowView {
       element("button", { onclick: () => decide(false) }, say("deny")),
       element("button", { onclick: () => decide(true), className: "primary" }, say("approve")),
     );
-    const until = row.expires_at && new Date(row.expires_at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });
+    const until =
+      row.expires_at &&
+      new Date(row.expires_at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });
     return element(
       "div",
       { className: "approval", role: "group", ariaLabel: row.name },
       element("p", {}, say("approvalHint")),
       element("code", {}, row.name),
       json(row.arguments),
-      element("div", { className: "decision" }, element("small", {}, until && `${say("expires")}: ${until}`), choices),
+      element(
+        "div",
+        { className: "decision" },
+        element("small", {}, until && `${say("expires")}: ${until}`),
+        choices,
+      ),
     );
   }
 }
@@ -99,9 +126,17 @@ function summary(row) {
       { className: "line" },
       element("span", { className: "label" }, row.label || say("queued")),
       " ",
-      element("span", { className: "detail" }, element("code", {}, row.name), row.detail && " · ", element("bdi", {}, row.detail)),
+      element(
+        "span",
+        { className: "detail" },
+        element("code", {}, row.name),
+        row.detail && " · ",
+        element("bdi", {}, row.detail),
+      ),
     ),
-    ...(warnings > 0 ? [element("span", { className: "badge" }, `${say("warnings")}: ${warnings}`)] : []),
+    ...(warnings > 0
+      ? [element("span", { className: "badge" }, `${say("warnings")}: ${warnings}`)]
+      : []),
     ...(isMeasured ? [element("progress", { value: row.progress, ariaLabel: row.label })] : []),
     icon("chevron"),
   ];
@@ -119,6 +154,8 @@ function part(title, content) {
 function json(value) {
   /** @param {string} unit */
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const text = JSON.stringify(value ?? {}, null, 2).replace(INVISIBLE, (found) => found.split("").map(escaped).join(""));
+  const text = JSON.stringify(value ?? {}, null, 2).replace(INVISIBLE, (found) =>
+    found.split("").map(escaped).join(""),
+  );
   return element("pre", { tabIndex: 0, dir: "ltr" }, text);
 }

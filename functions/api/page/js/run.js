@@ -31,13 +31,17 @@ export function apply(run, event) {
   switch (event.type) {
     case "text": {
       const { message_id, delta } = event;
-      const item = run.items.findLast((each) => each.type === "text" && each.message_id === message_id);
+      const item = run.items.findLast(
+        (each) => each.type === "text" && each.message_id === message_id,
+      );
       if (item?.type === "text") item.text += delta;
       else run.items.push({ type: "text", message_id, text: delta });
       break;
     }
     case "text_discarded":
-      run.items = run.items.filter((each) => each.type !== "text" || each.message_id !== event.message_id);
+      run.items = run.items.filter(
+        (each) => each.type !== "text" || each.message_id !== event.message_id,
+      );
       break;
     case "tool_call": {
       const { call_id, name } = event;
@@ -52,7 +56,11 @@ export function apply(run, event) {
       run.sources.push(...sourcesIn(event));
       break;
     case "run_finished":
-      Object.assign(run, { status: event.status, stop_reason: event.stop_reason, error: event.error });
+      Object.assign(run, {
+        status: event.status,
+        stop_reason: event.stop_reason,
+        error: event.error,
+      });
   }
 }
 

@@ -36,9 +36,19 @@ export function drawChats() {
   if (!isLoaded) return;
   /** @param {Conversation} chat */
   const isToday = (chat) => new Date(chat.updated_at).toDateString() === new Date().toDateString();
-  const parts = [...group(say("today"), chats.filter(isToday)), ...group(say("older"), chats.filter((chat) => !isToday(chat)))];
-  if (next) parts.push(element("button", { className: "quiet", onclick: loadMore }, say("moreChats")));
-  patch(byId("chats", HTMLElement), parts.length > 0 ? parts : [element("p", { className: "muted" }, say("noChats"))]);
+  const parts = [
+    ...group(say("today"), chats.filter(isToday)),
+    ...group(
+      say("older"),
+      chats.filter((chat) => !isToday(chat)),
+    ),
+  ];
+  if (next)
+    parts.push(element("button", { className: "quiet", onclick: loadMore }, say("moreChats")));
+  patch(
+    byId("chats", HTMLElement),
+    parts.length > 0 ? parts : [element("p", { className: "muted" }, say("noChats"))],
+  );
 }
 
 async function loadMore() {
@@ -65,7 +75,13 @@ function group(title, members) {
   const open = here().chat;
   const items = members.map(({ id, title }) => {
     const link = { href: linkTo({ chat: id }), title, dir: "auto", onclick: closeDrawer };
-    return element("li", {}, element("a", { ...link, ariaCurrent: id === open ? "page" : null }, title));
+    return element(
+      "li",
+      {},
+      element("a", { ...link, ariaCurrent: id === open ? "page" : null }, title),
+    );
   });
-  return items.length > 0 ? [element("h2", { className: "caption" }, title), element("ul", {}, ...items)] : [];
+  return items.length > 0
+    ? [element("h2", { className: "caption" }, title), element("ul", {}, ...items)]
+    : [];
 }

@@ -28,7 +28,14 @@ export class TurnView {
     this.chat = chat;
     this.run = run;
     const speaker = element("h2", { className: "unseen" }, say("assistant"));
-    this.root = element("article", {}, run.input && question(run.input), speaker, this.#items, this.#ending);
+    this.root = element(
+      "article",
+      {},
+      run.input && question(run.input),
+      speaker,
+      this.#items,
+      this.#ending,
+    );
   }
 
   /** @param {Map<number, Source>} sources */
@@ -47,8 +54,13 @@ export class TurnView {
       }),
     );
     this.root.dataset.status = run.status;
-    const isRowBusy = rowsOf(run).some((row) => ["queued", "running", "waiting"].includes(row.state));
-    patch(this.#ending, isActive(run) ? (isRowBusy ? [] : [working()]) : this.#end(cited, canRetry));
+    const isRowBusy = rowsOf(run).some((row) =>
+      ["queued", "running", "waiting"].includes(row.state),
+    );
+    patch(
+      this.#ending,
+      isActive(run) ? (isRowBusy ? [] : [working()]) : this.#end(cited, canRetry),
+    );
   }
 
   /** Reads out how the run ended. */
@@ -62,7 +74,8 @@ export class TurnView {
    * @param {Map<number, Source>} sources
    */
   #text({ message_id, text }, sources) {
-    const view = this.#texts.get(message_id) ?? element("div", { className: "markdown", dir: "auto" });
+    const view =
+      this.#texts.get(message_id) ?? element("div", { className: "markdown", dir: "auto" });
     const state = `${text.length} ${sources.size}`;
     if (this.#drawnFrom.get(view) !== state) patch(view, render(text, sources));
     this.#drawnFrom.set(view, state);
@@ -84,20 +97,43 @@ export class TurnView {
    */
   #end(cited, canRetry) {
     const { status, stop_reason, error, input } = this.run;
-    const retry = canRetry && input && element("button", { onclick: () => this.chat.send(input) }, say("retry"));
-    const note = status === "cancelled" ? say("stopped") : status === "completed" && stop_reason !== "answered" && stop_reason && say("cutShort");
+    const retry =
+      canRetry &&
+      input &&
+      element("button", { onclick: () => this.chat.send(input) }, say("retry"));
+    const note =
+      status === "cancelled"
+        ? say("stopped")
+        : status === "completed" && stop_reason !== "answered" && stop_reason && say("cutShort");
     return [
-      error && status === "failed" && element("div", { className: "failure" }, element("strong", {}, say("failed")), problemView(error), retry),
+      error &&
+        status === "failed" &&
+        element(
+          "div",
+          { className: "failure" },
+          element("strong", {}, say("failed")),
+          problemView(error),
+          retry,
+        ),
       note && element("p", { className: "muted" }, note),
       cited.length > 0 &&
-        element("div", { className: "cited" }, element("p", { className: "caption" }, say("sources")), element("ul", { className: "sources" }, ...cited.map(sourceItem))),
+        element(
+          "div",
+          { className: "cited" },
+          element("p", { className: "caption" }, say("sources")),
+          element("ul", { className: "sources" }, ...cited.map(sourceItem)),
+        ),
       // The clipboard exists only on HTTPS and on this machine.
       status === "completed" && textOf(this.run) && navigator.clipboard && this.#copyButton(),
     ].filter((part) => part instanceof Element);
   }
 
   #copyButton() {
-    const button = element("button", { className: "icon", title: say("copy"), ariaLabel: say("copy") }, icon("copy"));
+    const button = element(
+      "button",
+      { className: "icon", title: say("copy"), ariaLabel: say("copy") },
+      icon("copy"),
+    );
     button.onclick = async () => {
       const text = textOf(this.run);
       const cited = this.run.sources.filter(({ source }) => text.includes(`[^${source}]`));

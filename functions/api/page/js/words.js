@@ -1,7 +1,10 @@
 // The page's own words, each in English and then Turkish. Rows come labelled from the API.
 
 const WORDS = {
-  approvalHint: ["This call runs only if you approve it.", "Bu çağrı yalnızca siz onaylarsanız çalışır."],
+  approvalHint: [
+    "This call runs only if you approve it.",
+    "Bu çağrı yalnızca siz onaylarsanız çalışır.",
+  ],
   approve: ["Approve", "Onayla"],
   arguments: ["Arguments", "Parametreler"],
   assistant: ["Assistant", "Asistan"],
@@ -15,7 +18,10 @@ const WORDS = {
   cutShort: ["A limit cut this answer short.", "Bu yanıt bir sınır nedeniyle kısa kesildi."],
   delete: ["Delete", "Sil"],
   deleteChat: ["Delete the chat", "Sohbeti sil"],
-  deleteHint: ["Its messages and files are removed for good.", "Mesajları ve dosyaları kalıcı olarak silinir."],
+  deleteHint: [
+    "Its messages and files are removed for good.",
+    "Mesajları ve dosyaları kalıcı olarak silinir.",
+  ],
   deny: ["Deny", "Reddet"],
   download: ["Download", "İndir"],
   earlier: ["Show earlier messages", "Önceki mesajları göster"],
@@ -53,7 +59,10 @@ const WORDS = {
   send: ["Send", "Gönder"],
   showChats: ["Show the chats", "Sohbetleri göster"],
   signIn: ["Sign in", "Giriş yap"],
-  signInHint: ["Enter the key that you were given. It is kept in this browser.", "Size verilen anahtarı girin. Anahtar bu tarayıcıda saklanır."],
+  signInHint: [
+    "Enter the key that you were given. It is kept in this browser.",
+    "Size verilen anahtarı girin. Anahtar bu tarayıcıda saklanır.",
+  ],
   signInTitle: ["Welcome to Moratus", "Moratus'a hoş geldiniz"],
   signOut: ["Sign out", "Çıkış yap"],
   source: ["Source", "Kaynak"],
@@ -96,7 +105,9 @@ const TURKISH_ERRORS = {
 
 /** @typedef {keyof typeof WORDS} Word */
 
-export const locale = /^tr\b/i.test(localStorage.getItem("locale") ?? navigator.language) ? "tr" : "en";
+export const locale = /^tr\b/i.test(localStorage.getItem("locale") ?? navigator.language)
+  ? "tr"
+  : "en";
 
 /** @param {Word} word */
 export function say(word) {
