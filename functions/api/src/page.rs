@@ -80,7 +80,9 @@ pub async fn asset(Path((version, path)): Path<(String, String)>) -> Result<Resp
 
 /// The page's addresses are relative, so on AWS they need `/live/` and not `/live`.
 fn stage_without_slash(request: &Request) -> Option<&str> {
-    let RequestContext::ApiGatewayV1(gateway) = request.request_context_ref()?;
+    let Some(RequestContext::ApiGatewayV1(gateway)) = request.request_context_ref() else {
+        return None;
+    };
     let last = gateway.path.as_deref()?.rsplit('/').next();
     last.filter(|stage| !stage.is_empty())
 }
