@@ -21,9 +21,16 @@ impl Tool {
     pub fn reply() -> Tool {
         let text = json!({"type": "string", "minLength": 1});
         Tool {
-            name: REPLY.to_owned(),
             description: "Give the user your final answer, once the work is done.".to_owned(),
-            parameters: object(json!({"text": text})),
+            ..Tool::taking(REPLY, json!({"text": text}))
+        }
+    }
+
+    pub fn taking(name: &str, required_arguments: Value) -> Tool {
+        Tool {
+            name: name.to_owned(),
+            description: String::new(),
+            parameters: object(required_arguments),
         }
     }
 

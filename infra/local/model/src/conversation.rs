@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::action::{self, Tool};
+use crate::research;
 use crate::vocabulary::Vocabulary;
 
 const HOW_TO_ACT: &str = r#"Each of your turns is one JSON object that calls one tool: {"name": ..., "arguments": {...}}. The tools:"#;
@@ -47,6 +48,12 @@ impl Request {
             .iter()
             .map(|tool| &tool.function)
             .filter(|_| choice != Some("none"));
+        let last_result = self.messages.last().filter(|last| last.role == "tool");
+        if let Some(result) = last_result.and_then(|last| last.content.as_deref())
+            && let Some(only) = research::only_choice(result, tools.clone())
+        {
+            return Some(action::schema([only].iter()));
+        }
         let reply = Some(&reply).filter(|_| choice != Some("required"));
         (!self.tools.is_empty()).then(|| action::schema(tools.chain(reply)))
     }
@@ -98,7 +105,13 @@ impl Request {
             "assistant" if calls.len() > 0 => ("assistant", Vec::from_iter(calls).join("\n")),
             "assistant" if self.tools.is_empty() => ("assistant", text),
             "assistant" => ("assistant", action::reply(&text)),
-            "tool" => ("user", format!("<tool_response>\n{text}\n</tool_response>")),
+            "tool" => {
+                let reminder = research::reminder(&text);
+                (
+                    "user",
+                    format!("<tool_response>\n{text}\n</tool_response>{reminder}"),
+                )
+            }
             _ => ("user", text),
         }
     }

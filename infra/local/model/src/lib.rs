@@ -10,6 +10,7 @@ mod hub;
 mod library;
 mod network;
 mod quantize;
+mod research;
 mod server;
 mod vocabulary;
 

@@ -1,0 +1,56 @@
+//! Keeps a small model to the order of research. Left alone, it writes from a search's snippets,
+//! which hold no figures, and forgets the request once it has read a page.
+
+use serde_json::{Value, json};
+
+use crate::action::Tool;
+
+const READ: &str = "read_webpage";
+/// Each page takes the model a good part of a minute.
+const PAGES: usize = 2;
+const AFTER_READING: &str = "\nUse the most important figures from these pages, each followed by its source number like this: [^1]. If I asked for a file, call create_document now. Otherwise reply.";
+
+/// After a search that found something, the one call allowed is to read some of it.
+pub fn only_choice<'a>(
+    last_result: &str,
+    mut tools: impl Iterator<Item = &'a Tool>,
+) -> Option<Tool> {
+    tools.find(|tool| tool.name == READ)?;
+    let result: Value = last_result.parse().ok()?;
+    let found = result["results"]
+        .as_array()
+        .filter(|hits| !hits.is_empty())?;
+    let urls = Value::from_iter(found.iter().map(|hit| hit["url"].clone()));
+    let count = PAGES.min(found.len());
+    let list =
+        json!({"type": "array", "items": {"enum": urls}, "minItems": count, "maxItems": count});
+    Some(Tool::taking(READ, json!({"urls": list})))
+}
+
+/// What follows a tool's result in the prompt.
+pub fn reminder(result: &str) -> &'static str {
+    let result: Value = result.parse().unwrap_or_default();
+    match result["pages"].is_array() && result["error"].is_null() {
+        true => AFTER_READING,
+        false => "",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::action::schema;
+
+    #[test]
+    fn only_a_search_with_results_forces_reading_and_only_if_that_is_on_offer() {
+        let offered = [Tool::taking(READ, json!({}))];
+        let found = r#"{"results": [{"url": "https://a.example/"}]}"#;
+        let choice = schema(only_choice(found, offered.iter()).iter());
+        let urls = &choice["anyOf"][0]["properties"]["arguments"]["properties"]["urls"];
+        assert_eq!(urls["items"]["enum"], json!(["https://a.example/"]));
+        assert!(only_choice(found, [Tool::reply()].iter()).is_none());
+        for other in [r#"{"results": []}"#, r#"{"pages": []}"#, "cut sho"] {
+            assert!(only_choice(other, offered.iter()).is_none());
+        }
+    }
+}
