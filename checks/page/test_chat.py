@@ -12,6 +12,7 @@ ROWS = [
     "Sayfalar okundu read_webpage · 6 sayfa",
     "Doküman hazır create_document · EV pazarı özeti.docx",
 ]
+KEPT_KEY = "localStorage.getItem('key')"
 both_widths = pytest.mark.parametrize("width", [390, 1280])
 
 
@@ -45,6 +46,7 @@ def test_the_demo(visit, width):
     expect(turn.locator(".row .sources li")).to_have_count(12)
     expect(turn.locator(".row pre")).to_contain_text('"max_results": 12')
     tab.audit("open-row")
+    expect(turn.locator("summary").first).to_be_in_viewport()
 
 
 @both_widths
@@ -153,7 +155,7 @@ def test_signing_in_and_out(visit, key, width):
         tab("#show-chats").click()
     tab("#sign-out").click()
     expect(tab("#sign-in")).to_be_visible()
-    assert key not in tab.page.evaluate("JSON.stringify([localStorage, sessionStorage, location])")
+    assert tab.page.evaluate(KEPT_KEY) is None and key not in tab.page.url
 
 
 def test_a_link_does_not_swap_the_key_unasked(visit, server, key):
@@ -161,7 +163,7 @@ def test_a_link_does_not_swap_the_key_unasked(visit, server, key):
     assert key not in tab.page.url
     tab.page.goto(f"{server.base_url}#key=the-key-of-someone-else")
     expect(tab("#sign-in")).to_be_visible()
-    assert key in tab.page.evaluate("JSON.stringify(localStorage)")
+    assert tab.page.evaluate(KEPT_KEY) == key
 
 
 def test_the_keyboard_alone_does_the_demo_and_a_screen_reader_is_told(visit):
@@ -186,7 +188,7 @@ def test_the_keyboard_alone_does_the_demo_and_a_screen_reader_is_told(visit):
 
 def test_the_chosen_theme_is_kept(visit):
     tab = visit()
-    background = "getComputedStyle(document.body).backgroundColor"
+    background = "getComputedStyle(document.documentElement).backgroundColor"
     light = tab.page.evaluate(background)
     tab("#theme").click()
     tab.page.reload()

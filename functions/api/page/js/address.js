@@ -3,14 +3,15 @@
 /** @typedef {{chat?: string | null, file?: string | null}} Place */
 
 export function here() {
-  const fields = new URLSearchParams(location.hash.slice(1));
+  const fields = new URLSearchParams(location.hash.replace(/^#\/?/, ""));
   return { chat: fields.get("chat"), file: fields.get("file"), key: fields.get("key") };
 }
 
 /** @param {Place} place */
 export function linkTo(place) {
   const fields = Object.entries(place).flatMap(([name, value]) => (value ? [[name, value]] : []));
-  return `#${new URLSearchParams(fields)}`;
+  // Without the slash, assistive software takes it for a link within the page.
+  return `#/${new URLSearchParams(fields)}`;
 }
 
 /** @param {Place} place */

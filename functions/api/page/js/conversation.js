@@ -49,6 +49,7 @@ export function scrollToEnd() {
   isFollowing = true;
   toEnd.hidden = true;
   scroller.scrollTop = scroller.scrollHeight;
+  lastTop = scroller.scrollTop;
 }
 
 /** @param {Chat} chat */
@@ -65,9 +66,10 @@ function isNearEnd() {
 }
 
 scroller.onscroll = () => {
-  isFollowing = isNearEnd() || (isFollowing && scroller.scrollTop >= lastTop);
+  if (scroller.scrollTop > lastTop) isFollowing ||= isNearEnd();
+  if (scroller.scrollTop < lastTop) isFollowing &&= isNearEnd();
   lastTop = scroller.scrollTop;
-  toEnd.hidden = isFollowing;
+  toEnd.hidden = isFollowing || isNearEnd();
 };
 // A row that the user opens must stay where it is.
 scroller.addEventListener("click", ({ target }) => {
@@ -78,8 +80,8 @@ toEnd.onclick = () => {
   scroller.focus();
 };
 const growth = new ResizeObserver(() => {
-  if (isFollowing || isNearEnd()) scrollToEnd();
-  else toEnd.hidden = false;
+  if (isFollowing) scrollToEnd();
+  else toEnd.hidden = isNearEnd();
 });
 growth.observe(byId("column", HTMLElement));
 growth.observe(scroller);
