@@ -2,16 +2,13 @@
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::State;
 use moratus_core::ids::Owner;
 use moratus_core::limits::Limits;
 use moratus_core::problem::Code;
-use moratus_http::{ApiError, Caller};
+use moratus_http::ApiError;
 use moratus_runtime::store::{DAY, MINUTE};
 use moratus_runtime::{Settings, clock};
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::Api;
 
@@ -81,19 +78,4 @@ impl Api {
             format!("Today's {most} tokens are spent. The budget renews at midnight UTC.");
         Err(ApiError::new(Code::QuotaExceeded, message).retry_after(now.until_next(DAY)))
     }
-}
-
-pub async fn me(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<Value>, ApiError> {
-    let (store, now) = (&api.services.store, clock::now());
-    let (usage, active_runs) =
-        tokio::try_join!(store.usage_on(&owner, now), store.active_runs(&owner))?;
-    Ok(Json(json!({
-        "usage": {
-            "date": now.date(),
-            "input_tokens": usage.input_tokens,
-            "output_tokens": usage.output_tokens,
-            "active_runs": active_runs,
-        },
-        "limits": api.allowance,
-    })))
 }

@@ -1,5 +1,6 @@
 //! Listing, renaming and deleting chats.
 
+use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -9,7 +10,7 @@ use moratus_core::decide::Command;
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::problem::Detail;
 use moratus_core::time::Time;
-use moratus_http::{ApiError, Caller, Path, Query, visible_run};
+use moratus_http::{ApiError, Caller, Path, Query};
 use moratus_runtime::store::Chat;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -25,6 +26,18 @@ impl Api {
         let missing = || ApiError::not_found("conversation");
         let id = ChatId::parse(owner, id).ok_or_else(missing)?;
         self.services.store.chat(&id).await?.ok_or_else(missing)
+    }
+
+    pub async fn delete_chat(&self, id: &ChatId) -> anyhow::Result<()> {
+        let store = &self.services.store;
+        // Goes round again if a new run starts between the cancel and the tombstone.
+        while let Some(chat) = store.chat(id).await? {
+            let run = store.load(&chat.latest()).await?;
+            let run = run.context("a chat's latest run is missing")?;
+            let run = store.update(run, &Command::Cancel).await?;
+            store.bury(&run.id, run.updated_at).await?;
+        }
+        Ok(())
     }
 }
 
@@ -119,15 +132,8 @@ pub async fn delete(
     Caller(owner): Caller,
     Path(id): Path<String>,
 ) -> Result<StatusCode, ApiError> {
-    let store = &api.services.store;
-    let mut found = Some(api.chat(&owner, &id).await?);
+    let chat = api.chat(&owner, &id).await?;
     api.admit_write(&owner).await?;
-    // Goes round again if a new run starts between the cancel and the tombstone.
-    while let Some(chat) = found {
-        let run = visible_run(store, &chat.latest()).await?;
-        let run = store.update(run, &Command::Cancel).await?;
-        store.bury(&run.id, run.updated_at).await?;
-        found = store.chat(&chat.id).await?;
-    }
+    api.delete_chat(&chat.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

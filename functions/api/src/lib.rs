@@ -4,6 +4,8 @@ mod allowance;
 mod body;
 mod chats;
 mod files;
+mod me;
+mod openapi;
 mod page;
 mod paging;
 mod poll;
@@ -18,7 +20,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use moratus_core::catalogue::TOOLS;
-use moratus_http::{ApiError, Caller, Query, with_json_errors};
+use moratus_http::{ApiError, Caller, Credentials, Origins, Query, with_json_errors};
 use moratus_runtime::{Services, Settings};
 use serde_json::{Value, json};
 
@@ -28,7 +30,14 @@ use paging::{Paging, page};
 #[derive(Clone)]
 struct Api {
     services: Services,
+    credentials: Credentials,
     allowance: Allowance,
+}
+
+impl FromRef<Api> for Credentials {
+    fn from_ref(api: &Api) -> Credentials {
+        api.credentials.clone()
+    }
 }
 
 impl FromRef<Api> for Services {
@@ -43,6 +52,7 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
     let routes = Router::new()
         .route("/", get(page::index))
         .route("/page/{version}/{*path}", get(page::asset))
+        .route("/openapi.json", get(openapi::read))
         .route("/v1/runs", post(start::start))
         .route("/v1/runs/{id}", get(poll::run))
         .route("/v1/runs/{id}/events", get(poll::events))
@@ -52,13 +62,15 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/conversations/{id}", chat)
         .route("/v1/conversations/{id}/runs", get(chats::runs))
         .route("/v1/files/{id}", get(files::read))
-        .route("/v1/me", get(allowance::me))
+        .route("/v1/me", get(me::read).delete(me::erase))
         .route("/v1/tools", get(tools))
         .with_state(Api {
+            credentials: Credentials::new(&services, settings)?,
             services,
             allowance,
         });
-    Ok(with_json_errors(routes).layer(map_response(mark_private)))
+    let routes = with_json_errors(routes).layer(map_response(mark_private));
+    Ok(Origins::from_settings(settings)?.applied_to(routes))
 }
 
 async fn tools(_: Caller, Query(paging): Query<Paging>) -> Result<Json<Value>, ApiError> {

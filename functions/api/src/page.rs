@@ -7,12 +7,15 @@ use axum::extract::{Request, State};
 use axum::http::Uri;
 use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY};
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use html_escape::encode_double_quoted_attribute;
 use lambda_http::RequestExt;
 use lambda_http::request::RequestContext;
 use moratus_core::json::digest;
 use moratus_http::{ApiError, Path};
 use moratus_runtime::Services;
 use serde_json::json;
+
+use crate::Api;
 
 macro_rules! embed {
     ($($path:literal)*) => { &[$(($path, include_str!(concat!("../page/", $path)))),*] };
@@ -22,7 +25,7 @@ const ASSETS: &[(&str, &str)] = embed!(
     "css/base.css" "css/layout.css" "css/markdown.css" "css/turn.css" "icon.svg"
     "js/address.js" "js/api.js" "js/app.js" "js/chat.js" "js/composer.js" "js/conversation.js"
     "js/dialogs.js" "js/dom.js" "js/files.js" "js/follow.js" "js/layout.js" "js/markdown.js"
-    "js/panel.js" "js/preferences.js" "js/row.js" "js/run.js" "js/sidebar.js" "js/sign-in.js"
+    "js/oidc.js" "js/panel.js" "js/preferences.js" "js/row.js" "js/run.js" "js/sidebar.js" "js/sign-in.js"
     "js/sources.js" "js/turn.js" "js/words.js" "vendor/LICENSES.txt" "vendor/markdown-it.js"
 );
 
@@ -39,16 +42,18 @@ static INDEX: LazyLock<String> = LazyLock::new(|| {
         .replace("ASSETS", &format!("page/{}", *VERSION))
 });
 
-pub async fn index(
-    State(services): State<Services>,
-    request: Request,
-) -> Result<Response, ApiError> {
+pub async fn index(State(api): State<Api>, request: Request) -> Result<Response, ApiError> {
     if let Some(stage) = stage_without_slash(&request) {
         return Ok(Redirect::temporary(&format!("./{stage}/")).into_response());
     }
-    let files = origin_of_files(&services).await?;
+    let files = origin_of_files(&api.services).await?;
+    // With the issuer down, the page still serves those who have a key.
+    let sign_in = api.credentials.oidc.sign_in().await.unwrap_or_default();
+    let issuer = sign_in.as_ref().map_or_else(String::new, |sign_in| {
+        format!(" {}", sign_in.token_endpoint.origin().ascii_serialization())
+    });
     let policy = format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'{issuer}; \
          img-src 'self' {files}; media-src {files}; frame-src {files}; base-uri 'none'; \
          form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; \
          trusted-types 'none'"
@@ -57,7 +62,9 @@ pub async fn index(
         (CONTENT_SECURITY_POLICY, policy.as_str()),
         (REFERRER_POLICY, "no-referrer"),
     ];
-    Ok((headers, Html(INDEX.as_str())).into_response())
+    let sign_in = json!(sign_in).to_string();
+    let page = INDEX.replace("SIGN_IN", &encode_double_quoted_attribute(&sign_in));
+    Ok((headers, Html(page)).into_response())
 }
 
 pub async fn asset(Path((version, path)): Path<(String, String)>) -> Result<Response, ApiError> {

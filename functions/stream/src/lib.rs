@@ -12,7 +12,9 @@ use futures::{StreamExt, stream};
 use lambda_http::Context;
 use moratus_core::run::Run;
 use moratus_core::time::Time;
-use moratus_http::{ApiError, Caller, Path, Query, run_id, visible_run, with_json_errors};
+use moratus_http::{
+    ApiError, Caller, Credentials, Origins, Path, Query, run_id, visible_run, with_json_errors,
+};
 use moratus_runtime::store::Store;
 use moratus_runtime::{Services, Settings, clock};
 use serde::Deserialize;
@@ -24,23 +26,27 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 struct Streams {
-    services: Services,
+    store: Store,
+    credentials: Credentials,
     /// Lambda is not told when a client leaves, so every stream must end by itself.
     lifetime: Duration,
 }
 
-impl FromRef<Streams> for Services {
-    fn from_ref(streams: &Streams) -> Services {
-        streams.services.clone()
+impl FromRef<Streams> for Credentials {
+    fn from_ref(streams: &Streams) -> Credentials {
+        streams.credentials.clone()
     }
 }
 
 pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router> {
     let lifetime = Duration::from_secs(settings.number("MORATUS_STREAM_SECONDS", 300, 1..=880)?);
     let routes = Router::new().route("/v1/runs/{id}/stream", routing::get(open));
-    Ok(with_json_errors(
-        routes.with_state(Streams { services, lifetime }),
-    ))
+    let routes = routes.with_state(Streams {
+        credentials: Credentials::new(&services, settings)?,
+        store: services.store,
+        lifetime,
+    });
+    Ok(Origins::from_settings(settings)?.applied_to(with_json_errors(routes)))
 }
 
 #[derive(Deserialize)]
@@ -58,7 +64,7 @@ async fn open(
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let after = last_event_id(&headers)?.unwrap_or(resume.after);
-    let store = streams.services.store;
+    let store = streams.store;
     let run = visible_run(&store, &run_id(&owner, &id)?).await?;
     if run.is_finished() && after >= run.cursor() {
         return Ok(StatusCode::NO_CONTENT.into_response());
@@ -109,10 +115,9 @@ impl Follower {
                 return None;
             }
             tokio::time::sleep(READ_EVERY).await;
+            let run = self.run.id.clone();
             let newer = self.store.catch_up(self.run).await;
-            let log = |error: &anyhow::Error| {
-                tracing::warn!(error = format!("{error:#}"), "a stream ended early")
-            };
+            let log = |error: &anyhow::Error| tracing::warn!(%run, error = format!("{error:#}"), "a stream ended early");
             self.run = newer.inspect_err(log).ok()??;
         }
     }

@@ -14,6 +14,15 @@ impl Owner {
     pub fn of_key(name: &str) -> Owner {
         Owner(format!("key:{name}"))
     }
+
+    /// An issuer has no `#`, so no two pairs give the same owner.
+    pub fn of_token(issuer: &str, subject: &str) -> Owner {
+        Owner(format!("oidc:{issuer}#{subject}"))
+    }
+
+    pub fn key_name(&self) -> Option<&str> {
+        self.0.strip_prefix("key:")
+    }
 }
 
 impl fmt::Display for Owner {

@@ -1,5 +1,6 @@
 //! The one shape of every error: an HTTP reply's, a tool's and a run's.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,49 +39,90 @@ impl Problem {
     }
 }
 
-/// `docs/errors.md` says what each means to a caller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// `docs/errors.md` is made from these comments. Each line starts with where the code is met: in
+/// the reply to a `Request`, in a call refused by the `Gate`, in a failed `Call`, or a failed `Run`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
-    // Requests.
+    /// Request: The body, query or a header is not valid
     InvalidRequest,
+    /// Request: No valid key or token
     Unauthorized,
+    /// Request: `moratus serve` was reached by a `Host`, or from an `Origin`, that no flag names
+    Forbidden,
+    /// Request: No such thing for this owner
+    /// Gate: `file_id` names no document of this owner
     NotFound,
+    /// Request: The route does not take that method
     MethodNotAllowed,
+    /// Request: The key was used with another body
     IdempotencyConflict,
+    /// Request: The chat has an active run
     ConversationBusy,
-    RateLimited,
-    QuotaExceeded,
-    Unavailable,
-    // Calls that the gate refuses.
-    UnknownTool,
-    InvalidArguments,
-    TruncatedCall,
-    BlockedAddress,
-    UrlNotInConversation,
-    UnknownSource,
-    EditNotFound,
-    EditAmbiguous,
-    RepeatedCall,
-    LimitReached,
-    // Calls that fail as they run.
-    FetchFailed,
-    RobotsDisallowed,
-    UnsupportedContent,
-    NoText,
+    /// Request: The body is over 4 MB
+    /// Call: A page or a document is past a limit, which the message names
     TooLarge,
+    /// Request: Too many writes or active runs; see `Retry-After`
+    RateLimited,
+    /// Request: Today's tokens are spent; see `Retry-After`
+    QuotaExceeded,
+    /// Request: Storage or the OIDC issuer failed, or the server is full. Repeat the request, with its `Idempotency-Key`
+    Unavailable,
+    /// Gate: The run offers no such tool
+    UnknownTool,
+    /// Gate: See `details`
+    InvalidArguments,
+    /// Gate: The model's output limit cut the arguments off
+    TruncatedCall,
+    /// Gate: The URL is not a public web address
+    /// Call: A name or a redirect led to an address that is not public
+    BlockedAddress,
+    /// Gate: Neither the user gave the URL nor a tool returned it
+    UrlNotInConversation,
+    /// Gate: A document cites a number or links to an address that the chat never saw
+    UnknownSource,
+    /// Gate: A `find` is not in the document
+    EditNotFound,
+    /// Gate: A `find` is there more than once
+    EditAmbiguous,
+    /// Gate: The same call was made in two earlier steps
+    RepeatedCall,
+    /// Gate: The run is at one of its limits
+    LimitReached,
+    /// Call: The site could not be reached, or answered with an error
+    FetchFailed,
+    /// Call: The site's `robots.txt` denies the page
+    RobotsDisallowed,
+    /// Call: Not a kind of content that can be read
+    UnsupportedContent,
+    /// Call: The page is empty, needs JavaScript, or is a scanned PDF
+    NoText,
+    /// Call: The document is over `max_pages` even when tightened; the message says how much to cut
     TooManyPages,
+    /// Call: The search service failed, which is not the same as no results
     ProviderError,
+    /// Call: The page's, the tool's or the run's time ran out
+    /// Run: The model did not finish a reply in time
     Timeout,
+    /// Call: A call with an outside effect was interrupted, and was not sent again
     OutcomeUnknown,
+    /// Call: The run ended first
     Cancelled,
+    /// Call: The work kept failing on our side
+    /// Run: The work kept failing on our side
     Internal,
-    // Model steps.
+    /// Run: `MORATUS_MODEL` is empty on AWS
     ModelNotConfigured,
+    /// Run: The key or the role was refused
     ModelUnauthorized,
+    /// Run: The account is out of credit
     ModelBilling,
+    /// Run: The server refused the request, for example for an unknown model
     ModelRejected,
+    /// Run: Five attempts met an outage, a rate limit, or a broken or empty reply
     ModelUnavailable,
+    /// Run: The provider filtered the reply
     ContentFiltered,
+    /// Run: The message does not fit the model's window, even with the rest of the chat summarised
     ContextOverflow,
 }

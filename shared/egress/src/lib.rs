@@ -19,6 +19,6 @@ pub use client::{Client, Fetched, Hop, Limits};
 pub use error::{BadPair, FetchError, Refusal, SetupError};
 pub use guard::Guard;
 pub use network::Network;
-pub use operator::{operator_client, retry_after, wait_asked};
+pub use operator::{is_on_this_machine, operator_client, retry_after, wait_asked};
 pub use response::Response;
 pub use transport::USER_AGENT;

@@ -14,17 +14,20 @@ pub fn operator_client(service: &Url) -> ClientBuilder {
         .user_agent(USER_AGENT)
         .redirect(Policy::none())
         .connect_timeout(Duration::from_secs(10));
-    let on_this_machine = match service.host() {
+    // Reading the system's certificates is most of a cold start, and plain HTTP needs none.
+    match (is_on_this_machine(service), service.scheme()) {
+        (true, "http") => builder.no_proxy().tls_certs_only([]),
+        (true, _) => builder.no_proxy(),
+        (false, _) => builder,
+    }
+}
+
+pub fn is_on_this_machine(service: &Url) -> bool {
+    match service.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         Some(Host::Domain(name)) => name == "localhost",
         None => false,
-    };
-    // Reading the system's certificates is most of a cold start, and plain HTTP needs none.
-    match (on_this_machine, service.scheme()) {
-        (true, "http") => builder.no_proxy().tls_certs_only([]),
-        (true, _) => builder.no_proxy(),
-        (false, _) => builder,
     }
 }
 

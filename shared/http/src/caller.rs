@@ -1,29 +1,53 @@
 //! From a credential to its owner.
 
+use std::sync::Arc;
+
 use axum::extract::{FromRef, FromRequestParts};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
-use moratus_runtime::Services;
+use moratus_runtime::store::Store;
+use moratus_runtime::{Services, Settings};
 
 use crate::ApiError;
+use crate::oidc::Oidc;
 
 pub struct Caller(pub Owner);
 
+/// The two kinds of credential: API keys, and tokens of the operator's OIDC issuers.
+#[derive(Clone)]
+pub struct Credentials {
+    keys: Store,
+    pub oidc: Arc<Oidc>,
+}
+
+impl Credentials {
+    pub fn new(services: &Services, settings: &Settings) -> anyhow::Result<Credentials> {
+        Ok(Credentials {
+            keys: services.store.clone(),
+            oidc: Arc::new(Oidc::from_settings(settings)?),
+        })
+    }
+}
+
 impl<S: Sync> FromRequestParts<S> for Caller
 where
-    Services: FromRef<S>,
+    Credentials: FromRef<S>,
 {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Caller, ApiError> {
         let refusal = || {
-            let message = "Send a valid API key as `Authorization: Bearer KEY`.";
+            let message = "Send a valid API key or OIDC token as `Authorization: Bearer SECRET`.";
             ApiError::new(Code::Unauthorized, message)
         };
         let secret = bearer(parts).ok_or_else(refusal)?;
-        let owner = Services::from_ref(state).store.owner_of(secret).await?;
+        let Credentials { keys, oidc } = Credentials::from_ref(state);
+        let owner = match oidc.issuer_named_by(secret) {
+            Some(issuer) => oidc.owner_of(secret, issuer).await?,
+            None => keys.owner_of(secret).await?,
+        };
         owner.map(Caller).ok_or_else(refusal)
     }
 }

@@ -60,6 +60,7 @@ impl IntoResponse for ApiError {
         let status = match self.problem.code {
             Code::InvalidRequest => StatusCode::BAD_REQUEST,
             Code::Unauthorized => StatusCode::UNAUTHORIZED,
+            Code::Forbidden => StatusCode::FORBIDDEN,
             Code::NotFound => StatusCode::NOT_FOUND,
             Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Code::IdempotencyConflict | Code::ConversationBusy => StatusCode::CONFLICT,

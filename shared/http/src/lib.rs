@@ -2,11 +2,15 @@
 //! a caller can see.
 
 mod caller;
+mod cors;
 mod error;
+mod oidc;
 mod params;
 mod runs;
 
-pub use caller::Caller;
+pub use caller::{Caller, Credentials};
+pub use cors::{ORIGINS_SETTING, Origins};
 pub use error::{ApiError, with_json_errors};
+pub use oidc::{Oidc, SignIn};
 pub use params::{Path, Query};
 pub use runs::{ensure_not_deleted, run_id, visible_run};

@@ -38,6 +38,12 @@ impl Settings {
         (!value.is_empty()).then_some(value)
     }
 
+    /// The parts of a comma-separated value.
+    pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
+        let parts = self.text(name).unwrap_or_default().split(',');
+        parts.map(str::trim).filter(|part| !part.is_empty())
+    }
+
     pub fn required(&self, name: &str) -> Result<&str> {
         self.text(name)
             .with_context(|| format!("{name} is not set"))

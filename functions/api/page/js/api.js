@@ -1,5 +1,7 @@
 // Requests to the public routes. Addresses are relative, so the page works under any prefix.
 
+import { renew } from "./oidc.js";
+
 const MAX_PAUSE_MS = 8000;
 /** Longer than the longest wait that a poll can ask for. */
 const TIMEOUT_MS = 35_000;
@@ -34,15 +36,18 @@ export function isReconnecting() {
  * One try.
  * @param {string} path
  * @param {Options} options
+ * @returns {Promise<Response>}
  */
-export async function send(path, { method, body, headers, signal }) {
+export async function send(path, options, mayRenew = true) {
+  const { method, body, headers, signal } = options;
+  const key = localStorage.getItem("key");
   const response = await fetch(`v1/${path}`, {
     method,
     signal,
     body: body && JSON.stringify(body),
     cache: "no-store",
     headers: {
-      Authorization: `Bearer ${localStorage.getItem("key")}`,
+      Authorization: `Bearer ${key}`,
       ...(body && { "Content-Type": "application/json" }),
       ...headers,
     },
@@ -52,8 +57,10 @@ export async function send(path, { method, body, headers, signal }) {
   if (status >= 500 || (status === 429 && !method)) throw new Error(`HTTP ${status}`);
   const unexplained = { code: "unknown", message: `HTTP ${status}` };
   const reply = await response.json().catch(() => null);
-  if (status === 401 && !headers?.Authorization)
+  if (status === 401 && !headers?.Authorization) {
+    if (mayRenew && (await renew(key))) return send(path, options, false);
     connection.dispatchEvent(new Event("unauthorized"));
+  }
   throw new Refusal(reply?.error ?? unexplained);
 }
 

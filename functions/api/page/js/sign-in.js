@@ -1,14 +1,21 @@
-// Sign-in by key, typed or from a link that ends in `#key=…`.
+// Sign-in by key, typed or from a link that ends in `#key=…`, or at the operator's issuer.
 
 import { correct, here } from "./address.js";
 import { connection, Refusal, send, within } from "./api.js";
 import { byId } from "./dom.js";
+import { hasIssuer, isBackFromIssuer, leaveForIssuer, tokensOfReturn } from "./oidc.js";
 import { say } from "./words.js";
 
 const CHECK_MS = 15_000;
+const complaint = byId("sign-in-error", HTMLElement);
 
 /** Resolves once there is a key. */
 export async function signIn() {
+  if (isBackFromIssuer()) {
+    const tokens = await tokensOfReturn();
+    const isIn = tokens && (await tryKey(tokens.id_token, tokens.refresh_token));
+    if (!isIn) complaint.textContent = say("signInFailed");
+  }
   const { key: linked, ...place } = here();
   const kept = localStorage.getItem("key");
   if (linked) correct(place);
@@ -16,6 +23,7 @@ export async function signIn() {
   if (!kept || (linked && linked !== kept)) await askForKey(linked ?? "", !kept);
   byId("sign-out", HTMLElement).onclick = () => {
     sessionStorage.clear();
+    localStorage.setItem("signedOut", "yes");
     correct({});
     forgetKey();
   };
@@ -23,11 +31,12 @@ export async function signIn() {
     sessionStorage.setItem("refused", "yes");
     forgetKey();
   });
-  addEventListener("storage", ({ key }) => key === "key" && location.reload());
+  // Not on a change of `key`, which a renewal also makes.
+  addEventListener("storage", ({ key }) => key === "signedInAt" && location.reload());
 }
 
 function forgetKey() {
-  localStorage.removeItem("key");
+  for (const name of ["key", "refresh", "signedInAt"]) localStorage.removeItem(name);
   location.reload();
 }
 
@@ -37,26 +46,41 @@ function forgetKey() {
  */
 async function askForKey(offered, mayTryOffered) {
   const [screen, field] = [byId("sign-in", HTMLElement), byId("key", HTMLInputElement)];
-  const complaint = byId("sign-in-error", HTMLElement);
-  const tryKey = async () => {
-    complaint.textContent = "";
-    complaint.textContent = await faultOf(field.value.trim());
-    if (!complaint.textContent) localStorage.setItem("key", field.value.trim());
-    return !complaint.textContent;
-  };
+  const withAccount = byId("with-account", HTMLElement);
   field.value = offered;
-  if (sessionStorage.getItem("refused")) complaint.textContent = say("badKey");
+  if (sessionStorage.getItem("refused")) {
+    complaint.textContent = say(hasIssuer ? "signInAgain" : "badKey");
+  }
   sessionStorage.removeItem("refused");
-  if (offered && mayTryOffered && (await tryKey())) return;
+  if (offered && mayTryOffered && (await tryKey(offered))) return;
+  withAccount.hidden = !hasIssuer;
+  withAccount.onclick = leaveForIssuer;
+  byId("with-key", HTMLElement).classList.toggle("primary", !hasIssuer);
+  byId("sign-in-hint", HTMLElement).textContent = say(hasIssuer ? "orKey" : "signInHint");
   screen.hidden = false;
-  field.focus();
+  (hasIssuer && !offered ? withAccount : field).focus();
   await new Promise((resolve) => {
     screen.onsubmit = async (event) => {
       event.preventDefault();
-      if (await tryKey()) resolve(null);
+      if (await tryKey(field.value.trim())) resolve(null);
     };
   });
   screen.hidden = true;
+}
+
+/**
+ * Keeps the key if the server takes it.
+ * @param {string} key
+ */
+async function tryKey(key, refreshToken = "") {
+  complaint.textContent = "";
+  complaint.textContent = await faultOf(key);
+  if (complaint.textContent) return false;
+  localStorage.setItem("key", key);
+  localStorage.setItem("refresh", refreshToken);
+  localStorage.setItem("signedInAt", String(Date.now()));
+  localStorage.removeItem("signedOut");
+  return true;
 }
 
 /** @param {string} key */

@@ -48,6 +48,7 @@ const WORDS = {
   noPreview: ["This file has no preview.", "Bu dosyanın önizlemesi yok."],
   notPlayable: ["This file cannot be shown here.", "Bu dosya burada gösterilemiyor."],
   older: ["Earlier", "Daha önce"],
+  orKey: ["Or enter a key that you were given.", "Ya da size verilen bir anahtarı girin."],
   otherLanguage: ["Türkçe", "English"],
   preview: ["Preview", "Önizleme"],
   queued: ["Queued", "Sırada"],
@@ -59,6 +60,8 @@ const WORDS = {
   send: ["Send", "Gönder"],
   showChats: ["Show the chats", "Sohbetleri göster"],
   signIn: ["Sign in", "Giriş yap"],
+  signInAgain: ["Please sign in again.", "Lütfen yeniden giriş yapın."],
+  signInFailed: ["Sign-in did not go through. Try again.", "Giriş yapılamadı. Yeniden deneyin."],
   signInHint: [
     "Enter the key that you were given. It is kept in this browser.",
     "Size verilen anahtarı girin. Anahtar bu tarayıcıda saklanır.",
@@ -84,6 +87,7 @@ const WORDS = {
   ],
   working: ["Working", "Çalışıyor"],
   you: ["You", "Siz"],
+  withAccount: ["Continue with your account", "Hesabınızla devam edin"],
 };
 
 /**

@@ -1,0 +1,52 @@
+//! `/v1/me`: the owner's usage, and erasing all that they have.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use futures::future::join_all;
+use moratus_core::problem::Code;
+use moratus_http::{ApiError, Caller};
+use moratus_runtime::clock;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use crate::Api;
+
+const CHATS_AT_ONCE: usize = 50;
+/// API Gateway ends a request at 29 seconds.
+const ERASING_TIME: Duration = Duration::from_secs(20);
+
+pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<Value>, ApiError> {
+    let (store, now) = (&api.services.store, clock::now());
+    let (usage, active_runs) =
+        tokio::try_join!(store.usage_on(&owner, now), store.active_runs(&owner))?;
+    Ok(Json(json!({
+        "usage": {
+            "date": now.date(),
+            "input_tokens": usage.input_tokens,
+            "output_tokens": usage.output_tokens,
+            "active_runs": active_runs,
+        },
+        "limits": api.allowance,
+    })))
+}
+
+/// Today's counts stay, or erasing would renew a spent budget.
+pub async fn erase(State(api): State<Api>, Caller(owner): Caller) -> Result<StatusCode, ApiError> {
+    api.admit_write(&owner).await?;
+    let end = Instant::now() + ERASING_TIME;
+    // Always from the top, since a run that ends meanwhile moves its chat there.
+    while Instant::now() < end {
+        let store = &api.services.store;
+        let chats = store.chats(&owner, None, CHATS_AT_ONCE).await?;
+        if chats.is_empty() {
+            return Ok(StatusCode::NO_CONTENT);
+        }
+        let deleted = join_all(chats.iter().map(|chat| api.delete_chat(&chat.id))).await;
+        deleted.into_iter().collect::<anyhow::Result<()>>()?;
+    }
+    let message = "Not every chat is deleted yet. Repeat the request.";
+    Err(ApiError::new(Code::Unavailable, message).retry_after(Duration::from_secs(1)))
+}
