@@ -107,23 +107,83 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
+  OidcIssuer:
+    Description: Comma-separated OIDC issuers whose tokens are accepted, as they stand in `iss`.
+    Type: String
+    Default: ""
+    AllowedPattern: "(https?://.+)?"
+  OidcAudience:
+    Description: Comma-separated audiences, or client ids, that a token must be addressed to.
+    Type: String
+    Default: ""
+  OidcClientId:
+    Description: The chat page's public client at the first issuer. It is an audience too.
+    Type: String
+    Default: ""
+  CorsOrigins:
+    Description: Comma-separated origins whose pages may call the API, or *.
+    Type: String
+    Default: ""
+    AllowedPattern: "[*]?|[a-z]+://[a-z0-9.:-]+(,[a-z]+://[a-z0-9.:-]+)*"
+    ConstraintDescription: must be * or origins such as https://app.example.org, with no spaces
   Log:
-    Description: Which lines are logged, such as warn or moratus_turn=debug.
+    Description: Which lines are logged, such as warn or info,moratus_turn=debug.
+    Type: String
+    Default: ""
+  LogDays:
+    Description: How long logs are kept.
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1827, 3653]
+  AlarmEmail:
+    Description: An address to subscribe to the alarms.
     Type: String
     Default: ""
 
+  # Together the four defaults fit in an account's usual limit of 1,000 invocations at once.
+  ApiConcurrency:
+    Description: The most requests at once, long polls included. 0 sets no ceiling.
+    Type: Number
+    Default: 300
+    MinValue: 0
+  StreamConcurrency:
+    Description: The most event streams at once. 0 sets no ceiling.
+    Type: Number
+    Default: 200
+    MinValue: 0
+  TurnConcurrency:
+    Description: The most model steps at once.
+    Type: Number
+    Default: 250
+    MinValue: 2
+    MaxValue: 1000
+  ToolConcurrency:
+    Description: The most invocations at once of the gate, and of each executor.
+    Type: Number
+    Default: 50
+    MinValue: 2
+    MaxValue: 1000
+
 Conditions:
-  UsesBedrock: !Equals [!Select [0, !Split ["/", !Ref Model]], bedrock]
+  # Only Bedrock is reached by the role, and only when it is given no key.
+  HasNoModelKey: !Equals [!Ref ModelKeySecret, ""]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecret, ""]]
   HasSearchKey: !Not [!Equals [!Ref SearchKeySecret, ""]]
+  HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
+  LimitsStreams: !Not [!Equals [!Ref StreamConcurrency, "0"]]
 
 Globals:
   Function:
     Runtime: provided.al2023
     Handler: bootstrap
     Architectures: [!Ref Architecture]
+    # One group, so that one query follows a run through every function. Lines are JSON already.
+    LoggingConfig: {LogGroup: !Ref Logs, LogFormat: Text}
     Environment:
       Variables:
+        MORATUS_STACK: !Ref AWS::StackName
         MORATUS_TABLE: !Ref Table
         MORATUS_BUCKET: !Ref Bucket
         MORATUS_LEASE_SECONDS: !Ref LeaseSeconds
@@ -161,6 +221,7 @@ Resources:
           Projection: {ProjectionType: ALL}
       TimeToLiveSpecification: {AttributeName: expires_at, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      SSESpecification: {SSEEnabled: true}
 
   # Not versioned, so that purging a chat really removes its files.
   Bucket:
@@ -176,9 +237,43 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      CorsConfiguration: !If
+        - HasCors
+        - CorsRules:
+            - AllowedOrigins: !Split [",", !Ref CorsOrigins]
+              AllowedMethods: [GET]
+              AllowedHeaders: [Range]
+              ExposedHeaders: [Content-Disposition, Content-Range]
+        - !Ref AWS::NoValue
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: "s3:*"
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition: {Bool: {"aws:SecureTransport": "false"}}
 
   # Roles are written out because the one that SAM makes for a queue's reader may receive from and
-  # delete in every queue of the account. These two policies are what the roles share.
+  # delete in every queue of the account. These policies are what the roles share. They name the
+  # partitions that they reach, so no worker can read an API key and no function can make one.
+
+  WriteLogsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+            Resource: [!GetAtt Logs.Arn]
 
   # A large entry of a run's log is kept in the bucket, so reading and appending both reach it.
   ReadRunsPolicy:
@@ -190,6 +285,7 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:Query"]
             Resource: [!GetAtt Table.Arn]
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
           - Effect: Allow
             Action: ["s3:GetObject"]
             Resource: [!Sub "${Bucket.Arn}/*"]
@@ -205,6 +301,7 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"]
             Resource: [!GetAtt Table.Arn]
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*", "owner#*"]}}
           - Effect: Allow
             Action: ["s3:PutObject"]
             Resource: [!Sub "${Bucket.Arn}/*"]
@@ -219,29 +316,42 @@ Resources:
       OpenApiVersion: 3.0.1
       # An edge-optimized endpoint would cut a stream after 30 idle seconds.
       EndpointConfiguration: {Type: REGIONAL}
+      # The functions answer CORS themselves. These replies hold no data, so any page may read them.
       GatewayResponses:
         DEFAULT_4XX:
+          ResponseParameters:
+            Headers: {Access-Control-Allow-Origin: "'*'"}
           ResponseTemplates:
             application/json: '{"error": {"code": "invalid_request", "message": $context.error.messageString}}'
         # Despite its name, this is the gateway's answer to an unknown route.
         MISSING_AUTHENTICATION_TOKEN:
           StatusCode: 404
+          ResponseParameters:
+            Headers: {Access-Control-Allow-Origin: "'*'"}
           ResponseTemplates:
             application/json: '{"error": {"code": "not_found", "message": "There is no such route."}}'
         REQUEST_TOO_LARGE:
           StatusCode: 413
+          ResponseParameters:
+            Headers: {Access-Control-Allow-Origin: "'*'"}
           ResponseTemplates:
             application/json: '{"error": {"code": "too_large", "message": "The request is too large."}}'
         THROTTLED:
           StatusCode: 429
           ResponseParameters:
-            Headers: {Retry-After: "'1'"}
+            Headers:
+              Retry-After: "'1'"
+              Access-Control-Allow-Origin: "'*'"
+              Access-Control-Expose-Headers: "'Retry-After'"
           ResponseTemplates:
             application/json: '{"error": {"code": "rate_limited", "message": "The server is busy. Try again."}}'
         DEFAULT_5XX:
           StatusCode: 503
           ResponseParameters:
-            Headers: {Retry-After: "'1'"}
+            Headers:
+              Retry-After: "'1'"
+              Access-Control-Allow-Origin: "'*'"
+              Access-Control-Expose-Headers: "'Retry-After'"
           ResponseTemplates:
             application/json: '{"error": {"code": "unavailable", "message": "The server could not do this just now. Try again."}}'
 
@@ -252,9 +362,15 @@ Resources:
       Role: !GetAtt ApiRole.Arn
       Timeout: 29
       MemorySize: 512
+      # A reservation is also a ceiling: polls and streams cannot take the workers' share.
+      ReservedConcurrentExecutions: !If [LimitsApi, !Ref ApiConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
           AWS_LAMBDA_HTTP_IGNORE_STAGE_IN_PATH: "true"
+          MORATUS_OIDC_ISSUER: !Ref OidcIssuer
+          MORATUS_OIDC_AUDIENCE: !Ref OidcAudience
+          MORATUS_OIDC_CLIENT_ID: !Ref OidcClientId
+          MORATUS_CORS_ORIGINS: !Ref CorsOrigins
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
           MORATUS_MAX_STEPS: !Ref MaxSteps
@@ -297,7 +413,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -311,6 +427,10 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${Table.Arn}/index/listing"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*", "owner#*"]}}
               # For what a refused start has already stored.
               - Effect: Allow
                 Action: ["s3:DeleteObject"]
@@ -324,9 +444,14 @@ Resources:
       Timeout: 900
       # Billed for as long as a client listens, nearly all of it idle.
       MemorySize: 256
+      ReservedConcurrentExecutions: !If [LimitsStreams, !Ref StreamConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
           AWS_LAMBDA_HTTP_IGNORE_STAGE_IN_PATH: "true"
+          MORATUS_OIDC_ISSUER: !Ref OidcIssuer
+          MORATUS_OIDC_AUDIENCE: !Ref OidcAudience
+          MORATUS_OIDC_CLIENT_ID: !Ref OidcClientId
+          MORATUS_CORS_ORIGINS: !Ref CorsOrigins
           MORATUS_STREAM_SECONDS: !Ref StreamSeconds
       Events:
         Stream:
@@ -347,8 +472,17 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
+      Policies:
+        - PolicyName: stream
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*"]}}
 
   # ---- Workers
   #
@@ -379,6 +513,7 @@ Resources:
           Properties:
             Queue: !GetAtt TurnQueue.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref TurnConcurrency}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   TurnRole:
@@ -389,7 +524,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -409,7 +544,7 @@ Resources:
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
               # An inference profile sends a request on to the model in another Region.
               - !If
-                - UsesBedrock
+                - HasNoModelKey
                 - Effect: Allow
                   Action: ["bedrock:InvokeModelWithResponseStream"]
                   Resource:
@@ -429,11 +564,12 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       VisibilityTimeout: 900
+      SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt TurnDeadLetters.Arn, maxReceiveCount: 10}
 
   TurnDeadLetters:
     Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600}
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
   ValidateFunction:
     Type: AWS::Serverless::Function
@@ -458,6 +594,7 @@ Resources:
           Properties:
             Queue: !GetAtt ValidateQueue.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref ToolConcurrency}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   ValidateRole:
@@ -468,7 +605,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -497,11 +634,12 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       VisibilityTimeout: 60
+      SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt ValidateDeadLetters.Arn, maxReceiveCount: 10}
 
   ValidateDeadLetters:
     Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600}
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
   WebSearchFunction:
     Type: AWS::Serverless::Function
@@ -524,6 +662,7 @@ Resources:
           Properties:
             Queue: !GetAtt WebSearchQueue.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref ToolConcurrency}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   WebSearchRole:
@@ -534,7 +673,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -563,11 +702,12 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       VisibilityTimeout: 60
+      SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt WebSearchDeadLetters.Arn, maxReceiveCount: 10}
 
   WebSearchDeadLetters:
     Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600}
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
   ReadWebpageFunction:
     Type: AWS::Serverless::Function
@@ -589,6 +729,7 @@ Resources:
           Properties:
             Queue: !GetAtt ReadWebpageQueue.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref ToolConcurrency}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   ReadWebpageRole:
@@ -599,7 +740,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -622,11 +763,12 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       VisibilityTimeout: 120
+      SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt ReadWebpageDeadLetters.Arn, maxReceiveCount: 10}
 
   ReadWebpageDeadLetters:
     Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600}
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
   DocumentFunction:
     Type: AWS::Serverless::Function
@@ -646,6 +788,7 @@ Resources:
           Properties:
             Queue: !GetAtt DocumentQueue.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref ToolConcurrency}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   DocumentRole:
@@ -656,7 +799,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -679,11 +822,12 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       VisibilityTimeout: 300
+      SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt DocumentDeadLetters.Arn, maxReceiveCount: 10}
 
   DocumentDeadLetters:
     Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600}
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
   # ---- Recovery and purging
 
@@ -709,30 +853,35 @@ Resources:
           Properties:
             Queue: !GetAtt TurnDeadLetters.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
         Validate:
           Type: SQS
           Properties:
             Queue: !GetAtt ValidateDeadLetters.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
         WebSearch:
           Type: SQS
           Properties:
             Queue: !GetAtt WebSearchDeadLetters.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
         ReadWebpage:
           Type: SQS
           Properties:
             Queue: !GetAtt ReadWebpageDeadLetters.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
         Document:
           Type: SQS
           Properties:
             Queue: !GetAtt DocumentDeadLetters.Arn
             BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   SweepRole:
@@ -743,7 +892,7 @@ Resources:
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
       ManagedPolicyArns:
-        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
+        - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
       Policies:
@@ -768,12 +917,210 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:DeleteItem"]
                 Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
               - Effect: Allow
                 Action: ["s3:ListBucket"]
                 Resource: [!GetAtt Bucket.Arn]
               - Effect: Allow
                 Action: ["s3:DeleteObject"]
                 Resource: [!Sub "${Bucket.Arn}/*"]
+
+  # ---- Logs, alarms and the dashboard
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogDays
+
+  Alarms:
+    Type: AWS::SNS::Topic
+
+  AlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlarmEmail
+    Properties: {TopicArn: !Ref Alarms, Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  # Counted by sweep, which empties the dead-letter queues before their depth would show.
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message was delivered ten times and never acknowledged.
+      Namespace: Moratus
+      MetricName: DeadLetters
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  SweepAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Sweep keeps failing, so lost work is not resent and dead letters go uncounted.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref SweepFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  # Each run adds a 0 or a 1, so the average is the share that failed.
+  FailedRunsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Over 5% of runs failed, in two periods of five minutes in a row.
+      Namespace: Moratus
+      MetricName: RunsFailed
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Average
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0.05
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  # A message also ages while it is worked on, so slower work gets a higher threshold.
+  TurnAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt TurnQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  ValidateAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ValidateQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 60
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  WebSearchAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebSearchQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 60
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  ReadWebpageAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ReadWebpageQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 120
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  DocumentAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt DocumentQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Runs", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["Moratus", "RunsFinished", "Stack", "${AWS::StackName}"],
+              ["Moratus", "RunsFailed", "Stack", "${AWS::StackName}"],
+              ["Moratus", "Retries", "Stack", "${AWS::StackName}"],
+              ["Moratus", "DeadLetters", "Stack", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Time of a run, p95", "region": "${AWS::Region}", "period": 60, "stat": "p95", "metrics": [
+              ["Moratus", "RunTime", "Stack", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Tokens", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["Moratus", "InputTokens", "Stack", "${AWS::StackName}"],
+              ["Moratus", "CachedInputTokens", "Stack", "${AWS::StackName}"],
+              ["Moratus", "OutputTokens", "Stack", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Tool calls", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              [{"expression": "SEARCH('{Moratus,Stack,Tool} MetricName=\"ToolCalls\" Stack=\"${AWS::StackName}\"', 'Sum', 60)"}]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Tool errors", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              [{"expression": "SEARCH('{Moratus,Stack,Tool} MetricName=\"ToolErrors\" Stack=\"${AWS::StackName}\"', 'Sum', 60)"}]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Oldest message, seconds", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${TurnQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ValidateQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${WebSearchQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ReadWebpageQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DocumentQueue.QueueName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Invocations at once", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ApiFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${StreamFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${TurnFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ValidateFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${WebSearchFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ReadWebpageFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${DocumentFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${SweepFunction}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Function errors", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["AWS/Lambda", "Errors", "FunctionName", "${ApiFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${StreamFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${TurnFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${ValidateFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${WebSearchFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${ReadWebpageFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${DocumentFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${SweepFunction}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Requests turned away at a ceiling", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["AWS/Lambda", "Throttles", "FunctionName", "${ApiFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${StreamFunction}"]]}}
+        ]}
 
 Outputs:
   Address:
@@ -785,3 +1132,9 @@ Outputs:
   Bucket:
     Description: The bucket of files and large values.
     Value: !Ref Bucket
+  Logs:
+    Description: The log group of every function.
+    Value: !Ref Logs
+  Alarms:
+    Description: The topic that alarms are published to.
+    Value: !Ref Alarms

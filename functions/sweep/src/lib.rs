@@ -8,6 +8,7 @@ use futures::{StreamExt, stream};
 use moratus_core::decide::Command;
 use moratus_core::ids::RunId;
 use moratus_core::time::Time;
+use moratus_runtime::metrics::{self, Metric};
 use moratus_runtime::store::{Chat, DAY, Due};
 use moratus_runtime::worker::{Consumer, Delivery};
 use moratus_runtime::{Services, Settings, clock};
@@ -128,6 +129,7 @@ impl Sweep {
 impl Consumer for Sweep {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
         tracing::error!("a message went to its dead-letter queue");
+        metrics::record(&[Metric::Count("DeadLetters", 1)]);
         self.recheck(delivery.nudge.run, clock::now()).await
     }
 }

@@ -11,6 +11,7 @@ use aws_sdk_s3::config::SharedHttpClient;
 use axum::Router;
 use axum::serve::ListenerExt;
 use moratus_core::ids::Owner;
+use moratus_http::Origins;
 use moratus_runtime::queues::setting_for;
 use moratus_runtime::{Services, Settings, clock, with_attempt_timeout};
 use moratus_sweep::Sweep;
@@ -18,6 +19,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::DataDir;
+use crate::browsers::Allowed;
 use crate::embedded::{self, BUCKET, QueueUrls, TABLE};
 use crate::pump::{LONG_POLL, Pump};
 use crate::wiring::{self, FUNCTIONS, Function, Kind};
@@ -35,6 +37,8 @@ pub struct Config {
     /// The only keys that will work, each with its owner's name.
     pub keys: Vec<(String, String)>,
     pub settings: Settings,
+    /// Names that requests may have as their `Host`, beside the machine's own.
+    pub hosts: Vec<String>,
     /// For observing the functions' AWS calls, or making them fail.
     pub wrap_http: Option<HttpWrapper>,
     /// Replaces the timeout of every function that reads a queue.
@@ -57,6 +61,10 @@ pub struct Deployment {
 pub(crate) struct Tasks(CancellationToken);
 
 impl Tasks {
+    pub fn until_dropped(&self) -> DropGuard {
+        self.0.clone().drop_guard()
+    }
+
     pub fn spawn(&self, task: impl Future<Output: Send> + Send + 'static) {
         tokio::spawn(self.0.clone().run_until_cancelled_owned(task));
     }
@@ -67,13 +75,14 @@ impl Deployment {
         // Every invocation holds a few sockets, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(u64::MAX).ok();
         let tasks = Tasks::default();
-        let stop = tasks.0.clone().drop_guard();
+        let stop = tasks.until_dropped();
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, config.port)).await;
         let listener = listener.with_context(|| format!("port {} cannot be used", config.port))?;
         let address = listener.local_addr()?;
 
         let aws = embedded::start(data.path(), &tasks).await?;
         embedded::create_table(&aws).await?;
+        config.settings.set("MORATUS_STACK", "");
         config.settings.set("MORATUS_TABLE", TABLE);
         config.settings.set("MORATUS_BUCKET", BUCKET);
         let admin = Services::new(&aws, &config.settings)?;
@@ -96,7 +105,11 @@ impl Deployment {
                 embedded::create_queue(&host.sqs, name, admin.lease).await?,
             );
         }
-        let routes = host.start_functions().await?;
+        let allowed = Allowed {
+            hosts: host.config.hosts.clone(),
+            origins: Origins::from_settings(&host.config.settings)?,
+        };
+        let routes = allowed.applied_to(host.start_functions().await?);
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let server = axum::serve(listener, routes)
             .with_graceful_shutdown(host.tasks.0.clone().cancelled_owned());

@@ -1,13 +1,16 @@
 //! The whole deployment in one process: the functions' own handlers, on the AWS SDK, against
 //! embedded services that speak AWS's protocols.
 
+mod browsers;
 mod built_in;
 mod data;
 mod deployment;
 mod embedded;
 mod pump;
+mod storage;
 pub mod wiring;
 
 pub use built_in::BuiltIn;
 pub use data::DataDir;
 pub use deployment::{Config, Deployment, HttpWrapper};
+pub use storage::Storage;

@@ -17,4 +17,5 @@ pub mod problem;
 pub mod run;
 pub mod text;
 pub mod time;
+pub mod timeline;
 pub mod work;

@@ -14,4 +14,4 @@ mod warning;
 pub use error::DocumentError;
 pub use parse::{References, parse, references};
 pub use request::{Picture, PictureFormat, Request, Source};
-pub use warning::{Warning, Warnings};
+pub use warning::{WARNING_CODES, Warning, Warnings};

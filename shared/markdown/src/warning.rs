@@ -3,6 +3,28 @@
 /// A model reads the warnings, so one mistake made many times must not fill its context.
 const MAX_PER_CODE: usize = 10;
 
+/// Every code with its cause, from which `docs/errors.md` is made.
+#[rustfmt::skip]
+pub const WARNING_CODES: &[(&str, &str)] = &[
+    ("unsupported_figure", "A cited sentence or row holds a number that its sources do not"),
+    ("cells_dropped", "A table's row has more cells than its header"),
+    ("unknown_source", "A `[^label]` names nothing, so it stays text"),
+    ("unused_footnote", "A footnote is defined and never cited"),
+    ("image_omitted", "The image is a URL, or not a usable file of the owner's, so its alt text stands in"),
+    ("link_removed", "Only `http`, `https` and `mailto` addresses become links"),
+    ("control_characters", "Characters that XML forbids were taken out"),
+    ("invalid_language", "`language` is not a usable tag"),
+    ("missing_glyph", "PDF: no embedded font has the characters named"),
+    ("max_pages_ignored", "Excel has no pages"),
+    ("ambiguous_value", "Excel: a value has two readings, so it stays text"),
+    ("cell_split", "Excel: more text than one cell holds"),
+    ("row_too_tall", "Excel: more text than one row shows"),
+    ("link_as_text", "Excel: past its own limits on links"),
+    ("too_many_formats", "Excel: past its own limit on number formats"),
+    ("table_split", "PowerPoint: a wide table is shown in parts"),
+    ("title_shortened", "PowerPoint: a long heading is given in full in the body"),
+];
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Warning {
     pub code: &'static str,
@@ -15,6 +37,7 @@ pub struct Warnings(Vec<Warning>);
 
 impl Warnings {
     pub fn add(&mut self, code: &'static str, message: impl Into<String>) {
+        debug_assert!(WARNING_CODES.iter().any(|(listed, _)| *listed == code));
         let message = message.into();
         let warning = Warning { code, message };
         let alike = self.0.iter().filter(|known| known.code == code).count();

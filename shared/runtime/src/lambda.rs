@@ -7,10 +7,9 @@ use aws_config::SdkConfig;
 use aws_lambda_events::sqs::SqsEvent;
 use lambda_runtime::{LambdaEvent, service_fn};
 use moratus_core::time::Time;
-use tracing_subscriber::EnvFilter;
 
 use crate::worker::{Consumer, consume_event};
-use crate::{Services, Settings, with_short_timeouts};
+use crate::{Services, Settings, logs, metrics, with_short_timeouts};
 
 /// `MORATUS_MODEL_KEY_SECRET` names the secret that holds `MORATUS_MODEL_KEY`.
 const SECRET_SUFFIX: &str = "_SECRET";
@@ -18,13 +17,16 @@ const SECRET_SUFFIX: &str = "_SECRET";
 /// Sets up logging, reads the settings and their secrets, and builds the AWS clients.
 pub async fn start() -> Result<(Services, Settings)> {
     let mut settings = Settings::from_environment();
-    let filter: EnvFilter = settings
-        .parsed("MORATUS_LOG")?
-        .unwrap_or_else(|| "warn".into());
-    tracing_subscriber::fmt()
-        .json()
-        .with_env_filter(filter)
-        .init();
+    let format = tracing_subscriber::fmt::layer().json().flatten_event(true);
+    logs::start(&settings, "info", format.with_current_span(false))?;
+    // A panic's message can quote the text that was being worked on.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(
+            place = panic.location().map(ToString::to_string),
+            "panicked"
+        );
+    }));
+    metrics::enable(settings.required("MORATUS_STACK")?);
     let aws = with_short_timeouts(&aws_config::load_from_env().await);
     read_secrets(&aws, &mut settings).await?;
     Ok((Services::new(&aws, &settings)?, settings))

@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use aws_config::SdkConfig;
 use aws_sdk_sqs::Client;
 use futures::{StreamExt, TryStreamExt, stream};
+use moratus_core::json::digest;
 use moratus_core::run::Dispatch;
+use serde_json::json;
 
 use crate::Settings;
 
@@ -25,6 +27,8 @@ pub fn setting_for(queue: &str) -> String {
 pub struct Queues {
     client: Client,
     urls: Arc<HashMap<String, String>>,
+    /// SQS keeps one group's backlog from delaying the others. The embedded queues refuse groups.
+    groups_by_owner: bool,
 }
 
 impl Queues {
@@ -37,6 +41,7 @@ impl Queues {
         Queues {
             client: Client::new(aws),
             urls: Arc::new(urls.collect()),
+            groups_by_owner: settings.text("MORATUS_STACK").is_some(),
         }
     }
 
@@ -46,8 +51,10 @@ impl Queues {
     }
 
     async fn send_one(&self, dispatch: Dispatch) -> Result<()> {
+        let group = || digest(&json!(dispatch.nudge.run.chat.owner()));
         self.client
             .send_message()
+            .set_message_group_id(self.groups_by_owner.then(group))
             .queue_url(self.url(&dispatch.queue)?)
             .message_body(serde_json::to_string(&dispatch.nudge)?)
             .delay_seconds(whole_seconds(dispatch.delay).min(MAX_DELAY_SECONDS))

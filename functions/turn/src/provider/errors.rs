@@ -130,7 +130,8 @@ pub fn refusal(status: u16, body: &Value, retry_after: Duration) -> Failure {
         400 | 413 if status == 413 || says(&OVERFLOW_SIGNS) => return overflow(),
         408 | 409 | 429 | 500.. => {
             let message = format!("The model server is unavailable (HTTP {status}).");
-            tracing::warn!(status, reason, "the model server failed");
+            // The reason is not logged, since it may quote the prompt.
+            tracing::warn!(status, "the model server failed");
             let problem = Problem::new(Code::ModelUnavailable, message);
             return Failure::Passing {
                 problem,

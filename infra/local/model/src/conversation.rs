@@ -83,7 +83,13 @@ impl Request {
         };
         let system = system.into_iter().chain(self.tool_list());
         let mut turns = vec![("system", Vec::from_iter(system).join("\n\n"))];
-        turns.extend(rest.iter().map(|message| self.turn(message)));
+        let mut request = "";
+        for message in rest {
+            if message.role == "user" {
+                request = message.content.as_deref().unwrap_or_default();
+            }
+            turns.push(self.turn(message, request));
+        }
         turns
     }
 
@@ -93,7 +99,7 @@ impl Request {
         (!self.tools.is_empty()).then(|| format!("{HOW_TO_ACT}\n- {}", signatures.join("\n- ")))
     }
 
-    fn turn(&self, message: &Message) -> (&'static str, String) {
+    fn turn(&self, message: &Message, request: &str) -> (&'static str, String) {
         let text = message.content.clone().unwrap_or_default();
         let calls = message.tool_calls.iter().map(|Function { function }| {
             action::call(
@@ -106,7 +112,7 @@ impl Request {
             "assistant" if self.tools.is_empty() => ("assistant", text),
             "assistant" => ("assistant", action::reply(&text)),
             "tool" => {
-                let reminder = research::reminder(&text);
+                let reminder = research::reminder(&text, request);
                 (
                     "user",
                     format!("<tool_response>\n{text}\n</tool_response>{reminder}"),

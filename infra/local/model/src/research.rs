@@ -8,7 +8,9 @@ use crate::action::Tool;
 const READ: &str = "read_webpage";
 /// Each page takes the model a good part of a minute.
 const PAGES: usize = 2;
-const AFTER_READING: &str = "\nUse the most important figures from these pages, each followed by its source number like this: [^1]. If I asked for a file, call create_document now. Otherwise reply.";
+const AFTER_READING: &str = "Copy figures exactly, each followed by its source number like this: [^1]. Now do what I asked, and no more, in the language that I asked in:";
+const AFTER_WRITING: &str = "I have the file and need no link. Tell me its main finding in two sentences, in the language that I asked in:";
+const REPEATED_CHARS: usize = 300;
 
 /// After a search that found something, the one call allowed is to read some of it.
 pub fn only_choice<'a>(
@@ -27,13 +29,16 @@ pub fn only_choice<'a>(
     Some(Tool::taking(READ, json!({"urls": list})))
 }
 
-/// What follows a tool's result in the prompt.
-pub fn reminder(result: &str) -> &'static str {
+/// What follows a tool's result in the prompt. The request's own words keep the model to its language.
+pub fn reminder(result: &str, request: &str) -> String {
     let result: Value = result.parse().unwrap_or_default();
-    match result["pages"].is_array() && result["error"].is_null() {
-        true => AFTER_READING,
-        false => "",
-    }
+    let advice = match (&result["error"], &result["pages"], &result["files"]) {
+        (Value::Null, Value::Array(_), _) => AFTER_READING,
+        (Value::Null, _, Value::Array(_)) => AFTER_WRITING,
+        _ => return String::new(),
+    };
+    let request = String::from_iter(request.chars().take(REPEATED_CHARS));
+    format!("\n{advice}\n{request}")
 }
 
 #[cfg(test)]

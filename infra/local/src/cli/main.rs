@@ -2,8 +2,12 @@
 
 mod ask;
 mod client;
+mod deploy;
+mod keys;
 mod serve;
+mod stack;
 mod terminal;
+mod timeline;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -13,8 +17,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use directories::ProjectDirs;
 use moratus::DataDir;
-use moratus_runtime::Settings;
-use tracing_subscriber::EnvFilter;
+use moratus_runtime::{Settings, logs};
 
 /// The owner of the key that `moratus` makes for itself.
 const OWN_NAME: &str = "local";
@@ -33,6 +36,12 @@ enum Command {
     Serve(serve::Serve),
     /// Make one request, show its progress and save its files
     Ask(ask::Ask),
+    /// Build the functions, deploy them to AWS, and print the address and a first key
+    Deploy(deploy::Deploy),
+    /// Create, list and revoke the API keys of a stack on AWS
+    Keys(keys::Keys),
+    /// Print what happened in one run, and when
+    Timeline(timeline::Timeline),
 }
 
 #[derive(Args)]
@@ -63,19 +72,18 @@ fn main() -> ExitCode {
 async fn run(command: Command) -> Result<()> {
     let settings = Settings::from_environment();
     let default_log = match command {
-        Command::Serve(_) => "moratus=warn",
-        Command::Ask(_) => "off",
+        Command::Serve(_) => "warn",
+        _ => "off",
     };
-    let filter: EnvFilter = settings
-        .parsed("MORATUS_LOG")?
-        .unwrap_or_else(|| default_log.into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
+    let format = tracing_subscriber::fmt::layer()
         .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
-        .init();
+        .with_writer(std::io::stderr);
+    logs::start(&settings, default_log, format)?;
     match command {
         Command::Serve(serve) => serve.run(settings).await,
         Command::Ask(ask) => ask.run(settings).await,
+        Command::Deploy(deploy) => deploy.run().await,
+        Command::Keys(keys) => keys.run().await,
+        Command::Timeline(timeline) => timeline.run().await,
     }
 }

@@ -1,14 +1,16 @@
 //! `moratus serve`.
 
 use anyhow::{Context, Result, ensure};
+use axum::http::uri::Authority;
 use clap::Args;
 use moratus::{BuiltIn, Config, Deployment};
+use moratus_http::{ORIGINS_SETTING, Origins};
 use moratus_runtime::Settings;
 
+use crate::keys::owner_name;
 use crate::{DataArg, OWN_NAME};
 
 const MIN_SECRET_CHARS: usize = 16;
-const MAX_OWNER_BYTES: usize = 200;
 
 #[derive(Args)]
 pub struct Serve {
@@ -20,6 +22,12 @@ pub struct Serve {
     /// An API key and its owner; may be repeated [default: one is made and kept]
     #[arg(long = "key", value_name = "OWNER=SECRET")]
     keys: Vec<String>,
+    /// Also answer to this name, as behind a proxy; may be repeated
+    #[arg(long = "allow-host", value_name = "NAME")]
+    hosts: Vec<Authority>,
+    /// Let pages of this origin call the API; may be repeated
+    #[arg(long = "allow-origin", value_name = "ORIGIN")]
+    origins: Vec<String>,
 }
 
 impl Serve {
@@ -28,11 +36,16 @@ impl Serve {
         let data = self.data.open()?;
         let own_key = keys.is_empty().then(|| data.own_key()).transpose()?;
         keys.extend(own_key.clone().map(|secret| (OWN_NAME.to_owned(), secret)));
+        let origins = settings.list(ORIGINS_SETTING).map(str::to_owned);
+        let origins = Vec::from_iter(origins.chain(self.origins));
+        settings.set(ORIGINS_SETTING, origins.join(","));
+        Origins::from_settings(&settings).context("an --allow-origin or its setting is wrong")?;
         let built_in = BuiltIn::start(&mut settings).await?;
         let config = Config {
             port: self.port,
             keys,
             settings,
+            hosts: self.hosts.iter().map(Authority::to_string).collect(),
             ..Config::default()
         };
         let deployment = Deployment::start(data, config).await?;
@@ -55,7 +68,7 @@ fn read_keys(arguments: &[String]) -> Result<Vec<(String, String)>> {
     for argument in arguments {
         let pair = argument
             .split_once('=')
-            .filter(|(owner, _)| (1..=MAX_OWNER_BYTES).contains(&owner.len()));
+            .filter(|(owner, _)| owner_name(owner).is_ok());
         let (owner, secret) = pair.context("--key must be OWNER=SECRET")?;
         ensure!(
             secret.len() >= MIN_SECRET_CHARS && secret.bytes().all(|byte| byte.is_ascii_graphic()),

@@ -94,7 +94,7 @@ async fn a_keyless_run_says_what_it_uses_and_its_download_resumes_and_is_checked
         );
         assert!(lines[1].contains("MORATUS_MODEL") && lines[1].contains("MORATUS_SEARCH"));
         assert!(
-            lines[2].contains("SmolLM3-3B takes its place") && lines[3].contains("(3.19 kB)"),
+            lines[2].contains("SmolLM3-3B takes its place") && lines[3].contains("(3.21 kB)"),
             "{said}"
         );
         assert!(

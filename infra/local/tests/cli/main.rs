@@ -1,6 +1,8 @@
 //! The `moratus` binary, as a process.
 
+mod browsers;
 mod commands;
 mod download;
 mod kill;
+mod operating;
 mod process;

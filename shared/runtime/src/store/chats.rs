@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use aws_sdk_dynamodb::types::AttributeValue;
 use futures::future::try_join_all;
+use futures::stream::FuturesUnordered;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::{ChatId, Owner, RunId};
 use moratus_core::run::Run;
@@ -183,6 +184,33 @@ impl Store {
         let shards = (0..SHARDS)
             .map(|shard| table::all(self.table.indexed(&DUE, &due.partition(shard), until.0)));
         Ok(try_join_all(shards).await?.concat())
+    }
+
+    /// For an operator who has a run's id and not its owner. It reads through the index of all
+    /// chats, newest first, so no request may use it.
+    pub async fn find_run(&self, id: &str) -> Result<Option<RunId>> {
+        let Some(unowned) = RunId::parse(&Owner::of_key(""), id) else {
+            return Ok(None);
+        };
+        let partitions = [Due::Active, Due::Idle]
+            .into_iter()
+            .flat_map(|due| (0..SHARDS).map(move |shard| due.partition(shard)));
+        let searches = partitions.map(|partition| {
+            let query = self.table.indexed(&DUE, &partition, u64::MAX);
+            table::first_match::<Chat>(
+                query
+                    .scan_index_forward(false)
+                    .filter_expression("begins_with(pk, :chat)")
+                    .expression_attribute_values(":chat", text(&unowned.chat)),
+            )
+        });
+        let mut searches = FuturesUnordered::from_iter(searches);
+        while let Some(found) = searches.try_next().await? {
+            if let Some(chat) = found {
+                return Ok(Some(chat.id.run(unowned.number)));
+            }
+        }
+        Ok(None)
     }
 
     /// Removes all of a deleted chat. Its tombstone goes last, so a broken purge is taken up again.

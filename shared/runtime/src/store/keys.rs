@@ -12,40 +12,73 @@ use super::write::Write;
 use crate::clock;
 
 const ALL_KEYS: &str = "keys";
+const PREFIX: &str = "key#";
+const ID_CHARS: usize = 12;
 
 #[derive(Serialize, Deserialize)]
-struct KeyRow {
-    owner: Owner,
+pub struct ApiKey {
+    pk: String,
+    pub owner: Owner,
     listed_under: String,
-    updated_at: Time,
+    #[serde(rename = "updated_at")]
+    pub created_at: Time,
 }
 
-fn key(secret: &str) -> Key {
-    Key {
-        pk: format!("key#{}", hex::encode(Sha256::digest(secret))),
-        sk: "key".into(),
+impl ApiKey {
+    /// The start of the key's digest: it names the key, and opens nothing.
+    pub fn id(&self) -> &str {
+        &self.pk[PREFIX.len()..][..ID_CHARS]
+    }
+
+    pub fn has_secret(&self, secret: &str) -> bool {
+        self.pk == partition(secret)
     }
 }
 
+fn partition(secret: &str) -> String {
+    format!("{PREFIX}{}", hex::encode(Sha256::digest(secret)))
+}
+
+fn row(pk: String) -> Key {
+    let sk = "key".into();
+    Key { pk, sk }
+}
+
 impl Store {
+    /// Read afresh for each request, so a revoked key stops at once.
     pub async fn owner_of(&self, secret: &str) -> Result<Option<Owner>> {
-        let row: Option<KeyRow> = self.table.get(&key(secret)).await?;
-        Ok(row.map(|row| row.owner))
+        let key: Option<ApiKey> = self.table.get(&row(partition(secret))).await?;
+        Ok(key.map(|key| key.owner))
+    }
+
+    pub async fn add_key(&self, owner: Owner, secret: &str) -> Result<ApiKey> {
+        let key = ApiKey {
+            pk: partition(secret),
+            owner,
+            listed_under: ALL_KEYS.into(),
+            created_at: clock::now(),
+        };
+        let write = Write::put(&row(key.pk.clone()), &key)?;
+        self.table.write(write).await?;
+        Ok(key)
+    }
+
+    /// Oldest first.
+    pub async fn keys(&self) -> Result<Vec<ApiKey>> {
+        table::all(self.table.indexed(&LISTING, ALL_KEYS, u64::MAX)).await
+    }
+
+    pub async fn revoke_key(&self, key: &ApiKey) -> Result<()> {
+        self.table.delete(&row(key.pk.clone())).await
     }
 
     /// Makes these the only keys that work.
     pub async fn replace_keys(&self, keys: &[(Owner, String)]) -> Result<()> {
-        let old: Vec<Key> = table::all(self.table.indexed(&LISTING, ALL_KEYS, u64::MAX)).await?;
-        for key in old {
-            self.table.delete(&key).await?;
+        for old in self.keys().await? {
+            self.revoke_key(&old).await?;
         }
         for (owner, secret) in keys {
-            let row = KeyRow {
-                owner: owner.clone(),
-                listed_under: ALL_KEYS.into(),
-                updated_at: clock::now(),
-            };
-            self.table.write(Write::put(&key(secret), &row)?).await?;
+            self.add_key(owner.clone(), secret).await?;
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::decide::{Command, Decision, decide};
+use moratus_core::fact::Entry;
 use moratus_core::ids::RunId;
 use moratus_core::run::Run;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::table::{self, Key};
 use super::write::Write;
 use super::{Store, chats, owners};
-use crate::{clock, random};
+use crate::{clock, observe, random};
 
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
 const MAX_INLINE_BYTES: usize = 7 * 1024;
@@ -115,6 +116,15 @@ impl Store {
         Ok(Some(self.cache.keep(run)))
     }
 
+    /// The log as it was written, with the times that a fold forgets.
+    pub async fn entries(&self, id: &RunId) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for row in table::all(self.table.between(&key(id, 0), &end(id))).await? {
+            entries.push(serde_json::from_slice(&self.open(row).await?.0)?);
+        }
+        Ok(entries)
+    }
+
     /// Carries out a command, deciding again after each lost race. Returns the run as it then is.
     pub async fn update(&self, mut run: Arc<Run>, command: &Command) -> Result<Arc<Run>> {
         while let Some(decision) = decide(&run, command, clock::now()) {
@@ -177,6 +187,7 @@ impl Store {
                 }));
             }
         }
+        observe::appended(&run, &entry);
         Ok(Ok(self.cache.keep(run)))
     }
 

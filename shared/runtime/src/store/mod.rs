@@ -14,6 +14,7 @@ mod write;
 use aws_config::SdkConfig;
 
 pub use chats::{Chat, Due};
+pub use keys::ApiKey;
 pub use log::Head;
 pub use owners::{DAY, MINUTE, Receipt};
 pub use start::{NewRun, Started};

@@ -126,6 +126,14 @@ pub(super) async fn all<T: DeserializeOwned>(query: QueryFluentBuilder) -> Resul
         .collect()
 }
 
+/// Follows pages until the query's filter lets a row through.
+pub(super) async fn first_match<T: DeserializeOwned>(
+    query: QueryFluentBuilder,
+) -> Result<Option<T>> {
+    let item = query.into_paginator().items().send().try_next().await;
+    item.context("querying the table")?.map(decode).transpose()
+}
+
 /// Up to `count` rows. They must be small enough to fit in DynamoDB's one page of 1 MB.
 pub(super) async fn first<T: DeserializeOwned>(
     query: QueryFluentBuilder,

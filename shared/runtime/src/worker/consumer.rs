@@ -4,7 +4,7 @@ use anyhow::Result;
 use async_trait::async_trait;
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use moratus_core::time::Time;
-use moratus_core::work::Nudge;
+use moratus_core::work::{Nudge, Work};
 use tracing::Instrument;
 
 pub struct Delivery {
@@ -31,7 +31,11 @@ pub async fn consume_event(
             tracing::error!(message.message_id, "dropped a message that is not a nudge");
             continue;
         };
-        let span = tracing::error_span!("work", run = %nudge.run, work = ?nudge.work);
+        let call = match &nudge.work {
+            Work::Call(id) => Some(id),
+            Work::Step(_) | Work::Check(_) => None,
+        };
+        let span = tracing::error_span!("work", run = %nudge.run, call);
         let delivery = Delivery {
             nudge,
             receipt: message.receipt_handle.unwrap_or_default(),

@@ -1,0 +1,38 @@
+//! Turns each append into log lines and metrics.
+
+use moratus_core::catalogue;
+use moratus_core::event::{Event, RowState, Status};
+use moratus_core::fact::{Entry, Fact};
+use moratus_core::run::Run;
+use moratus_core::timeline::Moment;
+
+use crate::metrics::{self, Metric::Count, Metric::Milliseconds};
+
+pub(crate) fn appended(run: &Run, entry: &Entry) {
+    for fact in &entry.facts {
+        if let Some(Moment { call, what }) = Moment::of(fact) {
+            tracing::info!(run = %run.id, call, "{what}");
+        }
+        measure(run, fact);
+    }
+}
+
+fn measure(run: &Run, fact: &Fact) {
+    match fact {
+        Fact::Released { .. } => metrics::record(&[Count("Retries", 1)]),
+        Fact::Event(Event::ToolResult { name, row, .. }) => {
+            let tool = catalogue::find(name).map_or("unknown", |tool| tool.name);
+            let failed = Count("ToolErrors", (row.state == RowState::Failed).into());
+            metrics::record_for_tool(tool, &[Count("ToolCalls", 1), failed]);
+        }
+        Fact::Event(Event::RunFinished(ending)) => metrics::record(&[
+            Count("RunsFinished", 1),
+            Count("RunsFailed", (ending.status == Status::Failed).into()),
+            Milliseconds("RunTime", run.updated_at.0.saturating_sub(run.created_at.0)),
+            Count("InputTokens", ending.usage.input_tokens),
+            Count("CachedInputTokens", ending.usage.cached_input_tokens),
+            Count("OutputTokens", ending.usage.output_tokens),
+        ]),
+        _ => {}
+    }
+}
