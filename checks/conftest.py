@@ -1,9 +1,11 @@
 import json
 import subprocess
+import time
 from pathlib import Path
 
 import httpx
 import pytest
+from issuer import Issuer
 
 KEY = "a-key-for-these-checks"
 
@@ -20,6 +22,19 @@ def mock_settings(binaries):
     pipe = subprocess.PIPE
     with subprocess.Popen([binaries / "demo-mocks"], stdin=pipe, stdout=pipe) as mocks:
         yield json.loads(mocks.stdout.readline())
+
+
+@pytest.fixture(scope="session")
+def sam_settings(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sam")
+    # SAM asks PyPI for a newer version unless its settings say that it did so this week.
+    (folder / "metadata.json").write_text(json.dumps({"lastVersionCheck": time.time()}))
+    return {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": str(folder)}
+
+
+@pytest.fixture(scope="session")
+def session_issuer():
+    return Issuer()
 
 
 @pytest.fixture

@@ -114,7 +114,9 @@ def main() -> None:
         ask = subprocess.run(command, env=settings, stdout=subprocess.PIPE, text=True, check=False)
         seconds = time.monotonic() - started
         files = sorted(folder.glob("*.docx"), key=os.path.getmtime)
-        lines = [line for line in ask.stdout.splitlines() if not re.match(r"[✓✗]|\[\^", line)]
+        lines = [
+            line for line in ask.stdout.splitlines() if not re.match(r"[✓✗]|\[\^|\w+: /", line)
+        ]
         if files:
             lines = [part.text for part in docx.Document(str(files[-1])).paragraphs]
         written = figures("\n".join(lines))

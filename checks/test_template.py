@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -48,14 +48,10 @@ def integration(gateway, path):
 
 
 def statements(resources, function):
-    """All that a function's role may do, with every condition true, apart from writing logs."""
+    """All that a function's role may do, with every condition true."""
     role = resources[resources[function]["Properties"]["Role"]["Fn::GetAtt"][0]]["Properties"]
     policies = list(role.get("Policies", []))
-    for policy in role["ManagedPolicyArns"]:
-        if "Ref" in policy:
-            policies.append(resources[policy["Ref"]]["Properties"])
-        else:
-            assert policy["Fn::Sub"].endswith("/AWSLambdaBasicExecutionRole")
+    policies += [resources[policy["Ref"]]["Properties"] for policy in role["ManagedPolicyArns"]]
     return [
         statement["Fn::If"][1] if "Fn::If" in statement else statement
         for policy in policies
@@ -63,12 +59,10 @@ def statements(resources, function):
     ]
 
 
-def test_sam_validates_and_lints_it(tmp_path):
-    # SAM asks PyPI for a newer version unless its settings say that it did so this week.
-    (tmp_path / "metadata.json").write_text(json.dumps({"lastVersionCheck": time.time()}))
+def test_sam_validates_and_lints_it(sam_settings):
     result = subprocess.run(
         ["sam", "validate", "--lint", "--region", REGION, "--template-file", TEMPLATE],
-        env=os.environ | {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": str(tmp_path)},
+        env=os.environ | sam_settings,
         capture_output=True,
         text=True,
         timeout=180,
@@ -139,6 +133,7 @@ def test_no_right_is_granted_where_the_test_of_senders_would_miss_it(resources):
                 assert action.split(":")[0] in {
                     "bedrock",
                     "dynamodb",
+                    "logs",
                     "s3",
                     "secretsmanager",
                     "sqs",
@@ -155,3 +150,39 @@ def test_data_is_private_and_outlives_the_stack(resources):
     assert table["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"] is True
     assert list(bucket["PublicAccessBlockConfiguration"].values()) == [True] * 4
     assert bucket["BucketEncryption"]["ServerSideEncryptionConfiguration"]
+    assert table["SSESpecification"]["SSEEnabled"] is True
+    assert all(
+        each["SqsManagedSseEnabled"] for each in of_type(resources, "AWS::SQS::Queue").values()
+    )
+
+
+def test_every_function_has_a_ceiling_and_together_they_fit_an_account(resources):
+    parameters = yaml_parse(TEMPLATE.read_text())["Parameters"]
+
+    def default(value):
+        return value if isinstance(value, int) else parameters[value["Ref"]]["Default"]
+
+    reserved = [
+        default(resources[name]["Properties"]["ReservedConcurrentExecutions"]["Fn::If"][1])
+        for name in ("ApiFunction", "StreamFunction")
+    ]
+    workers = [
+        default(source["ScalingConfig"]["MaximumConcurrency"])
+        for source in of_type(resources, "AWS::Lambda::EventSourceMapping").values()
+    ]
+    assert sum(reserved) + sum(workers) < 1000
+
+
+def test_every_queue_and_function_is_watched(resources):
+    alarms = of_type(resources, "AWS::CloudWatch::Alarm")
+    assert all(alarm["AlarmActions"] == [{"Ref": "Alarms"}] for alarm in alarms.values())
+    body = resources["Dashboard"]["Properties"]["DashboardBody"]["Fn::Sub"]
+    assert all(widget["properties"]["metrics"] for widget in json.loads(body)["widgets"])
+    drawn = set(re.findall(r"\$\{(\w+)", body))
+    for name, queue in of_type(resources, "AWS::SQS::Queue").items():
+        if "RedrivePolicy" in queue:
+            [watched] = alarms[name.replace("Queue", "AgeAlarm")]["Dimensions"]
+            assert name in drawn and watched["Value"] == {"Fn::GetAtt": [name, "QueueName"]}
+    for name, function in of_type(resources, "AWS::Lambda::Function").items():
+        assert name in drawn and function["LoggingConfig"]["LogGroup"] == {"Ref": "Logs"}
+    assert resources["Logs"]["Properties"]["RetentionInDays"] == {"Ref": "LogDays"}

@@ -1,5 +1,6 @@
 //! The product over HTTP, on the embedded services, with a scripted model and mock sites.
 
+mod access;
 mod api;
 mod calls;
 mod cancel;
@@ -11,11 +12,14 @@ mod faults;
 mod idempotency;
 mod limits;
 mod model_errors;
+mod oidc;
 mod page;
 mod polling;
 mod providers;
 mod reading;
 mod recovery;
+mod reference;
+mod rights;
 mod search;
 mod sources;
 mod stored;

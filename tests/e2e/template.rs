@@ -186,7 +186,11 @@ fn a_function_knows_and_may_send_to_exactly_its_wired_queues() {
 #[test]
 fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
     for name in FUNCTIONS.map(|wired| wired.name) {
-        let read: BTreeSet<_> = settings_in(&root().join("functions").join(name).join("src"))
+        let mut read = settings_in(&root().join("functions").join(name).join("src"));
+        if !events(name, "Api").is_empty() {
+            read.extend(settings_in(&root().join("shared/http/src")));
+        }
+        let read: BTreeSet<_> = read
             .into_iter()
             .map(|setting| match setting.ends_with("_KEY") {
                 true => setting + "_SECRET",

@@ -13,6 +13,8 @@ use aws_smithy_types::body::SdkBody;
 use moratus::HttpWrapper;
 use serde_json::{Value, json};
 
+use crate::rights;
+
 #[derive(Clone, Debug)]
 pub struct AwsCall {
     pub function: &'static str,
@@ -121,6 +123,7 @@ impl HttpConnector for Tapped<SharedHttpConnector> {
             ),
             body: body.unwrap_or_default(),
         };
+        rights::record(&call, &request);
         let (fault, inner) = (self.tap.see(&call), self.inner.clone());
         HttpConnectorFuture::new(async move {
             match fault {

@@ -44,7 +44,7 @@ fn page_parser() -> PathBuf {
 
 #[derive(Default)]
 pub struct Setup {
-    pub settings: Vec<(&'static str, &'static str)>,
+    pub settings: Vec<(&'static str, String)>,
     /// Other than `chat`.
     pub provider: Option<&'static str>,
     pub web: Router,
@@ -59,8 +59,8 @@ pub fn setup() -> Setup {
 }
 
 impl Setup {
-    pub fn set(mut self, name: &'static str, value: &'static str) -> Setup {
-        self.settings.push((name, value));
+    pub fn set(mut self, name: &'static str, value: &str) -> Setup {
+        self.settings.push((name, value.to_owned()));
         self
     }
 
@@ -104,6 +104,7 @@ impl Setup {
             settings,
             wrap_http: (!self.untapped).then(|| aws.wrapper()),
             function_timeout: self.function_timeout,
+            hosts: Vec::new(),
         };
         let deployment = Deployment::start(DataDir::open(data.path()).unwrap(), config)
             .await

@@ -1,0 +1,77 @@
+"""The server against its own OpenAPI file."""
+
+import subprocess
+
+import jsonschema
+import pytest
+from test_providers import finish
+
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+    "negative_data_rejection",
+    "ignored_auth",
+    "use_after_free",
+]
+
+
+@pytest.fixture
+def client(serve):
+    # A generated request gets one step and no tool time to speak of, so no wait is long.
+    return serve(MORATUS_STREAM_SECONDS="1", MORATUS_MAX_STEPS="1")
+
+
+def test_schemathesis_finds_no_server_error_and_no_departure(client, tmp_path):
+    done = subprocess.run(
+        [
+            *("schemathesis", "run", f"{client.base_url}/openapi.json", f"--url={client.base_url}"),
+            f"--header=Authorization: {client.headers['Authorization']}",
+            f"--checks={','.join(CHECKS)}",
+            *("--seed=1", "--max-examples=40", "--generation-database=none", "--no-color"),
+            "--request-timeout=40",
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    print(done.stdout)
+    assert done.returncode == 0, done.stderr
+
+
+def closed(schema):
+    """A field that the file does not name is an error, except in what is free by nature."""
+    if isinstance(schema, list):
+        return [closed(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    is_whole = "properties" in schema and set(schema["properties"]) != {"seq", "type", "at"}
+    rest = {name: closed(value) for name, value in schema.items()}
+    return rest | ({"unevaluatedProperties": False} if is_whole else {})
+
+
+def test_whole_runs_have_only_the_fields_that_the_file_names(serve):
+    client = serve()
+    components = {"schemas": closed(client.get("/openapi.json").json()["components"]["schemas"])}
+
+    def check(name, value):
+        jsonschema.validate(
+            value, {"$ref": f"#/components/schemas/{name}", "components": components}
+        )
+
+    kinds = set()
+    for question in ("Araştır", "Think", "Fail", "Refuse", "Hostile"):
+        run = finish(client, input=question)
+        check("Run", run)
+        for event in client.get(f"/v1/runs/{run['id']}/events").json()["events"]:
+            check("Event", event)
+            kinds.add(event["type"])
+            if event["type"] == "tool_result":
+                whole = client.get(f"/v1/runs/{run['id']}/calls/{event['call_id']}").json()
+                check("ToolResult", whole["result"])
+    assert len(kinds) >= 6
+    with pytest.raises(jsonschema.ValidationError):
+        check("Run", run | {"surprise": 1})

@@ -1,0 +1,148 @@
+//! Makes `docs/tools.md` and `docs/errors.md` from the code. `MORATUS_WRITE_DOCS=1` saves them.
+
+use std::fs;
+use std::path::Path;
+
+use axum::response::IntoResponse;
+use moratus_core::catalogue::{Retry, TOOLS};
+use moratus_core::problem::Code;
+use moratus_http::ApiError;
+use moratus_markdown::WARNING_CODES;
+use moratus_tests::client::text;
+use serde_json::{Value, json};
+
+const COMMAND: &str = "MORATUS_WRITE_DOCS=1 cargo test --workspace reference::";
+const PLACES: [(&str, &str, &str); 4] = [
+    (
+        "Request",
+        "Requests",
+        "A `path` in `details` is a JSON pointer into the request's body.",
+    ),
+    (
+        "Gate",
+        "Calls that the gate refuses",
+        "These never run. The model reads the error and may try again. A `path` points into the arguments.",
+    ),
+    (
+        "Call",
+        "Calls that fail",
+        "`read_webpage` gives each page its own error, and fails only if no page could be read.",
+    ),
+    (
+        "Run",
+        "Runs that fail",
+        "A direct call's run fails with the call's error.",
+    ),
+];
+
+fn assert_current(name: &str, title: &str, body: String) {
+    let page = format!("<!-- Made from the code by: {COMMAND} -->\n\n# {title}\n{body}");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../docs")
+        .join(name);
+    if std::env::var_os("MORATUS_WRITE_DOCS").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    let saved = fs::read_to_string(path).unwrap_or_default();
+    assert!(saved == page, "docs/{name} is out of date. Run: {COMMAND}");
+}
+
+fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rule = "|---".repeat(header.len());
+    let mut table = format!("\n| {} |\n{rule}|\n", header.join(" | "));
+    for row in rows {
+        table += &format!("| {} |\n", row.join(" | "));
+    }
+    table
+}
+
+#[test]
+fn the_error_reference_is_current() {
+    let schema = json!(schemars::schema_for!(Code));
+    let mut causes = Vec::new();
+    for variant in schema["oneOf"].as_array().unwrap() {
+        let comment = variant["description"].as_str();
+        for line in comment.expect("every code needs a comment").lines() {
+            let (place, cause) = line.split_once(": ").unwrap();
+            assert!(PLACES.iter().any(|(known, ..)| *known == place), "{line}");
+            causes.push((place, &variant["const"], cause));
+        }
+    }
+    let mut page = String::new();
+    for (place, heading, note) in PLACES {
+        let rows = causes.iter().filter(|(known, ..)| *known == place);
+        let rows = rows.map(|(_, name, cause)| {
+            let code: Code = serde_json::from_value((*name).clone()).unwrap();
+            let status = ApiError::new(code, "").into_response().status().as_u16();
+            let status = (place == "Request").then(|| format!("{status} "));
+            let code = format!("{}`{}`", status.unwrap_or_default(), text(name));
+            vec![code, cause.to_string()]
+        });
+        page += &format!(
+            "\n## {heading}\n\n{note}\n{}",
+            table(&["Code", "Cause"], rows)
+        );
+    }
+    let warnings = WARNING_CODES.iter();
+    let warnings = warnings.map(|(code, cause)| vec![format!("`{code}`"), cause.to_string()]);
+    page += "\n## Warnings\n\nA document is made despite these.\n";
+    page += &table(&["Code", "Cause"], warnings);
+    assert_current("errors.md", "Errors", page);
+}
+
+#[test]
+fn the_tool_catalogue_is_current() {
+    let mut page = "\nThe descriptions are what the model reads. `GET /v1/tools` has the exact schemas, and\nthe `ToolResult` in `/openapi.json` has the results.\n".to_owned();
+    for tool in TOOLS {
+        let ((english, turkish), seconds) = (tool.labels.done, tool.timeout.as_secs());
+        let retry = match tool.retry {
+            Retry::Redo => "is run again",
+            Retry::Never => "ends as `outcome_unknown`",
+        };
+        let rows = arguments(&(tool.schema)(), "");
+        page += &format!("\n## `{}`\n\n{}\n", tool.name, tool.description);
+        page += &table(&["Argument", "Value", "Meaning"], rows);
+        page += &format!(
+            "\nA call may take {seconds} seconds, and an interrupted one {retry}. Its finished row reads\n`{english}` or `{turkish}`.\n"
+        );
+    }
+    assert_current("tools.md", "Tools", page);
+}
+
+fn arguments(schema: &Value, prefix: &str) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for (name, argument) in schema["properties"].as_object().into_iter().flatten() {
+        let required = schema["required"].as_array();
+        let need = match argument.get("default") {
+            _ if required.is_some_and(|names| names.contains(&json!(name))) => "required".into(),
+            Some(default) => format!("default `{}`", default.to_string().trim_matches('"')),
+            None => "optional".into(),
+        };
+        rows.push(vec![
+            format!("`{prefix}{name}`"),
+            format!("{}; {need}", kind(argument)),
+            argument["description"].as_str().unwrap_or("").to_owned(),
+        ]);
+        rows.extend(arguments(&argument["items"], &format!("{prefix}{name}[].")));
+    }
+    rows
+}
+
+fn kind(schema: &Value) -> String {
+    if let Some(choices) = schema["enum"].as_array() {
+        let choices = choices.iter().map(|choice| format!("`{}`", text(choice)));
+        return Vec::from_iter(choices).join(", ");
+    }
+    let bounded = |name: &str, least: &str, most: &str, unit: &str| match schema.get(most) {
+        Some(most) => format!(
+            "{name}, {} to {most}{unit}",
+            schema[least].as_u64().unwrap_or(0)
+        ),
+        None => name.to_owned(),
+    };
+    match text(&schema["type"]) {
+        "array" => bounded("list", "minItems", "maxItems", " items"),
+        "string" => bounded("text", "minLength", "maxLength", " characters"),
+        other => bounded(other, "minimum", "maximum", ""),
+    }
+}
