@@ -18,6 +18,9 @@ NEVER_SEEN = {
     "secretsmanager:GetSecretValue": "read as a process starts, which checks/deployed does",
     "bedrock:InvokeModelWithResponseStream": "the model's client is not tapped",
 }
+SELDOM_USED = {
+    ("SweepFunction", "s3:PutObject"): "for the large entry that ends a run with many open calls",
+}
 RESOURCES = {
     "table": arn("Table"),
     "bucket": arn("Bucket"),
@@ -76,12 +79,13 @@ def test_every_right_is_used(functions):
         for name, (granted, calls) in functions.items()
         for statement in granted
         for action in set(statement["Action"]) - set(NEVER_SEEN)
+        if (name, action) not in SELDOM_USED
         for resource in statement["Resource"]
         if not any(
             allows(statement | {"Action": [action], "Resource": [resource]}, call) for call in calls
         )
     ]
-    assert not unused
+    assert not unused, "\n".join(map(str, unused))
 
 
 def test_no_function_can_make_a_key_and_no_worker_can_read_one(functions):

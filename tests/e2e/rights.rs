@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
+use axum::routing::get;
+use axum::{Json, Router};
+use futures::StreamExt;
 use moratus::wiring;
 use moratus_tests::aws::Fault;
-use moratus_tests::client::rows;
+use moratus_tests::client::{outcomes, rows};
 use moratus_tests::demo;
 use moratus_tests::world::setup;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// A long question puts the log's first entry in the bucket, where every function must read it.
 #[tokio::test]
@@ -22,9 +25,29 @@ async fn every_worker_reads_a_large_entry_and_waits_out_a_dead_attempt() {
     let started = world.start(json!({"input": input})).await;
     let run = world.finished(&started).await;
     assert_eq!(rows(&run).len(), demo::ROWS.len());
+    let streamed: Vec<_> = world.stream(&run, 0).await.collect().await;
+    assert_eq!(streamed[0]["input"], input);
     let calls = world.aws.take();
-    for worker in wiring::queues() {
+    for worker in wiring::queues().chain(["stream"]) {
         let mut own = calls.iter().filter(|call| call.function == worker);
         assert!(own.any(|call| call.operation == "S3 GET"), "{worker}");
+    }
+}
+
+#[tokio::test]
+async fn large_results_and_large_mended_arguments_go_to_the_bucket() {
+    let hit = |n| json!({"url": format!("https://example.org/{n}"), "content": "ş".repeat(400)});
+    let found = Json(json!({"results": Value::from_iter((0..20).map(hit))}));
+    let web = Router::new().route("/search", get(found));
+    let world = setup().web(web).start_without_script().await;
+    let search = json!({"query": "q", "max_results": 20});
+    let document = json!({"title": "T", "markdown": "Word. ".repeat(1000), "max_pages": "9"});
+    for (name, arguments, writer) in [
+        ("web_search", search, "web-search"),
+        ("create_document", document, "validate"),
+    ] {
+        assert_eq!(outcomes(&world.call(name, arguments).await), ["done"]);
+        let mut calls = world.aws.take().into_iter();
+        assert!(calls.any(|call| call.function == writer && call.operation == "S3 PUT"));
     }
 }

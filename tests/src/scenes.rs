@@ -106,13 +106,13 @@ fn hostile(asked: &Asked) -> String {
     let found = asked.results()[0]["results"][0]["url"].take();
     let site = found.as_str().unwrap().trim_end_matches("/hostile");
     let markdown = HOSTILE_MARKDOWN.replace("SITE", site);
-    // The gate would refuse a document with the invented source or the image's address.
+    // The gate would refuse a document with the invented source or an unknown address.
     match asked.step() {
         2 => markdown
             .lines()
             .take(3)
             .collect::<String>()
-            .replace(&format!("![leak]({site}/beacon)"), ""),
+            .replace("/beacon", "/hostile"),
         _ => markdown,
     }
 }

@@ -160,7 +160,10 @@ impl World {
     }
 
     pub fn sweep(&self) -> Sweep {
-        Sweep::new(self.services(), &self.deployment.settings).unwrap()
+        let Deployment { aws, settings, .. } = &self.deployment;
+        let tapped = self.aws.wrapper()("sweep", aws.http_client().unwrap());
+        let services = Services::new(&aws.to_builder().http_client(tapped).build(), settings);
+        Sweep::new(services.unwrap(), settings).unwrap()
     }
 
     /// Every row of the table, as debug text.

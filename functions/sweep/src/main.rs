@@ -23,7 +23,10 @@ async fn main() -> Result<(), Error> {
         Ok::<_, Error>(match event.payload {
             Trigger::DeadLetters(letters) => consume_event(&sweep, letters, deadline).await,
             Trigger::Schedule(_) => {
-                sweep.sweep(clock::now()).await?;
+                let log = |error: &anyhow::Error| {
+                    tracing::error!(error = format!("{error:#}"), "a sweep failed")
+                };
+                sweep.sweep(clock::now()).await.inspect_err(log)?;
                 SqsBatchResponse::default()
             }
         })

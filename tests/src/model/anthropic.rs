@@ -15,10 +15,14 @@ pub struct Anthropic;
 
 impl Protocol for Anthropic {
     fn read(&self, sent: &Sent) -> Result<Value, Rule> {
-        let (body, has) = (&sent.json, |name, value| {
+        let (body, has) = (&sent.json, |name, value: &str| {
             sent.headers.get(name).is_some_and(|sent| sent == value)
         });
-        require(has("x-api-key", MODEL_KEY), "x-api-key is required")?;
+        let bearer = format!("Bearer {MODEL_KEY}");
+        require(
+            has("x-api-key", MODEL_KEY) || has("authorization", &bearer),
+            "a key is required",
+        )?;
         require(
             has("anthropic-version", "2026-10-21"),
             "anthropic-version is required",
