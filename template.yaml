@@ -57,6 +57,69 @@ Parameters:
     Description: Comma-separated host:port pairs that read_webpage may open although not public.
     Type: String
     Default: ""
+  Image:
+    Description: PROVIDER/MODEL for generate_image. The providers are fal, replicate and openai.
+    Type: String
+    Default: ""
+  ImageUrl:
+    Description: The image provider's base URL.
+    Type: String
+    Default: ""
+  ImageKeySecret:
+    Description: The complete ARN of a Secrets Manager secret whose text is the image key.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
+    ConstraintDescription: must be the ARN of a secret, never the key itself
+  ImageOptions:
+    Description: A JSON object of inputs for the image model.
+    Type: String
+    Default: ""
+  Video:
+    Description: PROVIDER/MODEL for generate_video. The providers are fal and replicate.
+    Type: String
+    Default: ""
+  VideoUrl:
+    Description: The video provider's base URL.
+    Type: String
+    Default: ""
+  VideoKeySecret:
+    Description: The complete ARN of a Secrets Manager secret whose text is the video key.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
+    ConstraintDescription: must be the ARN of a secret, never the key itself
+  VideoOptions:
+    Description: A JSON object of inputs for the video model.
+    Type: String
+    Default: ""
+  Music:
+    Description: PROVIDER/MODEL for generate_music. The providers are fal and replicate.
+    Type: String
+    Default: ""
+  MusicUrl:
+    Description: The music provider's base URL.
+    Type: String
+    Default: ""
+  MusicKeySecret:
+    Description: The complete ARN of a Secrets Manager secret whose text is the music key.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
+    ConstraintDescription: must be the ARN of a secret, never the key itself
+  MusicOptions:
+    Description: A JSON object of inputs for the music model.
+    Type: String
+    Default: ""
+  MediaSeconds:
+    Description: How long a media job may take.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  ServiceAllow:
+    Description: Comma-separated host:port pairs that generated files may be fetched from although not public.
+    Type: String
+    Default: ""
   LeaseSeconds:
     Description: How soon a dead worker's step is taken over.
     Type: String
@@ -107,6 +170,21 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
+  MaxImagesPerDay:
+    Description: How many image jobs one owner may start in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  MaxVideosPerDay:
+    Description: How many video jobs one owner may start in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  MaxMusicPerDay:
+    Description: How many music jobs one owner may start in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
   OidcIssuer:
     Description: Comma-separated OIDC issuers whose tokens are accepted, as they stand in `iss`.
     Type: String
@@ -140,7 +218,7 @@ Parameters:
     Type: String
     Default: ""
 
-  # Together the four defaults fit in an account's usual limit of 1,000 invocations at once.
+  # Together these defaults fit in an account's usual limit of 1,000 invocations at once.
   ApiConcurrency:
     Description: The most requests at once, long polls included. 0 sets no ceiling.
     Type: Number
@@ -158,9 +236,15 @@ Parameters:
     MinValue: 2
     MaxValue: 1000
   ToolConcurrency:
-    Description: The most invocations at once of the gate, and of each executor.
+    Description: The most invocations at once of the gate, and of each executor but the engines.
     Type: Number
     Default: 50
+    MinValue: 2
+    MaxValue: 1000
+  MediaConcurrency:
+    Description: The most invocations at once of each media engine. A waiting job takes none.
+    Type: Number
+    Default: 10
     MinValue: 2
     MaxValue: 1000
 
@@ -169,6 +253,9 @@ Conditions:
   HasNoModelKey: !Equals [!Ref ModelKeySecret, ""]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecret, ""]]
   HasSearchKey: !Not [!Equals [!Ref SearchKeySecret, ""]]
+  HasImageKey: !Not [!Equals [!Ref ImageKeySecret, ""]]
+  HasVideoKey: !Not [!Equals [!Ref VideoKeySecret, ""]]
+  HasMusicKey: !Not [!Equals [!Ref MusicKeySecret, ""]]
   HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
@@ -237,6 +324,9 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - {Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
       CorsConfiguration: !If
         - HasCors
         - CorsRules:
@@ -380,6 +470,12 @@ Resources:
           MORATUS_MAX_ACTIVE_RUNS: !Ref MaxActiveRuns
           MORATUS_MAX_WRITES_PER_MINUTE: !Ref MaxWritesPerMinute
           MORATUS_MAX_TOKENS_PER_DAY: !Ref MaxTokensPerDay
+          MORATUS_IMAGE: !Ref Image
+          MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_VIDEO: !Ref Video
+          MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_MUSIC: !Ref Music
+          MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
       Events:
         # The stream's route makes a resource of each of its prefixes. Each has routes of its own
         # here, so that nothing depends on the gateway falling back to a greedy path further up.
@@ -586,6 +682,9 @@ Resources:
           MORATUS_QUEUE_WEB_SEARCH: !Ref WebSearchQueue
           MORATUS_QUEUE_READ_WEBPAGE: !Ref ReadWebpageQueue
           MORATUS_QUEUE_DOCUMENT: !Ref DocumentQueue
+          MORATUS_QUEUE_IMAGE: !Ref ImageQueue
+          MORATUS_QUEUE_VIDEO: !Ref VideoQueue
+          MORATUS_QUEUE_MUSIC: !Ref MusicQueue
           MORATUS_WEB_ALLOW: !Ref WebAllow
           MORATUS_WEB_ANY_URL: !Ref WebAnyUrl
       Events:
@@ -629,6 +728,9 @@ Resources:
                   - !GetAtt WebSearchQueue.Arn
                   - !GetAtt ReadWebpageQueue.Arn
                   - !GetAtt DocumentQueue.Arn
+                  - !GetAtt ImageQueue.Arn
+                  - !GetAtt VideoQueue.Arn
+                  - !GetAtt MusicQueue.Arn
 
   ValidateQueue:
     Type: AWS::SQS::Queue
@@ -829,6 +931,233 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
+  # An engine's function submits a job, looks at it or saves it. Between those, no function runs.
+
+  ImageFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/image/
+      Role: !GetAtt ImageRole.Arn
+      Timeout: 300
+      MemorySize: 512
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_IMAGE: !Ref ImageQueue
+          MORATUS_IMAGE: !Ref Image
+          MORATUS_IMAGE_URL: !Ref ImageUrl
+          MORATUS_IMAGE_KEY_SECRET: !Ref ImageKeySecret
+          MORATUS_IMAGE_OPTIONS: !Ref ImageOptions
+          MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_MEDIA_SECONDS: !Ref MediaSeconds
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ImageQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref MediaConcurrency}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  ImageRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+        - !Ref ReadRunsPolicy
+        - !Ref WriteRunsPolicy
+      Policies:
+        - PolicyName: image
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action:
+                  - sqs:ReceiveMessage
+                  - sqs:DeleteMessage
+                  - sqs:GetQueueAttributes
+                  - sqs:ChangeMessageVisibility
+                Resource: [!GetAtt ImageQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ImageQueue.Arn]
+              - Effect: Allow
+                Action: ["s3:AbortMultipartUpload"]
+                Resource: [!Sub "${Bucket.Arn}/*"]
+              - !If
+                - HasImageKey
+                - Effect: Allow
+                  Action: ["secretsmanager:GetSecretValue"]
+                  Resource: [!Ref ImageKeySecret]
+                - !Ref AWS::NoValue
+
+  ImageQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 300
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt ImageDeadLetters.Arn, maxReceiveCount: 10}
+
+  ImageDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  VideoFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/video/
+      Role: !GetAtt VideoRole.Arn
+      Timeout: 600
+      MemorySize: 512
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_VIDEO: !Ref VideoQueue
+          MORATUS_VIDEO: !Ref Video
+          MORATUS_VIDEO_URL: !Ref VideoUrl
+          MORATUS_VIDEO_KEY_SECRET: !Ref VideoKeySecret
+          MORATUS_VIDEO_OPTIONS: !Ref VideoOptions
+          MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_MEDIA_SECONDS: !Ref MediaSeconds
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt VideoQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref MediaConcurrency}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  VideoRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+        - !Ref ReadRunsPolicy
+        - !Ref WriteRunsPolicy
+      Policies:
+        - PolicyName: video
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action:
+                  - sqs:ReceiveMessage
+                  - sqs:DeleteMessage
+                  - sqs:GetQueueAttributes
+                  - sqs:ChangeMessageVisibility
+                Resource: [!GetAtt VideoQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt VideoQueue.Arn]
+              - Effect: Allow
+                Action: ["s3:AbortMultipartUpload"]
+                Resource: [!Sub "${Bucket.Arn}/*"]
+              - !If
+                - HasVideoKey
+                - Effect: Allow
+                  Action: ["secretsmanager:GetSecretValue"]
+                  Resource: [!Ref VideoKeySecret]
+                - !Ref AWS::NoValue
+
+  VideoQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 600
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt VideoDeadLetters.Arn, maxReceiveCount: 10}
+
+  VideoDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  MusicFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/music/
+      Role: !GetAtt MusicRole.Arn
+      Timeout: 300
+      MemorySize: 256
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_MUSIC: !Ref MusicQueue
+          MORATUS_MUSIC: !Ref Music
+          MORATUS_MUSIC_URL: !Ref MusicUrl
+          MORATUS_MUSIC_KEY_SECRET: !Ref MusicKeySecret
+          MORATUS_MUSIC_OPTIONS: !Ref MusicOptions
+          MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_MEDIA_SECONDS: !Ref MediaSeconds
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt MusicQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref MediaConcurrency}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  MusicRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+        - !Ref ReadRunsPolicy
+        - !Ref WriteRunsPolicy
+      Policies:
+        - PolicyName: music
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action:
+                  - sqs:ReceiveMessage
+                  - sqs:DeleteMessage
+                  - sqs:GetQueueAttributes
+                  - sqs:ChangeMessageVisibility
+                Resource: [!GetAtt MusicQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt MusicQueue.Arn]
+              - Effect: Allow
+                Action: ["s3:AbortMultipartUpload"]
+                Resource: [!Sub "${Bucket.Arn}/*"]
+              - !If
+                - HasMusicKey
+                - Effect: Allow
+                  Action: ["secretsmanager:GetSecretValue"]
+                  Resource: [!Ref MusicKeySecret]
+                - !Ref AWS::NoValue
+
+  MusicQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 300
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt MusicDeadLetters.Arn, maxReceiveCount: 10}
+
+  MusicDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
   # ---- Recovery and purging
 
   SweepFunction:
@@ -883,6 +1212,27 @@ Resources:
             BatchSize: 1
             ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
+        Image:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ImageDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Video:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt VideoDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Music:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt MusicDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
 
   SweepRole:
     Type: AWS::IAM::Role
@@ -908,6 +1258,9 @@ Resources:
                   - !GetAtt WebSearchDeadLetters.Arn
                   - !GetAtt ReadWebpageDeadLetters.Arn
                   - !GetAtt DocumentDeadLetters.Arn
+                  - !GetAtt ImageDeadLetters.Arn
+                  - !GetAtt VideoDeadLetters.Arn
+                  - !GetAtt MusicDeadLetters.Arn
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
@@ -1063,6 +1416,51 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
+  ImageAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ImageQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  VideoAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt VideoQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  MusicAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt MusicQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
     Properties:
@@ -1095,7 +1493,10 @@ Resources:
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ValidateQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${WebSearchQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ReadWebpageQueue.QueueName}"],
-              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DocumentQueue.QueueName}"]]}},
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DocumentQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImageQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${VideoQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MusicQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Invocations at once", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ApiFunction}"],
@@ -1105,6 +1506,9 @@ Resources:
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${WebSearchFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ReadWebpageFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${DocumentFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ImageFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${VideoFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${MusicFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${SweepFunction}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Function errors", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
@@ -1115,6 +1519,9 @@ Resources:
               ["AWS/Lambda", "Errors", "FunctionName", "${WebSearchFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${ReadWebpageFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${DocumentFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${ImageFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${VideoFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${MusicFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${SweepFunction}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Requests turned away at a ceiling", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [

@@ -17,11 +17,22 @@ def binaries():
 
 
 @pytest.fixture(scope="session")
-def mock_settings(binaries):
-    """Settings that point a deployment at the demo's scripted model and sites."""
+def mocks(binaries):
     pipe = subprocess.PIPE
     with subprocess.Popen([binaries / "demo-mocks"], stdin=pipe, stdout=pipe) as mocks:
-        yield json.loads(mocks.stdout.readline())
+        yield [json.loads(mocks.stdout.readline()) for _ in range(2)]
+
+
+@pytest.fixture(scope="session")
+def mock_settings(mocks):
+    """Settings that point a deployment at the demo's scripted model and sites."""
+    return mocks[0]
+
+
+@pytest.fixture(scope="session")
+def engine_settings(mocks):
+    """Further settings, which offer the media tools: video on Replicate's mock, the rest on fal's."""
+    return mocks[1]
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -64,10 +65,10 @@ def source(binaries, tmp_path_factory):
         return ROOT, []
     folder = tmp_path_factory.mktemp("source")
     shutil.copy(ROOT / "template.yaml", folder)
-    for function in (ROOT / "functions").iterdir():
-        bootstrap = folder / "target/lambda" / function.name / "bootstrap"
+    for name in re.findall(r"target/lambda/(.*)/", (ROOT / "template.yaml").read_text()):
+        bootstrap = folder / "target/lambda" / name / "bootstrap"
         bootstrap.parent.mkdir(parents=True)
-        bootstrap.write_text(f"#!/bin/sh\nexec '{binaries / function.name}'\n")
+        bootstrap.write_text(f"#!/bin/sh\nexec '{binaries / name}'\n")
         bootstrap.chmod(0o755)
     return folder, ["--no-build"]
 
@@ -90,16 +91,19 @@ def moratus(binaries, endpoint, source, sam_settings):
 
 
 @pytest.fixture(scope="session")
-def stack(aws, endpoint, moratus, source, mock_settings, session_issuer, tmp_path_factory):
-    secret = aws("secretsmanager").create_secret(
-        Name="model-key", SecretString=mock_settings["MORATUS_MODEL_KEY"]
-    )
-    parameters = {
-        name.removeprefix("MORATUS_").title().replace("_", ""): value
-        for name, value in mock_settings.items()
-        if not name.endswith("_KEY")
-    } | {
-        "ModelKeySecret": secret["ARN"],
+def mock_parameters(aws, mock_settings, engine_settings):
+    parameters = {}
+    for name, value in (mock_settings | engine_settings).items():
+        if name.endswith("_KEY"):
+            value = aws("secretsmanager").create_secret(Name=name, SecretString=value)["ARN"]
+            name += "_SECRET"
+        parameters[name.removeprefix("MORATUS_").title().replace("_", "")] = value
+    return parameters
+
+
+@pytest.fixture(scope="session")
+def stack(aws, endpoint, moratus, source, mock_parameters, session_issuer, tmp_path_factory):
+    parameters = mock_parameters | {
         "ModelOptions": '{"user": "two words"}',
         "LeaseSeconds": "4",
         "StreamSeconds": "3",

@@ -96,6 +96,29 @@ def test_the_demo_survives_a_kill_of_each_worker_in_mid_step(stack, client):
     assert sum(run in line and "claimed" in line for line in stack.log) > 10
 
 
+def test_ask_saves_media_whose_functions_are_killed_while_they_follow_their_jobs(
+    stack, moratus, tmp_path
+):
+    engines = [stack.functions[f"{name}Function"] for name in ("Image", "Video", "Music")]
+    for engine in engines:
+        engine.dies_at = "taken by the provider"
+    moratus(
+        "ask", "--server", stack.address, "--out", tmp_path, "Launch", MORATUS_API_KEY=stack.key
+    )
+    saved = {path.name for path in tmp_path.iterdir()}
+    assert saved == {"Poster.png", "Teaser.mp4", "Theme.mp3", "Launch plan.docx"}
+    assert not any(engine.dies_at for engine in engines)
+    assert len(docx.Document(tmp_path / "Launch plan.docx").inline_shapes) == 1
+
+
+def test_a_video_in_several_parts_reaches_the_bucket(client):
+    call = {"name": "generate_video", "arguments": {"prompt": "Large 20"}}
+    run = client.post("/v1/runs", json={"tool_call": call}).json()["id"]
+    [file] = assert_whole(client, run, list(follow(client, run)))["files"]
+    url = client.get(f"/v1/files/{file['id']}").json()["url"]
+    assert len(httpx.get(url, trust_env=False).content) == file["size"] > 20_000_000
+
+
 def test_the_page_and_the_description_are_served_under_the_stage(stack):
     http = httpx.Client(trust_env=False, follow_redirects=True)
     page = http.get(stack.address)
@@ -162,7 +185,7 @@ def test_messages_are_grouped_by_owner(stack, client):
     assert len(set(turn.groups)) == 2 and all(turn.groups)
 
 
-def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, client, moratus):
+def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, client, moratus, mocks):
     run, failed = start(client), start(client, "Refuse")
     list(follow(client, run)), list(follow(client, failed))
     timeline = moratus("timeline", run)
@@ -171,8 +194,8 @@ def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, clie
     lines = [json.loads(line) for line in stack.log]
     searched = {"run": run, "call": "call_1_1", "message": "web_search done"}
     assert any(line.items() >= searched.items() for line in lines)
-    model_key = stack.mock_settings["MORATUS_MODEL_KEY"]
-    for private in (stack.key, model_key, "eyJ", "elektrikli", "105.315", "EV pazar"):
+    keys = [stack.key, mocks[0]["MORATUS_MODEL_KEY"], mocks[1]["MORATUS_VIDEO_KEY"], "eyJ"]
+    for private in (*keys, "elektrikli", "105.315", "EV pazar", "Teaser", "at dusk"):
         assert private not in "".join(stack.log) + timeline
 
     written = set()

@@ -356,6 +356,10 @@ paths:
                       input_tokens: {type: integer}
                       output_tokens: {type: integer}
                       active_runs: {type: integer}
+                      jobs:
+                        description: Media jobs started, by tool. Only the engines on offer are listed.
+                        type: object
+                        additionalProperties: {type: integer}
                   limits:
                     type: object
                     properties:
@@ -366,6 +370,7 @@ paths:
                       max_active_runs: {type: integer}
                       max_writes_per_minute: {type: integer}
                       max_tokens_per_day: {type: integer}
+                      max_jobs_per_day: {type: object, additionalProperties: {type: integer}}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
     delete:

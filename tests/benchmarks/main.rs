@@ -3,6 +3,7 @@
 
 mod documents;
 mod load;
+mod media;
 mod progress;
 mod reading;
 mod stopping;
@@ -19,8 +20,9 @@ fn main() {
         Some("reliability") => reliability(),
         Some("reading") => reading::run(),
         Some("documents") => documents::run(),
+        Some("media") => media::run(),
         Some("write") => moratus_tests::writing::write_files(arguments),
-        _ => panic!("name a benchmark: reliability, reading or documents"),
+        _ => panic!("name a benchmark: reliability, reading, documents or media"),
     }
 }
 

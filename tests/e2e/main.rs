@@ -11,6 +11,7 @@ mod documents;
 mod faults;
 mod idempotency;
 mod limits;
+mod media;
 mod model_errors;
 mod oidc;
 mod page;

@@ -83,9 +83,9 @@ fn the_error_reference_is_current() {
             table(&["Code", "Cause"], rows)
         );
     }
-    let warnings = WARNING_CODES.iter();
+    let warnings = WARNING_CODES.iter().chain([&moratus_media::OPTION_IGNORED]);
     let warnings = warnings.map(|(code, cause)| vec![format!("`{code}`"), cause.to_string()]);
-    page += "\n## Warnings\n\nA document is made despite these.\n";
+    page += "\n## Warnings\n\nA file is made despite these.\n";
     page += &table(&["Code", "Cause"], warnings);
     assert_current("errors.md", "Errors", page);
 }
@@ -95,16 +95,18 @@ fn the_tool_catalogue_is_current() {
     let mut page = "\nThe descriptions are what the model reads. `GET /v1/tools` has the exact schemas, and\nthe `ToolResult` in `/openapi.json` has the results.\n".to_owned();
     for tool in TOOLS {
         let ((english, turkish), seconds) = (tool.labels.done, tool.timeout.as_secs());
-        let retry = match tool.retry {
-            Retry::Redo => "is run again",
-            Retry::Never => "ends as `outcome_unknown`",
+        let may_take = format!("A call may take {seconds} seconds, and an interrupted one");
+        let terms = match tool.retry {
+            Retry::Redo => format!("{may_take} is run again"),
+            Retry::Never => format!("{may_take} ends as `outcome_unknown`"),
+            Retry::Follow => {
+                "A call is a [paid job](media.md), on offer where a provider is set".into()
+            }
         };
         let rows = arguments(&(tool.schema)(), "");
         page += &format!("\n## `{}`\n\n{}\n", tool.name, tool.description);
         page += &table(&["Argument", "Value", "Meaning"], rows);
-        page += &format!(
-            "\nA call may take {seconds} seconds, and an interrupted one {retry}. Its finished row reads\n`{english}` or `{turkish}`.\n"
-        );
+        page += &format!("\n{terms}. Its finished row reads\n`{english}` or `{turkish}`.\n");
     }
     assert_current("tools.md", "Tools", page);
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use moratus::wiring::{self, FUNCTIONS, MAX_RECEIVES};
+use moratus_core::catalogue::ENGINES;
 use moratus_runtime::queues::setting_for;
 use moratus_runtime::store::{INDEXES, TTL_ATTRIBUTE};
 use serde_json::{Value, json};
@@ -186,7 +187,20 @@ fn a_function_knows_and_may_send_to_exactly_its_wired_queues() {
 #[test]
 fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
     for name in FUNCTIONS.map(|wired| wired.name) {
-        let mut read = settings_in(&root().join("functions").join(name).join("src"));
+        let engine = ENGINES.iter().find(|engine| engine.tool.queue == name);
+        let folder = engine.map_or(name, |_| "media");
+        let mut read = settings_in(&root().join("functions").join(folder).join("src"));
+        // The engines' settings are named by the catalogue.
+        if let Some(engine) = engine {
+            read.retain(|setting| !setting.ends_with("_OPTIONS"));
+            read.extend(["_URL", "_KEY", "_OPTIONS"].map(|end| format!("{}{end}", engine.setting)));
+        }
+        for engine in ENGINES
+            .iter()
+            .filter(|engine| [engine.tool.queue, "api"].contains(&name))
+        {
+            read.extend([engine.setting, engine.per_day.0].map(String::from));
+        }
         if !events(name, "Api").is_empty() {
             read.extend(settings_in(&root().join("shared/http/src")));
         }

@@ -3,6 +3,7 @@
 pub mod aws;
 pub mod client;
 pub mod demo;
+pub mod engines;
 pub mod fixture;
 pub mod hostile;
 pub mod issuer;

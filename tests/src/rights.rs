@@ -35,6 +35,8 @@ fn rights(call: &AwsCall, request: &HttpRequest) -> Vec<Value> {
             "GET" => ("GetObject", "object"),
             "PUT" => ("PutObject", "object"),
             "POST" if request.uri().contains("?delete") => ("DeleteObject", "object"),
+            "POST" if request.uri().contains("upload") => ("PutObject", "object"),
+            "DELETE" if request.uri().contains("uploadId=") => ("AbortMultipartUpload", "object"),
             other => (other, "object"),
         };
         return vec![json!({"action": format!("s3:{action}"), "resource": resource})];

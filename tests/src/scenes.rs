@@ -83,6 +83,25 @@ pub fn script(asked: &Asked) -> Say {
             )
         }
         ("Edit", _) => say("Güncelledim."),
+        ("Launch", 0) => {
+            let order = |title| json!({"prompt": "A calm bay at dusk", "title": title});
+            say("I will make the poster, a teaser and a theme.")
+                .call("generate_image", order("Poster"))
+                .call("generate_video", order("Teaser"))
+                .call("generate_music", order("Theme"))
+        }
+        ("Launch", 1) => {
+            let poster = asked.results()[0]["files"][0]["id"].take();
+            let poster = poster.as_str().unwrap();
+            let markdown = format!("Tours start in May.\n\n![The poster](file:{poster})");
+            call(
+                "create_document",
+                json!({"title": "Launch plan", "markdown": markdown}),
+            )
+        }
+        ("Launch", _) => say("All three are ready, and the plan shows the poster."),
+        ("Endless", 0) => call("generate_image", json!({"prompt": "Queued"}))
+            .call("generate_video", json!({"prompt": "Endless"})),
         ("Hostile", 0) => search(HOSTILE),
         ("Hostile", 1) => call(
             "read_webpage",

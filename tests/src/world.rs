@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::Router;
-use moratus::{Config, DataDir, Deployment};
+use moratus::{Config, DataDir, Deployment, Stopwatch};
 use moratus_runtime::{Services, Settings};
 use moratus_sweep::Sweep;
 use serde_json::Value;
@@ -13,6 +13,7 @@ use tempfile::TempDir;
 
 use crate::aws::AwsTap;
 use crate::client::Client;
+use crate::engines::MockEngines;
 use crate::model::{Asked, MockModel, Say};
 use crate::web::MockWeb;
 
@@ -49,6 +50,7 @@ pub struct Setup {
     pub provider: Option<&'static str>,
     pub web: Router,
     pub function_timeout: Option<Duration>,
+    pub stopwatch: Option<Stopwatch>,
     pub data: Option<TempDir>,
     /// A benchmark leaves the functions' AWS calls alone.
     pub untapped: bool,
@@ -66,6 +68,11 @@ impl Setup {
 
     pub fn provider(mut self, provider: &'static str) -> Setup {
         self.provider = Some(provider);
+        self
+    }
+
+    pub fn engines(mut self, engines: &MockEngines, providers: [&str; 3]) -> Setup {
+        self.settings.extend(engines.settings(providers));
         self
     }
 
@@ -104,6 +111,7 @@ impl Setup {
             settings,
             wrap_http: (!self.untapped).then(|| aws.wrapper()),
             function_timeout: self.function_timeout,
+            stopwatch: self.stopwatch,
             hosts: Vec::new(),
         };
         let deployment = Deployment::start(DataDir::open(data.path()).unwrap(), config)

@@ -6,7 +6,6 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use futures::{StreamExt, TryStreamExt, stream};
-use moratus_core::decide::Command;
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::problem::Detail;
 use moratus_core::time::Time;
@@ -16,6 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::paging::{PAGE_BYTES, Paging, page};
+use crate::runs::stop;
 use crate::{Api, body};
 
 const MAX_TITLE_CHARS: usize = 500;
@@ -34,7 +34,7 @@ impl Api {
         while let Some(chat) = store.chat(id).await? {
             let run = store.load(&chat.latest()).await?;
             let run = run.context("a chat's latest run is missing")?;
-            let run = store.update(run, &Command::Cancel).await?;
+            let run = stop(&self.services, run).await?;
             store.bury(&run.id, run.updated_at).await?;
         }
         Ok(())

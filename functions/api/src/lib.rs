@@ -5,6 +5,7 @@ mod body;
 mod chats;
 mod files;
 mod me;
+mod offer;
 mod openapi;
 mod page;
 mod paging;
@@ -12,26 +13,27 @@ mod poll;
 mod runs;
 mod start;
 
+use std::sync::Arc;
+
+use axum::Router;
 use axum::extract::FromRef;
 use axum::http::HeaderValue;
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::{get, post};
-use axum::{Json, Router};
-use moratus_core::catalogue::TOOLS;
-use moratus_http::{ApiError, Caller, Credentials, Origins, Query, with_json_errors};
+use moratus_http::{Credentials, Origins, with_json_errors};
 use moratus_runtime::{Services, Settings};
-use serde_json::{Value, json};
 
 use allowance::Allowance;
-use paging::{Paging, page};
+use offer::Offer;
 
 #[derive(Clone)]
 struct Api {
     services: Services,
     credentials: Credentials,
     allowance: Allowance,
+    offer: Arc<Offer>,
 }
 
 impl FromRef<Api> for Credentials {
@@ -63,25 +65,15 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/conversations/{id}/runs", get(chats::runs))
         .route("/v1/files/{id}", get(files::read))
         .route("/v1/me", get(me::read).delete(me::erase))
-        .route("/v1/tools", get(tools))
+        .route("/v1/tools", get(offer::list))
         .with_state(Api {
             credentials: Credentials::new(&services, settings)?,
             services,
             allowance,
+            offer: Arc::new(Offer::from_settings(settings)?),
         });
     let routes = with_json_errors(routes).layer(map_response(mark_private));
     Ok(Origins::from_settings(settings)?.applied_to(routes))
-}
-
-async fn tools(_: Caller, Query(paging): Query<Paging>) -> Result<Json<Value>, ApiError> {
-    let after = paging.after(|name| TOOLS.iter().position(|tool| tool.name == name))?;
-    let rest = &TOOLS[after.map_or(0, |last| last + 1)..];
-    let (listed, unlisted) = rest.split_at(paging.limit().min(rest.len()));
-    let items = listed.iter().map(|tool| {
-        json!({"name": tool.name, "description": tool.description, "input_schema": (tool.schema)()})
-    });
-    let next = unlisted.first().and(listed.last());
-    Ok(page(items.collect(), next.map(|tool| tool.name.to_owned())))
 }
 
 async fn mark_private(mut response: Response) -> Response {

@@ -22,7 +22,7 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
     let (store, now) = (&api.services.store, clock::now());
     let (usage, active_runs) =
         tokio::try_join!(store.usage_on(&owner, now), store.active_runs(&owner))?;
-    Ok(Json(json!({
+    let mut me = json!({
         "usage": {
             "date": now.date(),
             "input_tokens": usage.input_tokens,
@@ -30,7 +30,12 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
             "active_runs": active_runs,
         },
         "limits": api.allowance,
-    })))
+    });
+    for (tool, most) in &api.offer.jobs_per_day {
+        me["usage"]["jobs"][tool] = store.jobs_on(&owner, tool, now).await?.into();
+        me["limits"]["max_jobs_per_day"][tool] = json!(most);
+    }
+    Ok(Json(me))
 }
 
 /// Today's counts stay, or erasing would renew a spent budget.

@@ -1,9 +1,12 @@
 //! One call of a run, and cancelling.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use moratus_core::decide::Command;
 use moratus_core::event::Event;
+use moratus_core::run::Run;
 use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
 use moratus_runtime::Services;
 use serde_json::{Value, json};
@@ -40,10 +43,21 @@ pub async fn call(
 
 /// Not counted as a write: stopping must work when an owner is over every limit.
 pub async fn cancel(
-    State(Services { store, .. }): State<Services>,
+    State(services): State<Services>,
     Caller(owner): Caller,
     Path(id): Path<String>,
 ) -> Result<Json<Value>, ApiError> {
-    let run = visible_run(&store, &run_id(&owner, &id)?).await?;
-    Ok(Json(store.update(run, &Command::Cancel).await?.view()))
+    let run = visible_run(&services.store, &run_id(&owner, &id)?).await?;
+    Ok(Json(stop(&services, run).await?.view()))
+}
+
+/// Ends a run, and has the providers of its jobs told.
+pub async fn stop(services: &Services, run: Arc<Run>) -> anyhow::Result<Arc<Run>> {
+    let run = services.store.update(run, &Command::Cancel).await?;
+    let reminders = run.abandoned_jobs().map(|call| run.reminder(call.work()));
+    let reminders = Vec::from_iter(reminders);
+    if let Err(error) = services.queues.send(reminders).await {
+        tracing::warn!(error = format!("{error:#}"), "a recall is left to sweep");
+    }
+    Ok(run)
 }

@@ -1,7 +1,6 @@
 //! The document tools. `moratus_markdown` builds one model, and a crate in `writers` writes it.
 
 mod figures;
-mod file_name;
 mod formats;
 mod pictures;
 mod tools;
@@ -13,7 +12,6 @@ use moratus_runtime::worker::{Consumer, executors};
 use moratus_runtime::{Services, Settings};
 
 pub use figures::check_figures;
-pub use file_name::file_name;
 pub use formats::write;
 pub use moratus_markdown::{Request, Source, Warning};
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use moratus_core::catalogue::Format;
 use moratus_core::draft::Draft;
+use moratus_core::file_name::file_name;
 use moratus_core::output::{Output, Warning};
 use moratus_core::problem::{Code, Problem};
 use moratus_markdown::{DocumentError, Picture, Request, Source, parse};
@@ -11,8 +12,8 @@ use moratus_runtime::clock;
 use moratus_runtime::worker::{NewFile, Product};
 use moratus_writer_common::{Options, WriteError};
 
+use crate::check_figures;
 use crate::formats::{extension_and_media_type, write};
-use crate::{check_figures, file_name};
 
 /// The shares of the work that are done when writing starts and ends.
 const PARSED: f64 = 0.1;

@@ -9,11 +9,13 @@ use moratus_core::decide::Command;
 use moratus_core::ids::RunId;
 use moratus_core::time::Time;
 use moratus_runtime::metrics::{self, Metric};
-use moratus_runtime::store::{Chat, DAY, Due};
+use moratus_runtime::store::{Chat, DAY, Due, Recall};
 use moratus_runtime::worker::{Consumer, Delivery};
 use moratus_runtime::{Services, Settings, clock};
 
 const CHATS_AT_ONCE: usize = 16;
+/// A job that could not be recalled for this long has ended by itself.
+const RECALL_TIME: Duration = Duration::from_secs(60 * 60);
 
 pub struct Sweep {
     services: Services,
@@ -39,6 +41,11 @@ impl Sweep {
             self.recheck(chat.latest(), overdue)
         })
         .await?;
+        for recall in store.recalls(overdue).await? {
+            if let Err(error) = self.press(&recall, now).await {
+                tracing::warn!(run = %recall.run, error = format!("{error:#}"), "a recall was not swept");
+            }
+        }
         if let Some(retention) = self.retention {
             self.each(Due::Idle, now - retention, |chat| async move {
                 store.bury(&chat.latest(), chat.due_at).await.map(drop)
@@ -91,6 +98,23 @@ impl Sweep {
         Ok(())
     }
 
+    /// Asks again for each of a cancelled run's jobs whose provider has not been told.
+    async fn press(&self, recall: &Recall, now: Time) -> Result<()> {
+        let Services { store, queues, .. } = &self.services;
+        let mut reminders = Vec::new();
+        if let Some(run) = store.load(&recall.run).await? {
+            for call in run.abandoned_jobs() {
+                if !store.was_recalled(&run.id.chat, &call.id).await? {
+                    reminders.push(run.reminder(call.work()));
+                }
+            }
+        }
+        if reminders.is_empty() || now.since(recall.due_at) > RECALL_TIME {
+            store.close_recall(&recall.run).await?;
+        }
+        queues.send(reminders).await
+    }
+
     /// Nudges the work of a run that has shown no sign of life since `overdue`.
     async fn recheck(&self, id: RunId, overdue: Time) -> Result<()> {
         let Services { store, queues, .. } = &self.services;
@@ -104,7 +128,10 @@ impl Sweep {
         for work in run.pending() {
             let renewal = store.renewal(&run, &work).await?;
             let renewed_until = renewal.map_or(Time::default(), |renewal| renewal.until);
-            if run.attempts(&work).until.max(renewed_until) > clock::now() {
+            let attempts = run.attempts(&work);
+            // A pause's own message comes a little late. A second would double every later look.
+            let due = attempts.holder.map_or(overdue, |_| clock::now());
+            if attempts.until.max(renewed_until) > due {
                 attended.push(work);
             } else {
                 let review = Command::Review {

@@ -30,6 +30,9 @@ const MAX_SWEEP_PERIOD: Duration = Duration::from_secs(60);
 pub type HttpWrapper =
     Arc<dyn Fn(&'static str, SharedHttpClient) -> SharedHttpClient + Send + Sync>;
 
+/// Told a function's name and how long an invocation took, which is what Lambda would bill.
+pub type Stopwatch = Arc<dyn Fn(&'static str, Duration) + Send + Sync>;
+
 #[derive(Default)]
 pub struct Config {
     /// Zero picks a free one.
@@ -43,6 +46,8 @@ pub struct Config {
     pub wrap_http: Option<HttpWrapper>,
     /// Replaces the timeout of every function that reads a queue.
     pub function_timeout: Option<Duration>,
+    /// For every function that reads a queue.
+    pub stopwatch: Option<Stopwatch>,
 }
 
 /// Runs until it is dropped.
@@ -145,6 +150,8 @@ impl Host {
                 queue_url: queue_url.clone(),
                 consumer,
                 timeout: self.config.function_timeout.unwrap_or(timeout),
+                function: function.name,
+                stopwatch: self.config.stopwatch.clone(),
             };
             match function.kind {
                 Kind::Routes(build) => {

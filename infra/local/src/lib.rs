@@ -12,5 +12,5 @@ pub mod wiring;
 
 pub use built_in::BuiltIn;
 pub use data::DataDir;
-pub use deployment::{Config, Deployment, HttpWrapper};
+pub use deployment::{Config, Deployment, HttpWrapper, Stopwatch};
 pub use storage::Storage;

@@ -1,7 +1,7 @@
 //! What Lambda's event source mapping does: receive, invoke with one message, delete on success.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use aws_lambda_events::sqs::{SqsEvent, SqsMessage};
 use aws_sdk_sqs::Client;
@@ -10,7 +10,7 @@ use moratus_runtime::clock;
 use moratus_runtime::worker::{Consumer, consume_event};
 use tokio::sync::Semaphore;
 
-use crate::deployment::Tasks;
+use crate::deployment::{Stopwatch, Tasks};
 
 const MAX_BATCH: usize = 10;
 pub const LONG_POLL: Duration = Duration::from_secs(20);
@@ -21,6 +21,8 @@ pub struct Pump {
     pub queue_url: String,
     pub consumer: Arc<dyn Consumer>,
     pub timeout: Duration,
+    pub function: &'static str,
+    pub stopwatch: Option<Stopwatch>,
 }
 
 impl Pump {
@@ -61,7 +63,11 @@ impl Pump {
         let mut event = SqsEvent::default();
         event.records.push(record);
         let invocation = consume_event(&*self.consumer, event, clock::now() + self.timeout);
+        let started = Instant::now();
         let response = tokio::time::timeout(self.timeout, invocation).await;
+        if let Some(stopwatch) = &self.stopwatch {
+            stopwatch(self.function, started.elapsed());
+        }
         if response.is_ok_and(|response| response.batch_item_failures.is_empty()) {
             let delete = self.sqs.delete_message().queue_url(&self.queue_url);
             // If this fails the message comes again, and finds its work done.

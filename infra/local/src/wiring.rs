@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use axum::Router;
-use moratus_core::catalogue::{Arguments, CreateDocument, ReadWebpage, WebSearch};
+use moratus_core::catalogue::{
+    Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage, WebSearch,
+};
 use moratus_core::work::{TURN_QUEUE, VALIDATE_QUEUE};
+use moratus_media::Medium;
 use moratus_runtime::worker::Consumer;
 use moratus_runtime::{Services, Settings};
 
@@ -28,7 +31,7 @@ pub enum Kind {
     Sweep,
 }
 
-pub const FUNCTIONS: [Function; 8] = [
+pub const FUNCTIONS: [Function; 11] = [
     routes("api", 29, moratus_api::router),
     routes("stream", 900, moratus_stream::router),
     reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
@@ -46,6 +49,9 @@ pub const FUNCTIONS: [Function; 8] = [
         4,
         moratus_document::consumer,
     ),
+    engine::<GenerateImage>(300),
+    engine::<GenerateVideo>(600),
+    engine::<GenerateMusic>(300),
     Function {
         name: "sweep",
         timeout_seconds: 120,
@@ -79,6 +85,15 @@ const fn reader(
             local_concurrency,
         },
     }
+}
+
+const fn engine<M: Medium>(timeout_seconds: u64) -> Function {
+    reader(
+        M::TOOL.queue,
+        timeout_seconds,
+        16,
+        moratus_media::consumer::<M>,
+    )
 }
 
 impl Function {

@@ -36,6 +36,14 @@ pub enum Fact {
         work: Work,
         until: Time,
     },
+    /// An attempt at a call ended well, with no result yet, and the next starts at `until`. If the
+    /// call has never had a ticket, it has certainly had no effect so far.
+    Parked {
+        call_id: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        ticket: Option<Value>,
+        until: Time,
+    },
     /// The whole deployment was down, so every claim is void through no fault of its work.
     Resumed,
     /// The next model step is the last.

@@ -8,6 +8,7 @@ pub mod decide;
 pub mod draft;
 pub mod event;
 pub mod fact;
+pub mod file_name;
 pub mod ids;
 pub mod json;
 pub mod limits;

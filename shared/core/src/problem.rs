@@ -60,11 +60,12 @@ pub enum Code {
     /// Request: The chat has an active run
     ConversationBusy,
     /// Request: The body is over 4 MB
-    /// Call: A page or a document is past a limit, which the message names
+    /// Call: A page, a document or a generated file is past a limit, which the message names
     TooLarge,
     /// Request: Too many writes or active runs; see `Retry-After`
     RateLimited,
     /// Request: Today's tokens are spent; see `Retry-After`
+    /// Call: The owner has started as many of these jobs as a day allows
     QuotaExceeded,
     /// Request: Storage or the OIDC issuer failed, or the server is full. Repeat the request, with its `Idempotency-Key`
     Unavailable,
@@ -89,22 +90,24 @@ pub enum Code {
     RepeatedCall,
     /// Gate: The run is at one of its limits
     LimitReached,
-    /// Call: The site could not be reached, or answered with an error
+    /// Call: A page or a generated file could not be fetched
     FetchFailed,
     /// Call: The site's `robots.txt` denies the page
     RobotsDisallowed,
-    /// Call: Not a kind of content that can be read
+    /// Call: Not a kind of content that can be read, or a generated file is not of the kind asked for
     UnsupportedContent,
     /// Call: The page is empty, needs JavaScript, or is a scanned PDF
     NoText,
     /// Call: The document is over `max_pages` even when tightened; the message says how much to cut
     TooManyPages,
-    /// Call: The search service failed, which is not the same as no results
+    /// Call: The search service or a media provider failed or refused the request. For a search, this is not the same as no results
     ProviderError,
-    /// Call: The page's, the tool's or the run's time ran out
+    /// Call: A media provider's content rules refused the prompt or its result
+    PromptRefused,
+    /// Call: The page's, the tool's, the job's or the run's time ran out
     /// Run: The model did not finish a reply in time
     Timeout,
-    /// Call: A call with an outside effect was interrupted, and was not sent again
+    /// Call: A call with an outside effect or a price was interrupted, and was not sent again
     OutcomeUnknown,
     /// Call: The run ended first
     Cancelled,

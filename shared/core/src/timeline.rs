@@ -22,6 +22,12 @@ impl Moment<'_> {
             Fact::Opened(_) => (None, "run started".to_owned()),
             Fact::Claimed { work, .. } => of_work(work, "claimed"),
             Fact::Released { work, .. } => of_work(work, "failed, and will be tried again"),
+            Fact::Parked {
+                call_id, ticket, ..
+            } => {
+                let what = ticket.as_ref().map_or("waits", |_| "taken by the provider");
+                (Some(call_id), what.to_owned())
+            }
             Fact::Resumed => (None, "resumed after a restart".to_owned()),
             Fact::LimitReached(limit) => (None, format!("reached {}", word(limit))),
             Fact::Compacted { usage, .. } => (None, format!("compacted, {}", tokens(usage))),

@@ -65,18 +65,22 @@ impl Client {
 
     /// Fetches `url`, following redirects.
     pub async fn get(&self, url: &str, limits: Limits) -> Result<Fetched, FetchError> {
+        let (url, response) = self.open(url, limits).await?;
+        Ok(Fetched {
+            url,
+            content_type: response.content_type(),
+            body: response.read(limits.bytes).await?,
+        })
+    }
+
+    /// Follows redirects to a 2xx reply, and leaves its body unread. Gives where they led.
+    pub async fn open(&self, url: &str, limits: Limits) -> Result<(Url, Response), FetchError> {
         let deadline = Instant::now() + limits.time;
         let mut url = self.guard.check(url)?;
         for _ in 0..=limits.redirects {
             match self.hop(url.as_str(), deadline).await? {
                 Hop::Redirect(next) => url = next,
-                Hop::Response(response) => {
-                    return Ok(Fetched {
-                        url,
-                        content_type: response.content_type(),
-                        body: response.successful()?.read(limits.bytes).await?,
-                    });
-                }
+                Hop::Response(response) => return Ok((url, response.successful()?)),
             }
         }
         Err(FetchError::TooManyRedirects)

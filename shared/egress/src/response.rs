@@ -11,11 +11,16 @@ use crate::FetchError;
 pub struct Response {
     inner: reqwest::Response,
     deadline: Instant,
+    received: usize,
 }
 
 impl Response {
-    pub(crate) fn new(inner: reqwest::Response, deadline: Instant) -> Self {
-        Self { inner, deadline }
+    pub fn new(inner: reqwest::Response, deadline: Instant) -> Self {
+        Self {
+            inner,
+            deadline,
+            received: 0,
+        }
     }
 
     pub fn status(&self) -> u16 {
@@ -40,25 +45,29 @@ impl Response {
         }
     }
 
-    /// Reads the body by its request's deadline, and stops once it passes `limit` bytes. They are
-    /// counted after decompression, so a small reply cannot unpack into a large one.
+    /// The whole body, by the rules of [`Self::piece`].
     pub async fn read(mut self, limit: usize) -> Result<Bytes, FetchError> {
+        let mut body = BytesMut::new();
+        while let Some(piece) = self.piece(limit).await? {
+            body.extend_from_slice(&piece);
+        }
+        Ok(body.freeze())
+    }
+
+    /// Reads on by the request's deadline, and stops once the body passes `limit` bytes. They are
+    /// counted after decompression, so a small reply cannot unpack into a large one.
+    pub async fn piece(&mut self, limit: usize) -> Result<Option<Bytes>, FetchError> {
         if self.inner.content_length() > Some(limit as u64) {
             return Err(FetchError::TooLarge { limit });
         }
-        let reading = async {
-            let mut body = BytesMut::new();
-            while let Some(chunk) = self.inner.chunk().await.map_err(FetchError::from_http)? {
-                if chunk.len() > limit - body.len() {
-                    return Err(FetchError::TooLarge { limit });
-                }
-                body.extend_from_slice(&chunk);
-            }
-            Ok(body.freeze())
-        };
-        timeout_at(self.deadline, reading)
-            .await
-            .map_err(|_| FetchError::Timeout)?
+        let piece = timeout_at(self.deadline, self.inner.chunk()).await;
+        let piece = piece.map_err(|_| FetchError::Timeout)?;
+        let piece = piece.map_err(FetchError::from_http)?;
+        self.received += piece.as_ref().map_or(0, Bytes::len);
+        if self.received > limit {
+            return Err(FetchError::TooLarge { limit });
+        }
+        Ok(piece)
     }
 
     /// Where the reply redirects to, as the site wrote it.

@@ -27,8 +27,8 @@ const CACHED_BYTES: u64 = 16 << 20;
 
 #[derive(Clone)]
 pub struct Bucket {
-    client: Client,
-    name: String,
+    pub(crate) client: Client,
+    pub(crate) name: String,
     /// Every step of a run reads the same results again, and an object never changes.
     recent: Arc<Cache<String, Bytes, Length>>,
 }
@@ -69,9 +69,8 @@ impl Bucket {
         }
     }
 
-    /// Returns a new key each time, so a superseded attempt cannot overwrite another's work.
     pub async fn put(&self, chat: &ChatId, bytes: Bytes) -> Result<String> {
-        let key = format!("{chat}/{}", random::token());
+        let key = new_key(chat);
         let request = self.client.put_object().bucket(&self.name).key(&key);
         request
             .body(bytes.into())
@@ -141,6 +140,11 @@ impl Bucket {
         ensure!(reply.errors().is_empty(), "some objects were not deleted");
         Ok(())
     }
+}
+
+/// Never used twice, so a superseded attempt cannot overwrite another's work.
+pub(crate) fn new_key(chat: &ChatId) -> String {
+    format!("{chat}/{}", random::token())
 }
 
 /// A header holds only ASCII, so the real name goes percent-encoded in `filename*` (RFC 6266).

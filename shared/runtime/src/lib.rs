@@ -13,6 +13,7 @@ pub mod random;
 mod services;
 pub mod settings;
 pub mod store;
+mod upload;
 pub mod worker;
 
 pub use services::{Services, with_attempt_timeout, with_short_timeouts};

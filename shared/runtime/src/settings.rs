@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
+use moratus_core::catalogue::Engine;
 use url::Url;
 
 #[derive(Clone, Default)]
@@ -63,6 +64,11 @@ impl Settings {
                 bail!("{name} must be a whole number from {least} to {most}")
             }
         }
+    }
+
+    pub fn jobs_per_day(&self, engine: &Engine) -> Result<u64> {
+        let (name, default) = engine.per_day;
+        self.number(name, default, 1..=1_000_000_000)
     }
 
     /// A service's base address, with `path` added to it.

@@ -72,7 +72,8 @@ impl Api {
         headers: &HeaderMap,
         idempotency: Option<&Idempotency>,
     ) -> Result<Arc<Run>, ApiError> {
-        let request = body::fields::<RunRequest>(json)?.check(headers, self.allowance.run)?;
+        let request = body::fields::<RunRequest>(json)?;
+        let request = request.check(headers, self.allowance.run, &self.offer.tools)?;
         self.ensure_tokens_left(owner).await?;
         let (id, earlier_sources) = match &request.conversation_id {
             Some(chat) => self.go_on(owner, chat).await?,

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use axum::http::HeaderMap;
 use axum::http::header::ACCEPT_LANGUAGE;
-use moratus_core::catalogue::{self, TOOLS};
+use moratus_core::catalogue::Tool;
 use moratus_core::fact::Options;
 use moratus_core::limits::Limits;
 use moratus_core::locale::Locale;
@@ -58,8 +58,13 @@ pub struct ValidRequest {
 }
 
 impl RunRequest {
-    pub fn check(self, headers: &HeaderMap, ceilings: Limits) -> Result<ValidRequest, ApiError> {
-        let mut problems = self.problems();
+    pub fn check(
+        self,
+        headers: &HeaderMap,
+        ceilings: Limits,
+        tools: &[&Tool],
+    ) -> Result<ValidRequest, ApiError> {
+        let mut problems = self.problems(tools);
         let task = match (self.input, self.tool_call) {
             (Some(input), None) => Some(Task::Input(input)),
             (None, Some(call)) => Some(Task::Call(call)),
@@ -82,7 +87,7 @@ impl RunRequest {
                 .or_else(|| preferred_locale(headers))
                 .unwrap_or_default(),
             instructions: self.instructions,
-            tools: TOOLS
+            tools: tools
                 .iter()
                 .map(|tool| tool.name.to_owned())
                 .filter(is_offered)
@@ -98,7 +103,7 @@ impl RunRequest {
         })
     }
 
-    fn problems(&self) -> Vec<Detail> {
+    fn problems(&self, tools: &[&Tool]) -> Vec<Detail> {
         let mut problems = Vec::new();
         if self
             .input
@@ -122,7 +127,7 @@ impl RunRequest {
         }
         let names = self.tools.iter().flatten().enumerate();
         for (index, _) in names
-            .filter(|(_, name)| catalogue::find(name).is_none())
+            .filter(|(_, name)| tools.iter().all(|tool| tool.name != **name))
             .take(10)
         {
             problems.push(Detail::new(

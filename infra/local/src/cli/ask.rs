@@ -1,7 +1,7 @@
 //! `moratus ask`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -65,8 +65,11 @@ impl Ask {
         }
         for file in list(&run["files"]) {
             let link = client.get(&format!("files/{}", text(&file["id"]))).await?;
-            let bytes = client.download(text(&link["url"])).await?;
-            let saved = save(&self.out, text(&file["name"]), &bytes)?;
+            let (saved, mut file) = create(&self.out, text(&file["name"]))?;
+            if let Err(error) = client.download(text(&link["url"]), &mut file).await {
+                fs::remove_file(&saved).ok();
+                bail!("{} was not saved: {error}", saved.display());
+            }
             println!(
                 "{} {}",
                 locale.pick("Saved:", "Kaydedildi:"),
@@ -133,13 +136,13 @@ fn language_of(text: &str) -> Locale {
 }
 
 /// Never overwrites: a name that is taken gets a number.
-fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+fn create(folder: &Path, name: &str) -> Result<(PathBuf, File)> {
     let name = sanitize_filename::sanitize(name);
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let (mut path, mut copy) = (folder.join(&name), 1);
     loop {
-        match File::create_new(&path).and_then(|mut file| file.write_all(bytes)) {
-            Ok(()) => return Ok(path),
+        match File::create_new(&path) {
+            Ok(file) => return Ok((path, file)),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
             Err(error) => bail!("{} cannot be written: {error}", path.display()),
         }

@@ -1,11 +1,13 @@
 //! A client of the public API that rides out a bad network.
 
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use moratus_egress::operator_client;
 use moratus_runtime::random;
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, Response};
 use serde_json::Value;
 use url::Url;
 
@@ -37,8 +39,18 @@ impl Client {
     }
 
     /// A signed link needs no key, and must not be given one.
-    pub async fn download(&self, url: &str) -> Result<Vec<u8>> {
-        self.send(self.http.get(url)).await
+    pub async fn download(&self, url: &str, file: &mut File) -> Result<()> {
+        let receive = async |mut response: Response| {
+            file.set_len(0)?;
+            file.rewind()?;
+            loop {
+                match response.chunk().await {
+                    Ok(Some(piece)) => file.write_all(&piece)?,
+                    end => return Ok(end.ok().map(drop)),
+                }
+            }
+        };
+        self.send(self.http.get(url), receive).await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -49,12 +61,18 @@ impl Client {
     }
 
     async fn json(&self, request: RequestBuilder) -> Result<Value> {
-        let body = self.send(request).await?;
+        let receive = async |response: Response| Ok(response.bytes().await.ok());
+        let body = self.send(request, receive).await?;
         serde_json::from_slice(&body)
             .with_context(|| format!("{} is not a Moratus server", self.server))
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Vec<u8>> {
+    /// `receive` gives `None` if the body broke off.
+    async fn send<T>(
+        &self,
+        request: RequestBuilder,
+        mut receive: impl AsyncFnMut(Response) -> Result<Option<T>>,
+    ) -> Result<T> {
         for retry in 0..TRIES {
             tokio::time::sleep(FIRST_PAUSE * (2u32.pow(retry) - 1)).await;
             let attempt = request
@@ -64,14 +82,12 @@ impl Client {
                 continue;
             };
             let status = response.status();
-            let Ok(body) = response.bytes().await else {
-                continue;
-            };
             if status.is_success() {
-                return Ok(body.into());
-            }
-            if !status.is_server_error() {
-                let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+                if let Some(received) = receive(response).await? {
+                    return Ok(received);
+                }
+            } else if !status.is_server_error() {
+                let reply: Value = response.json().await.unwrap_or_default();
                 let reason = reply["error"]["message"]
                     .as_str()
                     .unwrap_or("no reason given");

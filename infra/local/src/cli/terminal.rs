@@ -66,7 +66,11 @@ impl Terminal {
             _ => {}
         }
         if let Some(row) = self.running.values().next().filter(|_| out.is_terminal()) {
-            write!(out, "… {}", shorten(&line(row), STATUS_CHARS))?;
+            let share = row
+                .progress
+                .map(|share| format!(" · {:.0}%", share * 100.0));
+            let status = line(row) + &share.unwrap_or_default();
+            write!(out, "… {}", shorten(&status, STATUS_CHARS))?;
         }
         out.flush()
     }

@@ -87,6 +87,13 @@ fn sqs(port: u16, signers: Arc<StaticCredentialProvider>) -> SqsHttpService<Rust
 
 fn s3(folder: &Path, secret: &str) -> Result<S3Service> {
     std::fs::create_dir_all(folder.join(BUCKET))?;
+    // The parts of uploads that were cut off, which S3 removes by a rule of the bucket.
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().contains(".upload") {
+            std::fs::remove_file(entry.path())?;
+        }
+    }
     let files = s3s_fs::FileSystem::new(folder).map_err(|error| anyhow!("{error:?}"))?;
     let mut service = S3ServiceBuilder::new(files);
     service.set_auth(SimpleAuth::from_single(ACCESS_KEY, secret));

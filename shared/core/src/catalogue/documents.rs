@@ -3,6 +3,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::labels::file_names;
 use super::schema::schema_of;
 use super::{Arguments, Labels, Retry, Tool};
 
@@ -12,7 +13,7 @@ pub struct CreateDocument {
     /// A short title, which also names the file.
     #[schemars(length(min = 1, max = 300), pattern(r"\S"))]
     pub title: String,
-    /// The whole text, with headings, lists and tables. Cite sources as `[^3]`. A chart is a fenced block tagged chart that holds {"type": "bar", "title": "…", "labels": ["…"], "series": [{"name": "…", "values": [1]}]}; the types are bar, line and pie. Place an image of the user's with `![alt](file:ID)`.
+    /// The whole text, with headings, lists and tables. Cite sources as `[^3]`. A chart is a fenced block tagged chart that holds {"type": "bar", "title": "…", "labels": ["…"], "series": [{"name": "…", "values": [1]}]}; the types are bar, line and pie. Place a generated image by its file id with `![alt](file:ID)`.
     #[schemars(length(min = 1), pattern(r"\S"))]
     pub markdown: String,
     #[serde(default)]
@@ -73,10 +74,7 @@ const CREATE: Tool = Tool {
         done: ("Document ready", "Doküman hazır"),
         failed: ("The document could not be made", "Doküman hazırlanamadı"),
     },
-    detail: |output, _| {
-        let file = output.files.iter().flatten().next();
-        file.map(|file| file.name.clone()).unwrap_or_default()
-    },
+    detail: file_names,
 };
 
 impl Arguments for CreateDocument {

@@ -2,6 +2,7 @@
 
 use crate::event::RowState;
 use crate::locale::Locale;
+use crate::output::Output;
 
 /// Each pair is English, then Turkish.
 pub struct Labels {
@@ -26,6 +27,11 @@ pub fn label(tool_name: &str, state: RowState, locale: Locale) -> &'static str {
         RowState::Cancelled => ("Stopped", "Durduruldu"),
     };
     locale.pick(english, turkish)
+}
+
+pub(super) fn file_names(output: &Output, _: Locale) -> String {
+    let names = output.files.iter().flatten().map(|file| file.name.as_str());
+    Vec::from_iter(names).join(", ")
 }
 
 /// A Turkish noun stays singular after a number.

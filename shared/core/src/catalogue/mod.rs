@@ -2,6 +2,7 @@
 
 mod documents;
 mod labels;
+mod media;
 mod names;
 mod read_webpage;
 mod schema;
@@ -15,6 +16,9 @@ use serde_json::Value;
 
 pub use documents::{CreateDocument, Edit, EditDocument, Format};
 pub use labels::{Labels, label};
+pub use media::{
+    ENGINES, Engine, GenerateImage, GenerateMusic, GenerateVideo, IMAGE, MUSIC, VIDEO,
+};
 pub use names::legal_name;
 pub use read_webpage::ReadWebpage;
 pub use web_search::{Freshness, WebSearch};
@@ -22,11 +26,14 @@ pub use web_search::{Freshness, WebSearch};
 use crate::locale::Locale;
 use crate::output::Output;
 
-pub const TOOLS: [&Tool; 4] = [
+pub const TOOLS: [&Tool; 7] = [
     WebSearch::TOOL,
     ReadWebpage::TOOL,
     CreateDocument::TOOL,
     EditDocument::TOOL,
+    GenerateImage::TOOL,
+    GenerateVideo::TOOL,
+    GenerateMusic::TOOL,
 ];
 
 pub fn find(name: &str) -> Option<&'static Tool> {
@@ -56,6 +63,9 @@ pub enum Retry {
     Redo,
     /// It may have had its effect, so it ends as `outcome_unknown`.
     Never,
+    /// It is a paid job that outlasts any function. As `Never` until the provider's ticket is
+    /// logged; from then on the same job is followed, and its wait is not the run's time.
+    Follow,
 }
 
 /// The typed arguments of a tool. Its schema is derived from the type, so the two cannot differ.

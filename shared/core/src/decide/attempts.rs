@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Draft, Failure, Outcome, Renewal, Report};
+use super::{Draft, Failure, Outcome, Parking, Renewal, Report};
 use crate::fact::Fact;
 use crate::problem::{Code, Problem};
 use crate::time::Time;
@@ -11,6 +11,8 @@ use crate::work::Work;
 const MAX_FAILURES: u32 = 5;
 /// A tool's own errors go to the model sooner, since it can try another way.
 const MAX_TOOL_ERRORS: u32 = 3;
+/// A job that is paid for is given up last: about two minutes of failures in a row.
+const MAX_JOB_FAILURES: u32 = 8;
 /// Restarts are not failures, but work that takes the whole process down must end too.
 const MAX_CLAIMS: u32 = 50;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -48,7 +50,7 @@ impl Draft {
         match work {
             Work::Step(_) => self.begin_step(),
             Work::Check(_) => {}
-            Work::Call(id) => self.show_running(id, None, ""),
+            Work::Call(id) => self.begin_call(id),
         }
     }
 
@@ -60,9 +62,8 @@ impl Draft {
             }
             (Work::Step(_), Report::Done(Outcome::Reply(reply))) => self.end_step(reply),
             (Work::Check(_), Report::Done(Outcome::Verdicts(verdicts))) => self.judge(verdicts),
-            (Work::Call(id), Report::Progress { fraction, detail }) => {
-                self.show_running(id, Some(*fraction), detail);
-            }
+            (Work::Call(id), Report::Progress(progress)) => self.show_running(id, progress),
+            (Work::Call(id), Report::Done(Outcome::Parked(parking))) => self.park(id, parking),
             (
                 Work::Call(id),
                 Report::Done(Outcome::Result {
@@ -99,11 +100,22 @@ impl Draft {
         let failures = self.run.attempts(work).failures;
         let backoff = FIRST_PAUSE * 2u32.pow(failures);
         self.release(work, backoff.max(retry_after).min(MAX_PAUSE));
-        let is_call = matches!(work, Work::Call(_));
-        if self.is_exhausted(work) || (is_call && failures + 1 >= MAX_TOOL_ERRORS) {
+        let can_spare = self.run.call_of(work).is_some() && !self.has_ticket(work);
+        if self.is_exhausted(work) || (can_spare && failures + 1 >= MAX_TOOL_ERRORS) {
             self.give_up(work, problem.clone());
         } else {
             self.discard_text();
+        }
+    }
+
+    fn park(&mut self, id: &str, parking: &Parking) {
+        self.push(Fact::Parked {
+            call_id: id.to_owned(),
+            ticket: parking.ticket.clone(),
+            until: self.now + parking.pause.min(MAX_PAUSE),
+        });
+        if let Some(progress) = &parking.progress {
+            self.show_running(id, progress);
         }
     }
 
@@ -116,14 +128,21 @@ impl Draft {
 
     fn is_exhausted(&self, work: &Work) -> bool {
         let attempts = self.run.attempts(work);
-        attempts.failures >= MAX_FAILURES || attempts.claims >= MAX_CLAIMS || self.has_acted(work)
+        let most = match self.has_ticket(work) {
+            true => MAX_JOB_FAILURES,
+            false => MAX_FAILURES,
+        };
+        attempts.failures >= most || attempts.claims >= MAX_CLAIMS || self.has_acted(work)
     }
 
     fn has_acted(&self, work: &Work) -> bool {
-        let Work::Call(id) = work else { return false };
-        self.run
-            .call(id)
-            .is_some_and(|call| self.run.may_have_acted(call))
+        let call = self.run.call_of(work);
+        call.is_some_and(|call| self.run.may_have_acted(call))
+    }
+
+    fn has_ticket(&self, work: &Work) -> bool {
+        let call = self.run.call_of(work);
+        call.is_some_and(|call| call.ticket.is_some())
     }
 
     fn give_up(&mut self, work: &Work, problem: Problem) {
@@ -145,7 +164,6 @@ fn kept_failing() -> Problem {
 }
 
 pub(super) fn outcome_unknown() -> Problem {
-    let message =
-        "The call was interrupted and may or may not have had its effect. It was not sent again.";
+    let message = "The call was interrupted, and may or may not have had its effect or been charged for. It was not sent again, and should be repeated only at the user's wish.";
     Problem::new(Code::OutcomeUnknown, message)
 }

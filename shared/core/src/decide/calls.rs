@@ -1,7 +1,7 @@
 //! A call's way from the gate's verdict to its one result.
 
 use super::attempts::outcome_unknown;
-use super::{Citations, Draft, Verdict};
+use super::{Citations, Draft, Progress, Verdict};
 use crate::catalogue;
 use crate::event::{Event, Row, RowState};
 use crate::fact::{Fact, Kept};
@@ -26,13 +26,21 @@ impl Draft {
         }
     }
 
-    pub(super) fn show_running(&mut self, id: &str, progress: Option<f64>, detail: &str) {
+    /// An attempt starts the work afresh, unless it only follows a job.
+    pub(super) fn begin_call(&mut self, id: &str) {
+        if self.run.call(id).is_some_and(|call| call.ticket.is_none()) {
+            self.show_running(id, &Progress::default());
+        }
+    }
+
+    pub(super) fn show_running(&mut self, id: &str, progress: &Progress) {
         let Some(call) = self.run.call(id) else {
             return;
         };
+        let in_hundredths = |fraction: f64| (fraction.clamp(0.0, 1.0) * 100.0).round() / 100.0;
         let row = Row {
-            progress: progress.map(|fraction| (fraction.clamp(0.0, 1.0) * 100.0).round() / 100.0),
-            detail: detail.to_owned(),
+            progress: progress.fraction.map(in_hundredths),
+            detail: progress.detail.clone(),
             ..self.run.row(id, &call.name, RowState::Running)
         };
         if row != call.row {
@@ -94,7 +102,8 @@ impl Draft {
         let Some(name) = self.run.call(id).map(|call| call.name.clone()) else {
             return;
         };
-        let state = match output.error.as_ref().map(|error| error.code) {
+        let code = output.error.as_ref().map(|error| error.code);
+        let state = match code {
             None => RowState::Done,
             Some(Code::Cancelled) => RowState::Cancelled,
             Some(_) => RowState::Failed,
@@ -102,13 +111,19 @@ impl Draft {
         let detail = catalogue::find(&name)
             .filter(|_| state == RowState::Done)
             .map(|tool| (tool.detail)(&output, self.run.options.locale));
-        let row = Row {
+        let mut row = Row {
             detail: detail.unwrap_or_default(),
             files: output.files.clone(),
             warnings: output.warnings.clone(),
             error: output.error.clone(),
             ..self.run.row(id, &name, state)
         };
+        if code == Some(Code::OutcomeUnknown) {
+            let locale = self.run.options.locale;
+            row.label = locale
+                .pick("Outcome unknown", "Sonuç bilinmiyor")
+                .to_owned();
+        }
         self.emit(Event::ToolResult {
             call_id: id.to_owned(),
             name,

@@ -47,7 +47,7 @@ pub struct Renewal {
 #[derive(Clone, Debug)]
 pub enum Report {
     Text(String),
-    Progress { fraction: f64, detail: String },
+    Progress(Progress),
     Compacted(Compaction, Usage),
     Done(Outcome),
     Failed(Failure),
@@ -63,6 +63,24 @@ pub enum Outcome {
         kept: Kept,
         citations: Citations,
     },
+    Parked(Parking),
+}
+
+/// What a running call's row shows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub fraction: Option<f64>,
+    pub detail: String,
+}
+
+/// Sets a call aside, with no function held.
+#[derive(Clone, Debug)]
+pub struct Parking {
+    /// What names the job at its provider. It is given once, when the job is taken.
+    pub ticket: Option<Value>,
+    /// `None` leaves the row as it is.
+    pub progress: Option<Progress>,
+    pub pause: Duration,
 }
 
 /// Failures, sorted by who acts next.

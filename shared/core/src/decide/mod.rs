@@ -10,7 +10,8 @@ mod sources;
 mod steps;
 
 pub use command::{
-    Citations, Command, Failure, NewCall, Outcome, Prompt, Renewal, Reply, Report, Verdict,
+    Citations, Command, Failure, NewCall, Outcome, Parking, Progress, Prompt, Renewal, Reply,
+    Report, Verdict,
 };
 
 use crate::event::{Ending, Event, Status};

@@ -14,9 +14,9 @@ use crate::work::Work;
 const ALLOWED_REPEATS: usize = 2;
 
 impl Run {
-    /// When `max_seconds` is spent. Time for which the deployment was down does not count.
+    /// When `max_seconds` is spent.
     pub fn deadline(&self) -> Time {
-        self.created_at + self.downtime + Duration::from_secs(self.options.limits.max_seconds)
+        self.created_at + self.uncounted + Duration::from_secs(self.options.limits.max_seconds)
     }
 
     /// What the run costs its owner. A step that was cancelled reported nothing, so a low estimate

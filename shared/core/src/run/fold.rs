@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Call, Message, Run, Step};
+use super::{Attempts, Call, Message, Run, Step};
+use crate::catalogue::Retry;
 use crate::event::{Event, NumberedEvent, RowState};
 use crate::fact::{Entry, Fact};
 use crate::ids::RunId;
 use crate::output::{Output, Source, page_address};
 use crate::time::Time;
+use crate::work::Work;
 
 const MAX_SNIPPETS: usize = 5;
 
@@ -30,7 +32,7 @@ impl Run {
             ending: None,
             created_at: Time::default(),
             updated_at: Time::default(),
-            downtime: Default::default(),
+            uncounted: Default::default(),
             attempts: Default::default(),
         }
     }
@@ -43,6 +45,10 @@ impl Run {
     }
 
     pub(crate) fn learn(&mut self, fact: Fact, at: Time) {
+        let is_job = |call: &Call| call.retry() == Some(Retry::Follow);
+        if matches!(fact, Fact::Resumed) || self.open_calls().any(is_job) {
+            self.uncounted += at.since(self.updated_at);
+        }
         match fact {
             Fact::Opened(options) => {
                 self.options = Arc::new(options);
@@ -58,6 +64,9 @@ impl Run {
                 attempt,
                 until,
             } => {
+                if let Work::Call(id) = &work {
+                    self.change_call(id, |call| call.begun_at = call.begun_at.or(Some(at)));
+                }
                 let attempts = self.attempts.entry(work).or_default();
                 attempts.holder = Some(attempt);
                 attempts.until = until;
@@ -69,8 +78,21 @@ impl Run {
                 attempts.until = until;
                 attempts.failures += 1;
             }
+            Fact::Parked {
+                call_id,
+                ticket,
+                until,
+            } => {
+                if ticket.is_some() {
+                    self.change_call(&call_id, |call| call.ticket = ticket);
+                }
+                let afresh = Attempts {
+                    until,
+                    ..Attempts::default()
+                };
+                self.attempts.insert(Work::Call(call_id), afresh);
+            }
             Fact::Resumed => {
-                self.downtime += at.since(self.updated_at);
                 for attempts in self.attempts.values_mut() {
                     if attempts.holder.take().is_some() {
                         attempts.until = at;
@@ -134,6 +156,8 @@ impl Run {
                     arguments: arguments.clone(),
                     request: Default::default(),
                     permit: None,
+                    begun_at: None,
+                    ticket: None,
                     row: self.row(call_id, name, RowState::Queued),
                     result: None,
                     kept: Default::default(),

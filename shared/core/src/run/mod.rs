@@ -47,7 +47,8 @@ pub struct Run {
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
-    downtime: Duration,
+    /// Time that is not the run's: the deployment was down, or a provider was making something.
+    uncounted: Duration,
     attempts: BTreeMap<Work, Attempts>,
 }
 
@@ -74,9 +75,23 @@ pub struct Call {
     pub arguments: Value,
     pub request: Request,
     pub permit: Option<Permit>,
+    /// When it was first claimed.
+    pub begun_at: Option<Time>,
+    /// What names its job at a provider.
+    pub ticket: Option<Value>,
     pub row: Row,
     pub result: Option<Output>,
     pub kept: Kept,
+}
+
+impl Call {
+    pub fn work(&self) -> Work {
+        Work::Call(self.id.clone())
+    }
+
+    fn retry(&self) -> Option<Retry> {
+        self.permit.as_ref().map(|permit| permit.retry)
+    }
 }
 
 /// Who has tried one unit of work.
@@ -86,6 +101,7 @@ pub struct Attempts {
     pub holder: Option<String>,
     /// The end of the holder's first lease, or of the pause before a retry.
     pub until: Time,
+    /// Both count from when the work was last parked.
     pub claims: u32,
     pub failures: u32,
 }
@@ -119,6 +135,19 @@ impl Run {
         self.calls().rfind(|call| call.id == id)
     }
 
+    pub fn call_of(&self, work: &Work) -> Option<&Call> {
+        match work {
+            Work::Call(id) => self.call(id),
+            Work::Step(_) | Work::Check(_) => None,
+        }
+    }
+
+    /// Cancelled calls whose providers must be told.
+    pub fn abandoned_jobs(&self) -> impl Iterator<Item = &Call> {
+        let calls = self.steps.last().into_iter().flat_map(|step| &step.calls);
+        calls.filter(|call| call.ticket.is_some() && call.row.state == RowState::Cancelled)
+    }
+
     /// Calls without a result. Only the last step can have any.
     pub fn open_calls(&self) -> impl Iterator<Item = &Call> {
         let calls = self.steps.last().into_iter().flat_map(|step| &step.calls);
@@ -140,13 +169,10 @@ impl Run {
         self.attempts.get(work).cloned().unwrap_or_default()
     }
 
-    /// Whether a call's outside effect may already have happened.
+    /// Whether a call may have had an outside effect of which the log knows nothing.
     pub(crate) fn may_have_acted(&self, call: &Call) -> bool {
-        let once = call
-            .permit
-            .as_ref()
-            .is_some_and(|p| p.retry == Retry::Never);
-        once && self.attempts(&Work::Call(call.id.clone())).claims > 0
+        let once = matches!(call.retry(), Some(Retry::Never | Retry::Follow));
+        once && call.ticket.is_none() && self.attempts(&call.work()).claims > 0
     }
 
     pub(crate) fn row(&self, call_id: &str, name: &str, state: RowState) -> Row {

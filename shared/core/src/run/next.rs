@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Run;
+use super::{Call, Run};
 use crate::time::Time;
 use crate::work::{Nudge, TURN_QUEUE, VALIDATE_QUEUE, Work};
 
@@ -23,8 +23,7 @@ impl Run {
         } else if self.open_calls().any(|call| call.permit.is_none()) {
             vec![Work::Check(self.steps.len())]
         } else {
-            let calls = self.open_calls();
-            calls.map(|call| Work::Call(call.id.clone())).collect()
+            self.open_calls().map(Call::work).collect()
         }
     }
 
@@ -54,7 +53,7 @@ impl Run {
         }
         pending
             .into_iter()
-            .filter(|next| self.follows(next, work) && self.attempts(next).claims == 0)
+            .filter(|next| self.follows(next, work) && self.is_untouched(next))
             .filter_map(|next| self.dispatch(next, Duration::ZERO))
             .collect()
     }
@@ -73,6 +72,13 @@ impl Run {
         }
     }
 
+    fn is_untouched(&self, work: &Work) -> bool {
+        match self.call_of(work) {
+            Some(call) => call.begun_at.is_none(),
+            None => self.attempts(work).claims == 0,
+        }
+    }
+
     fn follows(&self, next: &Work, done: &Work) -> bool {
         let last = self.steps.len();
         match (done, next) {
@@ -86,7 +92,7 @@ impl Run {
         }
     }
 
-    fn dispatch(&self, work: Work, delay: Duration) -> Option<Dispatch> {
+    pub fn dispatch(&self, work: Work, delay: Duration) -> Option<Dispatch> {
         Some(Dispatch {
             queue: self.queue_of(&work)?.to_owned(),
             delay,

@@ -7,7 +7,7 @@ use moratus_core::fact::Entry;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
 
-use crate::worker::{BAD, PAY};
+use crate::worker::{BAD, JOB, PAY};
 use crate::world::World;
 
 /// Returns what the schedule covered.
@@ -36,9 +36,12 @@ pub fn check(world: &World) -> BTreeSet<String> {
             } => {
                 assert_eq!(is_answered.insert(call_id, true), Some(false));
                 let code = output.error.as_ref().map(|error| error.code);
+                let has_ticket = run.call(call_id).unwrap().ticket.is_some();
+                features.extend(has_ticket.then(|| format!("job ended by {code:?}")));
                 check_executions(
                     name,
                     code,
+                    has_ticket,
                     world.executions.get(call_id).copied().unwrap_or(0),
                 );
                 features.extend(code.map(|code| format!("error {code:?}")));
@@ -81,7 +84,7 @@ fn refold(world: &World) -> Run {
     run
 }
 
-fn check_executions(tool: &str, error: Option<Code>, executions: u32) {
+fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, executions: u32) {
     let was_refused = matches!(
         error,
         Some(Code::InvalidArguments | Code::LimitReached | Code::RepeatedCall)
@@ -94,7 +97,10 @@ fn check_executions(tool: &str, error: Option<Code>, executions: u32) {
         executions > 0 || error.is_some(),
         "a call succeeded without running"
     );
-    if tool == PAY {
+    if has_ticket {
+        assert_eq!(executions, 1, "a job was submitted twice");
+        assert_ne!(error, Some(Code::OutcomeUnknown), "a known job was lost");
+    } else if [PAY, JOB].contains(&tool) {
         assert!(executions <= 1, "an effect ran twice");
         let says_it_did_not_run = matches!(error, Some(Code::Cancelled | Code::Internal));
         assert!(

@@ -31,6 +31,8 @@ fn every_schedule_keeps_the_rules() {
         "error OutcomeUnknown",
         "error InvalidArguments",
         "error Cancelled",
+        "job ended by None",
+        "job ended by Some(Cancelled)",
         "text discarded",
         "lost race",
         "superseded report",

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use moratus_core::catalogue::Retry;
-use moratus_core::decide::{Command, Failure, NewCall, Outcome, Renewal, Reply, Report, Verdict};
+use moratus_core::decide::{
+    Command, Failure, NewCall, Outcome, Parking, Progress, Renewal, Reply, Report, Verdict,
+};
 use moratus_core::fact::{Permit, Request};
 use moratus_core::limits::Usage;
 use moratus_core::output::{Hit, Output};
@@ -14,9 +16,10 @@ use serde_json::json;
 
 use crate::world::{LEASE, Message, World};
 
-/// A tool that only reads, one with an outside effect, and one whose calls are invalid.
+/// A tool that only reads, one with an outside effect, a paid job, and one whose calls are invalid.
 pub const READ: &str = "read";
 pub const PAY: &str = "pay";
+pub const JOB: &str = "job";
 pub const BAD: &str = "bad";
 
 pub struct Worker {
@@ -108,7 +111,7 @@ impl Worker {
                 );
                 match (is_settled, *report) {
                     (false, report) => Phase::Report(run, Box::new(report)),
-                    (true, Report::Text(_) | Report::Progress { .. }) => Phase::Work(run),
+                    (true, Report::Text(_) | Report::Progress(_)) => Phase::Work(run),
                     (true, _) => follow_up(&run, Time::default()),
                 }
             }
@@ -135,8 +138,13 @@ fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
     match work {
         Work::Step(_) if roll < 40 => return Report::Text("word ".into()),
         Work::Call(_) if roll < 30 => {
-            let (fraction, detail) = (world.rng.f64(), String::new());
-            return Report::Progress { fraction, detail };
+            let (fraction, detail) = (Some(world.rng.f64()), String::new());
+            return Report::Progress(Progress { fraction, detail });
+        }
+        Work::Call(id) if run.call(id).unwrap().name == JOB => {
+            if let Some(report) = tend_job(run.call(id).unwrap(), world) {
+                return report;
+            }
         }
         Work::Call(id) => *world.executions.entry(id.clone()).or_default() += 1,
         _ => {}
@@ -180,9 +188,26 @@ fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
     }
 }
 
+/// `None` when the job ends, or this attempt fails.
+fn tend_job(call: &Call, world: &mut World) -> Option<Report> {
+    let ticket = match (&call.ticket, world.rng.u8(..4)) {
+        (Some(_), 0 | 1) => return None,
+        (Some(_), _) | (None, 0) => None,
+        (None, _) => {
+            *world.executions.entry(call.id.clone()).or_default() += 1;
+            Some(json!(call.id))
+        }
+    };
+    Some(Report::Done(Outcome::Parked(Parking {
+        ticket,
+        progress: None,
+        pause: LEASE * world.rng.u32(..3),
+    })))
+}
+
 pub fn new_call(rng: &mut Rng) -> NewCall {
     NewCall {
-        name: [READ, READ, PAY, BAD][rng.usize(..4)].into(),
+        name: [READ, READ, PAY, JOB, BAD][rng.usize(..5)].into(),
         arguments: json!({}),
         request: Request {
             digest: rng.u8(..5).to_string(),
@@ -197,10 +222,10 @@ fn verdict(call: &Call) -> Verdict {
     }
     Verdict::Pass(Permit {
         queue: call.name.clone(),
-        retry: if call.name == PAY {
-            Retry::Never
-        } else {
-            Retry::Redo
+        retry: match call.name.as_str() {
+            PAY => Retry::Never,
+            JOB => Retry::Follow,
+            _ => Retry::Redo,
         },
         mended: None,
         excluded: Vec::new(),

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{self, Key};
 use super::write::Write;
-use super::{Store, chats, owners};
+use super::{Store, chats, owners, recalls};
 use crate::{clock, observe, random};
 
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
@@ -133,6 +133,7 @@ impl Store {
             if decision.run.is_finished() {
                 beside.push(chats::on_finish(&decision.run));
                 beside.extend(owners::on_finish(&decision.run));
+                beside.extend(recalls::on_finish(&decision.run)?);
             }
             if let Ok(appended) = self.append(decision, beside).await? {
                 return Ok(appended);

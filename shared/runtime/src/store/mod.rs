@@ -6,6 +6,7 @@ mod keys;
 mod leases;
 mod log;
 mod owners;
+mod recalls;
 mod sources;
 mod start;
 mod table;
@@ -17,6 +18,7 @@ pub use chats::{Chat, Due};
 pub use keys::ApiKey;
 pub use log::Head;
 pub use owners::{DAY, MINUTE, Receipt};
+pub use recalls::Recall;
 pub use start::{NewRun, Started};
 pub use table::{INDEXES, Index, TTL_ATTRIBUTE};
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use moratus_core::ids::{Owner, RunId};
+use moratus_core::ids::{ChatId, Owner, RunId};
 use moratus_core::limits::Usage;
-use moratus_core::run::Run;
+use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,10 @@ fn active_key(owner: &Owner) -> Key {
 
 fn day_key(owner: &Owner, at: Time) -> Key {
     Key::in_owner(owner, format!("day#{}", at.date()))
+}
+
+fn jobs_key(owner: &Owner, tool: &str, at: Time) -> Key {
+    Key::in_owner(owner, format!("jobs#{}#{tool}", at.date()))
 }
 
 pub(super) fn record(receipt: &Receipt, now: Time) -> Result<Write> {
@@ -119,6 +123,38 @@ impl Store {
             .get(&day_key(owner, day))
             .await?
             .unwrap_or_default())
+    }
+
+    /// How many paid jobs of this tool were started on this day, in UTC.
+    pub async fn jobs_on(&self, owner: &Owner, tool: &str, day: Time) -> Result<u64> {
+        #[derive(Deserialize)]
+        struct Row {
+            job_count: u64,
+        }
+        let row: Option<Row> = self.table.get(&jobs_key(owner, tool, day)).await?;
+        Ok(row.map_or(0, |row| row.job_count))
+    }
+
+    /// Counts a call's job, once however often it is asked, unless `most` are counted today.
+    pub(crate) async fn admit_job(
+        &self,
+        chat: &ChatId,
+        call: &Call,
+        most: u64,
+        now: Time,
+    ) -> Result<bool> {
+        let expiry = number((now + DAY * 2).seconds());
+        let mark = Key::in_chat(chat, format!("counted#{}", call.id));
+        let mark = Write::update(&mark, "expires_at = :expiry").value(":expiry", expiry.clone());
+        let key = jobs_key(chat.owner(), &call.name, now);
+        let count = Write::update(&key, "expires_at = :expiry ADD job_count :one")
+            .only_if("attribute_not_exists(job_count) OR job_count < :most")
+            .value(":expiry", expiry)
+            .value(":one", number(1))
+            .value(":most", number(most));
+        let writes = vec![mark.only_if_absent(), count];
+        // The mark comes first, so a call that is counted already is never refused by the count.
+        Ok(self.table.write_all(writes).await? != Some(1))
     }
 
     /// Counts one write in the current minute, unless `most` are counted already.

@@ -9,7 +9,6 @@ use moratus_core::catalogue::{Arguments, Retry};
 use moratus_core::decide::{Failure, Outcome};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Call;
-use moratus_core::work::Work;
 
 use super::{Attempt, Consumer, Job, Product, Setback, Worker, worker};
 use crate::{Services, clock};
@@ -105,22 +104,19 @@ impl<E: Executor> Worker for Running<E> {
             return Err(match tool.retry {
                 Retry::Redo => problem.into(),
                 // The core turns this into `outcome_unknown`.
-                Retry::Never => Failure::passing(problem).into(),
+                Retry::Never | Retry::Follow => Failure::passing(problem).into(),
             });
         };
         Ok(product?.store(attempt).await?)
     }
 }
 
-fn call_of(attempt: &Attempt) -> anyhow::Result<&Call> {
-    let call = match &attempt.work {
-        Work::Call(id) => attempt.run.call(id),
-        _ => None,
-    };
+pub(super) fn call_of(attempt: &Attempt) -> anyhow::Result<&Call> {
+    let call = attempt.run.call_of(&attempt.work);
     call.context("the work is not a call")
 }
 
-async fn checked<A: Arguments>(attempt: &Attempt) -> anyhow::Result<Checked<A>> {
+pub(super) async fn checked<A: Arguments>(attempt: &Attempt) -> anyhow::Result<Checked<A>> {
     let call = call_of(attempt)?;
     let permit = call
         .permit

@@ -40,6 +40,13 @@ impl<W: Worker> Consumer for Harness<W> {
         let Some(mut run) = run? else {
             return Ok(());
         };
+        if let Some(call) = run.abandoned_jobs().find(|call| call.work() == *work) {
+            if self.worker.queue() == VALIDATE_QUEUE {
+                let onward = run.dispatch(work.clone(), Duration::ZERO);
+                return queues.send(Vec::from_iter(onward)).await;
+            }
+            return self.worker.wind_up(&self.services, &run, call).await;
+        }
         let mut renewed_until = Time::default();
         if run.pending().contains(work) {
             if run.queue_of(work) == Some(self.worker.queue()) {
@@ -103,6 +110,7 @@ impl<W: Worker> Harness<W> {
             if let Ok(Some(run)) = self.services.store.load(&attempt.run.id).await
                 && !run.is_held_by(&attempt.work, &attempt.id)
             {
+                sleep(self.worker.grace(attempt)).await;
                 return run;
             }
         }

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use moratus_core::decide::Report;
+use futures::Stream;
+use moratus_core::decide::{Progress, Report};
 use moratus_core::draft::Draft;
 use moratus_core::locale::Locale;
 use moratus_core::output::{Source, StoredText};
 use moratus_core::problem::Problem;
 
-use super::Attempt;
+use super::{Attempt, Setback};
+use crate::upload::Upload;
 
 pub struct Job<'a>(pub(super) &'a Attempt);
 
@@ -20,10 +22,21 @@ impl Job<'_> {
     }
 
     /// Progress is a courtesy, so a failure to log it does not fail the call.
-    pub async fn progress(&self, fraction: f64, detail: String) {
-        if let Err(error) = self.0.report(Report::Progress { fraction, detail }).await {
+    pub async fn progress(&self, fraction: impl Into<Option<f64>>, detail: String) {
+        let fraction = fraction.into();
+        let report = Report::Progress(Progress { fraction, detail });
+        if let Err(error) = self.0.report(report).await {
             tracing::warn!(error = format!("{error:#}"), "progress was not logged");
         }
+    }
+
+    /// Stores a file that is too large to hold, for a product's `uploads`.
+    pub async fn upload(
+        &self,
+        pieces: impl Stream<Item = Result<Bytes, Setback>>,
+    ) -> Result<Upload, Setback> {
+        let Attempt { run, services, .. } = self.0;
+        services.bucket.upload(&run.id.chat, pieces).await
     }
 
     /// The chat's sources that have these numbers.

@@ -2,21 +2,28 @@
 
 mod attempt;
 mod consumer;
+mod contractor;
 mod executor;
 mod harness;
 mod job;
 mod product;
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use moratus_core::decide::{Failure, Outcome};
 use moratus_core::problem::{Code, Problem};
+use moratus_core::run::{Call, Run};
+
+use crate::Services;
 
 pub use attempt::Attempt;
 pub use consumer::{Consumer, Delivery, consume_event};
+pub use contractor::{Contractor, Seen, Submitted, Terms, contractor};
 pub use executor::{Checked, Executor, executor, executors};
 pub use harness::worker;
 pub use job::Job;
-pub use product::{NewFile, Product, WholeText};
+pub use product::{NewFile, Product, UploadedFile, WholeText};
 
 /// Does one unit of work. It may be dropped at any await, and run again.
 #[async_trait]
@@ -24,6 +31,16 @@ pub trait Worker: Send + Sync + 'static {
     fn queue(&self) -> &'static str;
 
     async fn work(&self, attempt: &Attempt) -> Result<Outcome, Setback>;
+
+    /// How long `work` may go on once it has been cancelled or taken over.
+    fn grace(&self, _: &Attempt) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Stops what a cancelled call has left going on elsewhere. It may be asked more than once.
+    async fn wind_up(&self, _: &Services, _: &Run, _: &Call) -> anyhow::Result<()> {
+        Ok(())
+    }
 }
 
 /// A failure that `?` can build: a problem is final, and a service's error is worth a retry.

@@ -11,6 +11,7 @@ use moratus_core::fact::{Kept, StoredFile};
 use moratus_core::output::{File, Output, StoredText};
 
 use super::Attempt;
+use crate::upload::Upload;
 
 #[derive(Default)]
 pub struct Product {
@@ -19,6 +20,7 @@ pub struct Product {
     /// One for each page of `output` that was read.
     pub whole_texts: Vec<WholeText>,
     pub files: Vec<NewFile>,
+    pub uploads: Vec<UploadedFile>,
     pub cited: BTreeSet<u32>,
 }
 
@@ -36,6 +38,12 @@ pub struct NewFile {
     /// A self-contained HTML page.
     pub preview: Option<String>,
     pub draft: Option<Draft>,
+}
+
+pub struct UploadedFile {
+    pub name: String,
+    pub media_type: &'static str,
+    pub upload: Upload,
 }
 
 impl From<Output> for Product {
@@ -74,13 +82,24 @@ impl Product {
             }
             kept.texts = Some(key);
         }
-        for file in self.files {
+        let mut list = |name, media_type: &str, size| {
             output.files.get_or_insert_default().push(File {
                 id: String::new(),
-                name: file.name,
-                media_type: file.media_type.to_owned(),
-                size: file.bytes.len() as u64,
+                name,
+                media_type: media_type.to_owned(),
+                size,
             });
+        };
+        for file in self.uploads {
+            list(file.name, file.media_type, file.upload.size);
+            kept.files.push(StoredFile {
+                key: file.upload.key,
+                preview: None,
+                draft: None,
+            });
+        }
+        for file in self.files {
+            list(file.name, file.media_type, file.bytes.len() as u64);
             let draft = file.draft.as_ref().map(serde_json::to_string).transpose()?;
             let put = |text: Option<String>| async move {
                 OptionFuture::from(text.map(|text| bucket.put(chat, text.into())))

@@ -1,7 +1,8 @@
-//! The name that a document is downloaded under.
+//! The name that a file is downloaded under.
 
-use moratus_markdown::text::one_line;
 use sanitize_filename::{OptionsForCheck, is_sanitized_with_options};
+
+use crate::text::one_line;
 
 /// File systems allow 255 bytes; the rest is for the extension and a browser's " (1)".
 const MAX_STEM_BYTES: usize = 200;
@@ -9,10 +10,13 @@ const MAX_STEM_BYTES: usize = 200;
 /// `TITLE.EXTENSION`, as a name that Windows, macOS and Linux all accept.
 pub fn file_name(title: &str, extension: &str) -> String {
     let is_padding = |c| matches!(c, ' ' | '.' | '-');
-    let line = one_line(&title.chars().map(replacement).collect::<String>());
+    let line = one_line(
+        &title.chars().map(replacement).collect::<String>(),
+        usize::MAX,
+    );
     let stem = line.trim_start_matches(is_padding);
     let stem = stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].trim_end_matches(is_padding);
-    let stem = if stem.is_empty() { "document" } else { stem };
+    let stem = if stem.is_empty() { "untitled" } else { stem };
 
     let windows = OptionsForCheck {
         windows: true,
@@ -29,7 +33,7 @@ fn replacement(c: char) -> char {
     match c {
         '/' | '\\' | '|' => '-',
         '"' => '\'',
-        ':' | '*' | '?' | '<' | '>' => ' ',
+        ':' | '*' | '?' | '<' | '>' | '\u{FFFE}' | '\u{FFFF}' => ' ',
         // Direction overrides can make a name show a false extension.
         '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => ' ',
         _ => c,

@@ -1,4 +1,4 @@
-use moratus_document::file_name;
+use moratus_core::file_name::file_name;
 
 #[test]
 fn file_names_suit_every_file_system() {
@@ -8,8 +8,8 @@ fn file_names_suit_every_file_system() {
         ("../../a\\b\0.", "a-b.docx"),
         ("a\u{202E}fdp", "a fdp.docx"),
         ("con", "_con.docx"),
-        (" .. ", "document.docx"),
-        ("", "document.docx"),
+        (" .. ", "untitled.docx"),
+        ("", "untitled.docx"),
     ] {
         assert_eq!(file_name(title, "docx"), expected);
     }

@@ -1,0 +1,81 @@
+//! Streams a file into the bucket, holding one part of it at a time.
+
+use anyhow::Context;
+use aws_sdk_s3::types::{CompletedMultipartUpload, CompletedPart};
+use bytes::{Bytes, BytesMut};
+use futures::{Stream, StreamExt, TryStreamExt};
+use moratus_core::ids::ChatId;
+
+use crate::bucket::{Bucket, new_key};
+
+/// S3 takes no part under 5 MiB but the last.
+const PART_BYTES: usize = 8 << 20;
+
+pub struct Upload {
+    pub(crate) key: String,
+    pub(crate) size: u64,
+}
+
+impl Bucket {
+    pub(crate) async fn upload<E: From<anyhow::Error>>(
+        &self,
+        chat: &ChatId,
+        pieces: impl Stream<Item = Result<Bytes, E>>,
+    ) -> Result<Upload, E> {
+        let mut pieces = std::pin::pin!(pieces.fuse());
+        let first = next_part(&mut pieces).await?;
+        if first.len() < PART_BYTES {
+            let size = first.len() as u64;
+            let key = self.put(chat, first).await?;
+            return Ok(Upload { key, size });
+        }
+        let key = new_key(chat);
+        let begin = self.client.create_multipart_upload();
+        let begun = begin.bucket(&self.name).key(&key).send().await;
+        let id = begun.context("starting an upload")?.upload_id;
+        let id = id.context("an upload has no id")?;
+        let sent = self.send_parts(&key, &id, first, &mut pieces).await;
+        if sent.is_err() {
+            // If this fails too, or the worker dies, the bucket's own rule removes the parts.
+            let abort = self.client.abort_multipart_upload().bucket(&self.name);
+            abort.key(&key).upload_id(id).send().await.ok();
+        }
+        sent.map(|size| Upload { key, size })
+    }
+
+    async fn send_parts<E: From<anyhow::Error>>(
+        &self,
+        key: &str,
+        id: &str,
+        mut part: Bytes,
+        rest: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
+    ) -> Result<u64, E> {
+        let (mut parts, mut size, mut number) = (CompletedMultipartUpload::builder(), 0, 0);
+        while !part.is_empty() {
+            (size, number) = (size + part.len() as u64, number + 1);
+            let request = self.client.upload_part().bucket(&self.name).key(key);
+            let request = request.upload_id(id).part_number(number).body(part.into());
+            let tag = request.send().await.context("uploading a part")?.e_tag;
+            let sent = CompletedPart::builder().part_number(number).set_e_tag(tag);
+            parts = parts.parts(sent.build());
+            part = next_part(rest).await?;
+        }
+        let end = self.client.complete_multipart_upload().bucket(&self.name);
+        let end = end.key(key).upload_id(id).multipart_upload(parts.build());
+        end.send().await.context("completing an upload")?;
+        Ok(size)
+    }
+}
+
+/// Short of a whole part only at the end.
+async fn next_part<E>(
+    pieces: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
+) -> Result<Bytes, E> {
+    let mut part = BytesMut::new();
+    while part.len() < PART_BYTES
+        && let Some(piece) = pieces.try_next().await?
+    {
+        part.extend_from_slice(&piece);
+    }
+    Ok(part.freeze())
+}
