@@ -4,6 +4,7 @@ use std::path::Path;
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use moratus_tests::client::{each, list, path, text, texts};
+use moratus_tests::engines::PNG;
 use moratus_tests::fixture::copy_folder;
 use moratus_tests::model::say;
 use moratus_tests::world::setup;
@@ -24,7 +25,11 @@ fn holds(now: &Value, then: &Value) -> bool {
 }
 
 async fn check_fixture(folder: &Path) {
-    let mut setup = setup();
+    // No stored ticket is for this host, so none is followed anywhere.
+    let mut setup = setup()
+        .set("MORATUS_VIDEO", "fal/some/model")
+        .set("MORATUS_VIDEO_URL", "http://localhost:9")
+        .set("MORATUS_VIDEO_KEY", "unused");
     let data = setup.data.insert(TempDir::new().unwrap());
     copy_folder(&folder.join("data"), data.path());
     let world = setup.start(|_| say("Tamam.[^3]")).await;
@@ -37,24 +42,33 @@ async fn check_fixture(folder: &Path) {
         let now = world.get(route).await.expect(200);
         assert!(holds(&now, then), "{route}\nthen: {then}\nnow: {now}");
         for file in list(&then["files"]) {
-            assert!(
-                world
-                    .part(file, "word/document.xml")
-                    .await
-                    .contains("<w:body>")
-            );
+            if file["media_type"] == "image/png" {
+                assert!(world.download(file).await.bytes().await.unwrap() == PNG);
+            } else {
+                assert!(
+                    world
+                        .part(file, "word/document.xml")
+                        .await
+                        .contains("<w:body>")
+                );
+            }
         }
     }
 
     let chats = world.get("/v1/conversations").await.expect(200)["items"].take();
-    assert_eq!(list(&chats).len(), 4);
+    assert_eq!(list(&chats).len(), 7);
     let unfinished = list(&chats)
         .iter()
         .map(|chat| json!({"id": chat["latest_run_id"]}));
     let unfinished: Vec<Value> = unfinished
         .filter(|run| !replies.contains_key(&path(run, "")))
         .collect();
-    let resumed = world.finished(&unfinished[0]).await;
+    let job = world.finished(&unfinished[0]).await;
+    assert!(
+        text(&job["error"]["message"]).contains("was changed"),
+        "{job}"
+    );
+    let resumed = world.finished(&unfinished[1]).await;
     assert_eq!(
         (text(&resumed["stop_reason"]), texts(&resumed)),
         ("answered", vec!["Tamam.[^3]"])

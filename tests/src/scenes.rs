@@ -154,8 +154,7 @@ async fn odd_search(headers: HeaderMap, query: Query<HashMap<String, String>>) -
         "hang" => std::future::pending().await,
         HOSTILE => {
             let site = format!("http://{}/hostile", headers["host"].to_str().unwrap());
-            let escaped = HOSTILE.replace('<', "&lt;");
-            let hit = |url: &str| json!({"url": url, "title": escaped, "content": escaped});
+            let hit = |url: &str| json!({"url": url, "title": HOSTILE, "content": HOSTILE});
             let results: [Value; 2] = [hit(&site), hit("javascript:window.pwned=1")];
             Json(json!({"results": results})).into_response()
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use moratus_tests::client::{each, eventually, list, path, send, text, tool_items};
 use moratus_tests::demo;
+use moratus_tests::engines::MockEngines;
 use moratus_tests::fixture::copy_folder;
 use moratus_tests::model::{call, say};
 use moratus_tests::world::setup;
@@ -14,7 +15,9 @@ use serde_json::{Map, json};
 #[tokio::main]
 async fn main() {
     let folder = PathBuf::from(std::env::args().nth(1).expect("usage: make-fixture FOLDER"));
+    let engines = MockEngines::start().await;
     let world = setup()
+        .engines(&engines, ["fal"; 3])
         .start(|asked| match (asked.question(), asked.step()) {
             ("Hata", 0) => say("")
                 .delta(json!({"reasoning": "Hm."}))
@@ -33,17 +36,25 @@ async fn main() {
         first,
         world.run(more).await,
         world.call("create_document", long).await,
+        world
+            .call("generate_image", json!({"prompt": "Körfez"}))
+            .await,
     ];
-    for cancel in [true, false] {
-        let run = world.start(json!({"input": "Bekle"})).await;
-        world.until(&run, |run| run["cursor"] == 2).await;
-        if cancel {
-            runs.push(
-                world
-                    .post(&path(&run, "/cancel"), json!({}))
-                    .await
-                    .expect(200),
-            );
+    let job = json!({"tool_call": {"name": "generate_video", "arguments": {"prompt": "Queued"}}});
+    for (request, under_way) in [(json!({"input": "Bekle"}), 2), (job, 4)] {
+        for cancel in [true, false] {
+            let run = world.start(request.clone()).await;
+            world
+                .until(&run, |run| run["cursor"].as_u64() >= Some(under_way))
+                .await;
+            if cancel {
+                runs.push(
+                    world
+                        .post(&path(&run, "/cancel"), json!({}))
+                        .await
+                        .expect(200),
+                );
+            }
         }
     }
     let rename = world.request(
