@@ -1,5 +1,6 @@
 //! Keeps a small model to the order of research. Left alone, it writes from a search's snippets,
-//! which hold no figures, and forgets the request once it has read a page.
+//! which hold no figures, forgets the request once it has read a page, and starts again once it
+//! has written the document.
 
 use serde_json::{Value, json};
 
@@ -12,13 +13,17 @@ const AFTER_READING: &str = "Copy figures exactly, each followed by its source n
 const AFTER_WRITING: &str = "I have the file and need no link. Tell me its main finding in two sentences, in the language that I asked in:";
 const REPEATED_CHARS: usize = 300;
 
-/// After a search that found something, the one call allowed is to read some of it.
+/// After a search that found something, the one call allowed is to read some of it. After a
+/// document, it is the reply.
 pub fn only_choice<'a>(
     last_result: &str,
     mut tools: impl Iterator<Item = &'a Tool>,
 ) -> Option<Tool> {
-    tools.find(|tool| tool.name == READ)?;
     let result: Value = last_result.parse().ok()?;
+    if is_document(&result) {
+        return Some(Tool::reply());
+    }
+    tools.find(|tool| tool.name == READ)?;
     let found = result["results"]
         .as_array()
         .filter(|hits| !hits.is_empty())?;
@@ -32,19 +37,34 @@ pub fn only_choice<'a>(
 /// What follows a tool's result in the prompt. The request's own words keep the model to its language.
 pub fn reminder(result: &str, request: &str) -> String {
     let result: Value = result.parse().unwrap_or_default();
-    let advice = match (&result["error"], &result["pages"], &result["files"]) {
-        (Value::Null, Value::Array(_), _) => AFTER_READING,
-        (Value::Null, _, Value::Array(_)) => AFTER_WRITING,
+    let advice = match (&result["error"], &result["pages"]) {
+        (Value::Null, Value::Array(_)) => AFTER_READING,
+        _ if is_document(&result) => AFTER_WRITING,
         _ => return String::new(),
     };
     let request = String::from_iter(request.chars().take(REPEATED_CHARS));
     format!("\n{advice}\n{request}")
 }
 
+fn is_document(result: &Value) -> bool {
+    let media_type = result["files"][0]["media_type"].as_str();
+    media_type.is_some_and(|media_type| media_type.starts_with("application/"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::action::schema;
+
+    #[test]
+    fn a_document_forces_the_reply_and_an_image_does_not() {
+        let after = |media_type| {
+            let result = json!({"files": [{"media_type": media_type}]}).to_string();
+            only_choice(&result, [].iter()).map(|tool| tool.name)
+        };
+        assert_eq!(after("application/pdf"), Some(Tool::reply().name));
+        assert_eq!(after("image/png"), None);
+    }
 
     #[test]
     fn only_a_search_with_results_forces_reading_and_only_if_that_is_on_offer() {
