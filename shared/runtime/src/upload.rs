@@ -22,8 +22,11 @@ impl Bucket {
         chat: &ChatId,
         pieces: impl Stream<Item = Result<Bytes, E>>,
     ) -> Result<Upload, E> {
-        let mut pieces = std::pin::pin!(pieces.fuse());
-        let first = next_part(&mut pieces).await?;
+        let mut parts = Parts {
+            pieces: Box::pin(pieces.fuse()),
+            buffer: BytesMut::new(),
+        };
+        let first = parts.next().await?;
         if first.len() < PART_BYTES {
             let size = first.len() as u64;
             let key = self.put(chat, first).await?;
@@ -34,7 +37,7 @@ impl Bucket {
         let begun = begin.bucket(&self.name).key(&key).send().await;
         let id = begun.context("starting an upload")?.upload_id;
         let id = id.context("an upload has no id")?;
-        let sent = self.send_parts(&key, &id, first, &mut pieces).await;
+        let sent = self.send_parts(&key, &id, first, parts).await;
         if sent.is_err() {
             // If this fails too, or the worker dies, the bucket's own rule removes the parts.
             let abort = self.client.abort_multipart_upload().bucket(&self.name);
@@ -48,7 +51,7 @@ impl Bucket {
         key: &str,
         id: &str,
         mut part: Bytes,
-        rest: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
+        mut rest: Parts<impl Stream<Item = Result<Bytes, E>> + Unpin>,
     ) -> Result<u64, E> {
         let (mut parts, mut size, mut number) = (CompletedMultipartUpload::builder(), 0, 0);
         while !part.is_empty() {
@@ -58,7 +61,7 @@ impl Bucket {
             let tag = request.send().await.context("uploading a part")?.e_tag;
             let sent = CompletedPart::builder().part_number(number).set_e_tag(tag);
             parts = parts.parts(sent.build());
-            part = next_part(rest).await?;
+            part = rest.next().await?;
         }
         let end = self.client.complete_multipart_upload().bucket(&self.name);
         let end = end.key(key).upload_id(id).multipart_upload(parts.build());
@@ -67,15 +70,20 @@ impl Bucket {
     }
 }
 
-/// Short of a whole part only at the end.
-async fn next_part<E>(
-    pieces: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
-) -> Result<Bytes, E> {
-    let mut part = BytesMut::new();
-    while part.len() < PART_BYTES
-        && let Some(piece) = pieces.try_next().await?
-    {
-        part.extend_from_slice(&piece);
+struct Parts<S> {
+    pieces: S,
+    buffer: BytesMut,
+}
+
+impl<E, S: Stream<Item = Result<Bytes, E>> + Unpin> Parts<S> {
+    /// Short of a whole part only at the end. It reuses the last part's memory, if that was dropped.
+    async fn next(&mut self) -> Result<Bytes, E> {
+        self.buffer.reserve(PART_BYTES + PART_BYTES / 4);
+        while self.buffer.len() < PART_BYTES
+            && let Some(piece) = self.pieces.try_next().await?
+        {
+            self.buffer.extend_from_slice(&piece);
+        }
+        Ok(self.buffer.split().freeze())
     }
-    Ok(part.freeze())
 }
