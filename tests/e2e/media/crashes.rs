@@ -15,7 +15,12 @@ const FAULTS: [Fault; 3] = [Fault::CrashBefore, Fault::CrashAfter, Fault::ReplyL
 /// Gives the call's outcome, the provider's count of jobs, and how many calls were made.
 async fn play(providers: [&str; 3], nth: usize, fault: Option<Fault>) -> (String, usize, usize) {
     let (setup, engines) = with(providers).await;
-    let world = setup.short_lease().start_without_script().await;
+    // On a busy machine a short lease can run out under a living worker, which is a crash too.
+    let setup = match fault {
+        None | Some(Fault::ReplyLost) => setup.set("MORATUS_LEASE_SECONDS", "900"),
+        Some(_) => setup.short_lease(),
+    };
+    let world = setup.start_without_script().await;
     let is_counted = |function| ["validate", "image"].contains(&function);
     let mut seen = 0..;
     world
