@@ -244,20 +244,18 @@ async fn an_image_goes_into_a_document_in_the_same_run() {
     assert!(parts.any(|size| size == PNG.len() as u64));
 }
 
-/// Each engine also reads a large entry here, so that every right of its role is used.
+/// Each engine also reads a large entry and ends a step here, so every right of its role is used.
 #[tokio::test]
 async fn a_large_file_arrives_whole_after_a_broken_transfer_and_can_be_sought_in() {
     let (setup, engines) = with(FAL).await;
     let media = [("image", PNG), ("video", MP4), ("music", MP3)];
     let world = setup
-        .start(move |asked| match asked.step() {
-            0 => media.iter().fold(say(""), |said, (medium, _)| {
-                said.call(
-                    &format!("generate_{medium}"),
-                    json!({"prompt": "Broken 18"}),
-                )
-            }),
-            _ => say("Done."),
+        .start(move |asked| match media.get(asked.step()) {
+            Some((medium, _)) => call(
+                &format!("generate_{medium}"),
+                json!({"prompt": "Broken 18"}),
+            ),
+            None => say("Done."),
         })
         .await;
     let run = world.run(json!({"input": "Please. ".repeat(2000)})).await;
