@@ -117,9 +117,24 @@ Parameters:
     Default: ""
     AllowedPattern: "[0-9]*"
   ServiceAllow:
-    Description: Comma-separated host:port pairs that generated files may be fetched from although not public.
+    Description: Comma-separated host:port pairs that apps and generated files may be at although not public.
     Type: String
     Default: ""
+  Apps:
+    Description: 'The apps offered to everyone, as JSON: {"wiki": {"url": "https://example.com/mcp"}}.'
+    Type: String
+    Default: ""
+  AppsKeySecret:
+    Description: The complete ARN of a Secrets Manager secret whose text is name=key pairs for those apps.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
+    ConstraintDescription: must be the ARN of a secret, never the key itself
+  ApprovalSeconds:
+    Description: How long a call waits for approval.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
   LeaseSeconds:
     Description: How soon a dead worker's step is taken over.
     Type: String
@@ -238,7 +253,7 @@ Parameters:
   ToolConcurrency:
     Description: The most invocations at once of the gate, and of each executor but the engines.
     Type: Number
-    Default: 50
+    Default: 40
     MinValue: 2
     MaxValue: 1000
   MediaConcurrency:
@@ -256,6 +271,7 @@ Conditions:
   HasImageKey: !Not [!Equals [!Ref ImageKeySecret, ""]]
   HasVideoKey: !Not [!Equals [!Ref VideoKeySecret, ""]]
   HasMusicKey: !Not [!Equals [!Ref MusicKeySecret, ""]]
+  HasAppsKey: !Not [!Equals [!Ref AppsKeySecret, ""]]
   HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
@@ -351,6 +367,14 @@ Resources:
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
             Condition: {Bool: {"aws:SecureTransport": "false"}}
 
+  # Connected apps' tokens are encrypted with it, so it is kept for as long as the table.
+  VaultKeySecret:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
   # Roles are written out because the one that SAM makes for a queue's reader may receive from and
   # delete in every queue of the account. These policies are what the roles share. They name the
   # partitions that they reach, so no worker can read an API key and no function can make one.
@@ -395,6 +419,26 @@ Resources:
           - Effect: Allow
             Action: ["s3:PutObject"]
             Resource: [!Sub "${Bucket.Arn}/*"]
+
+  UseAppsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+            Resource: [!GetAtt Table.Arn]
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
+          - Effect: Allow
+            Action: ["secretsmanager:GetSecretValue"]
+            Resource: [!Ref VaultKeySecret]
+          - !If
+            - HasAppsKey
+            - Effect: Allow
+              Action: ["secretsmanager:GetSecretValue"]
+              Resource: [!Ref AppsKeySecret]
+            - !Ref AWS::NoValue
 
   # ---- HTTP
 
@@ -476,6 +520,10 @@ Resources:
           MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
           MORATUS_MUSIC: !Ref Music
           MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_APPS: !Ref Apps
+          MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
+          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
       Events:
         # The stream's route makes a resource of each of its prefixes. Each has routes of its own
         # here, so that nothing depends on the gateway falling back to a greedy path further up.
@@ -512,6 +560,7 @@ Resources:
         - !Ref WriteLogsPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
+        - !Ref UseAppsPolicy
       Policies:
         - PolicyName: api
           PolicyDocument:
@@ -527,6 +576,10 @@ Resources:
                 Action: ["dynamodb:GetItem"]
                 Resource: [!GetAtt Table.Arn]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*", "owner#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:Query", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
               # For what a refused start has already stored.
               - Effect: Allow
                 Action: ["s3:DeleteObject"]
@@ -685,6 +738,8 @@ Resources:
           MORATUS_QUEUE_IMAGE: !Ref ImageQueue
           MORATUS_QUEUE_VIDEO: !Ref VideoQueue
           MORATUS_QUEUE_MUSIC: !Ref MusicQueue
+          MORATUS_QUEUE_CONNECTED_APP: !Ref ConnectedAppQueue
+          MORATUS_APPROVAL_SECONDS: !Ref ApprovalSeconds
           MORATUS_WEB_ALLOW: !Ref WebAllow
           MORATUS_WEB_ANY_URL: !Ref WebAnyUrl
       Events:
@@ -731,6 +786,7 @@ Resources:
                   - !GetAtt ImageQueue.Arn
                   - !GetAtt VideoQueue.Arn
                   - !GetAtt MusicQueue.Arn
+                  - !GetAtt ConnectedAppQueue.Arn
 
   ValidateQueue:
     Type: AWS::SQS::Queue
@@ -1158,6 +1214,70 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
+  ConnectedAppFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/connected-app/
+      Role: !GetAtt ConnectedAppRole.Arn
+      Timeout: 300
+      MemorySize: 512
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_CONNECTED_APP: !Ref ConnectedAppQueue
+          MORATUS_APPS: !Ref Apps
+          MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
+          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ConnectedAppQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref ToolConcurrency}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  ConnectedAppRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+        - !Ref ReadRunsPolicy
+        - !Ref WriteRunsPolicy
+        - !Ref UseAppsPolicy
+      Policies:
+        - PolicyName: connected-app
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action:
+                  - sqs:ReceiveMessage
+                  - sqs:DeleteMessage
+                  - sqs:GetQueueAttributes
+                  - sqs:ChangeMessageVisibility
+                Resource: [!GetAtt ConnectedAppQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ConnectedAppQueue.Arn]
+
+  ConnectedAppQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 300
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt ConnectedAppDeadLetters.Arn, maxReceiveCount: 10}
+
+  ConnectedAppDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
   # ---- Recovery and purging
 
   SweepFunction:
@@ -1233,6 +1353,13 @@ Resources:
             BatchSize: 1
             ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
+        ConnectedApp:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ConnectedAppDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
 
   SweepRole:
     Type: AWS::IAM::Role
@@ -1261,6 +1388,7 @@ Resources:
                   - !GetAtt ImageDeadLetters.Arn
                   - !GetAtt VideoDeadLetters.Arn
                   - !GetAtt MusicDeadLetters.Arn
+                  - !GetAtt ConnectedAppDeadLetters.Arn
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
@@ -1461,6 +1589,21 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
+  ConnectedAppAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ConnectedAppQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
     Properties:
@@ -1496,7 +1639,8 @@ Resources:
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DocumentQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImageQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${VideoQueue.QueueName}"],
-              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MusicQueue.QueueName}"]]}},
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MusicQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ConnectedAppQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Invocations at once", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ApiFunction}"],
@@ -1509,6 +1653,7 @@ Resources:
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ImageFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${VideoFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${MusicFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ConnectedAppFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${SweepFunction}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Function errors", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
@@ -1522,6 +1667,7 @@ Resources:
               ["AWS/Lambda", "Errors", "FunctionName", "${ImageFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${VideoFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${MusicFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${ConnectedAppFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${SweepFunction}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Requests turned away at a ceiling", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [

@@ -2,6 +2,7 @@ import json
 import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -20,7 +21,7 @@ def binaries():
 def mocks(binaries):
     pipe = subprocess.PIPE
     with subprocess.Popen([binaries / "demo-mocks"], stdin=pipe, stdout=pipe) as mocks:
-        yield [json.loads(mocks.stdout.readline()) for _ in range(2)]
+        yield [json.loads(mocks.stdout.readline()) for _ in range(3)]
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +34,13 @@ def mock_settings(mocks):
 def engine_settings(mocks):
     """Further settings, which offer the media tools: video on Replicate's mock, the rest on fal's."""
     return mocks[1]
+
+
+@pytest.fixture(scope="session")
+def mock_apps(mocks):
+    """The addresses of an app that wants a token and one that wants OAuth, and their allow list."""
+    allow = ",".join(httpx.URL(url).netloc.decode() for url in mocks[2].values())
+    return SimpleNamespace(**mocks[2], secret="the-apps-secret-token", allow=allow)
 
 
 @pytest.fixture(scope="session")

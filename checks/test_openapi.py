@@ -1,5 +1,6 @@
 """The server against its own OpenAPI file."""
 
+import os
 import subprocess
 
 import jsonschema
@@ -19,12 +20,26 @@ CHECKS = [
 
 
 @pytest.fixture
-def client(serve):
+def client(serve, mock_apps):
     # A generated request gets one step and no tool time to speak of, so no wait is long.
-    return serve(MORATUS_STREAM_SECONDS="1", MORATUS_MAX_STEPS="1")
+    return serve(
+        MORATUS_STREAM_SECONDS="1", MORATUS_MAX_STEPS="1", MORATUS_SERVICE_ALLOW=mock_apps.allow
+    )
 
 
-def test_schemathesis_finds_no_server_error_and_no_departure(client, tmp_path):
+# An address that was made up would be looked up, so each becomes that of the mock app.
+HOOKS = """
+import schemathesis
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    if isinstance(case.body, dict) and isinstance(case.body.get("url"), str):
+        case.body["url"] = {url!r} + "?" * (len(case.body["url"]) > 2048) * 2048
+"""
+
+
+def test_schemathesis_finds_no_server_error_and_no_departure(client, mock_apps, tmp_path):
+    (tmp_path / "hooks.py").write_text(HOOKS.format(url=mock_apps.token))
     done = subprocess.run(
         [
             *("schemathesis", "run", f"{client.base_url}/openapi.json", f"--url={client.base_url}"),
@@ -34,6 +49,7 @@ def test_schemathesis_finds_no_server_error_and_no_departure(client, tmp_path):
             "--request-timeout=40",
         ],
         cwd=tmp_path,
+        env=os.environ | {"SCHEMATHESIS_HOOKS": "hooks", "PYTHONPATH": str(tmp_path)},
         capture_output=True,
         text=True,
         check=False,
@@ -53,8 +69,12 @@ def closed(schema):
     return rest | ({"unevaluatedProperties": False} if is_whole else {})
 
 
-def test_whole_runs_have_only_the_fields_that_the_file_names(serve):
-    client = serve()
+def test_whole_runs_have_only_the_fields_that_the_file_names(serve, mock_apps):
+    client = serve(
+        MORATUS_SERVICE_ALLOW=mock_apps.allow,
+        MORATUS_LEASE_SECONDS="2",
+        MORATUS_APPROVAL_SECONDS="1",
+    )
     components = {"schemas": closed(client.get("/openapi.json").json()["components"]["schemas"])}
 
     def check(name, value):
@@ -62,8 +82,11 @@ def test_whole_runs_have_only_the_fields_that_the_file_names(serve):
             value, {"$ref": f"#/components/schemas/{name}", "components": components}
         )
 
+    app = {"url": mock_apps.token, "token": mock_apps.secret}
+    check("App", client.put("/v1/apps/mail", json=app).json())
     kinds = set()
-    for question in ("Araştır", "Think", "Fail", "Refuse", "Hostile"):
+    reply = 'Use mail__reply {"result": {"content": [], "structuredContent": {"a": 1}}}'
+    for question in ("Araştır", "Think", "Fail", "Refuse", "Hostile", "Mail", reply):
         run = finish(client, input=question)
         check("Run", run)
         for event in client.get(f"/v1/runs/{run['id']}/events").json()["events"]:

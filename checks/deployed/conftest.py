@@ -91,9 +91,13 @@ def moratus(binaries, endpoint, source, sam_settings):
 
 
 @pytest.fixture(scope="session")
-def mock_parameters(aws, mock_settings, engine_settings):
+def mock_parameters(aws, mock_settings, engine_settings, mock_apps):
     parameters = {}
-    for name, value in (mock_settings | engine_settings).items():
+    settings = mock_settings | engine_settings
+    settings["MORATUS_SERVICE_ALLOW"] += f",{mock_apps.allow}"
+    settings["MORATUS_APPS"] = json.dumps({"wiki": {"url": mock_apps.token}})
+    settings["MORATUS_APPS_KEY"] = f"wiki={mock_apps.secret}"
+    for name, value in settings.items():
         if name.endswith("_KEY"):
             value = aws("secretsmanager").create_secret(Name=name, SecretString=value)["ARN"]
             name += "_SECRET"

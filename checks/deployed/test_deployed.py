@@ -119,6 +119,17 @@ def test_a_video_in_several_parts_reaches_the_bucket(client):
     assert len(httpx.get(url, trust_env=False).content) == file["size"] > 20_000_000
 
 
+def test_an_apps_call_is_approved_and_no_token_is_logged(stack, client, mock_apps):
+    client.put("/v1/apps/mail", json={"url": mock_apps.token, "token": mock_apps.secret})
+    apps = client.get("/v1/apps").json()["items"]
+    assert {app["name"]: app["status"] for app in apps} == {"mail": "connected", "wiki": "connected"}
+    run = start(client, "Mail")
+    until(lambda: client.get(f"/v1/runs/{run}").json()["status"] == "waiting")
+    client.post(f"/v1/runs/{run}/calls/call_1_1/approval", json={"approve": True})
+    assert assert_whole(client, run, list(follow(client, run)))["items"][-1]["text"] == "Sent."
+    assert mock_apps.secret not in "".join(stack.log)
+
+
 def test_the_page_and_the_description_are_served_under_the_stage(stack):
     http = httpx.Client(trust_env=False, follow_redirects=True)
     page = http.get(stack.address)

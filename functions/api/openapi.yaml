@@ -176,6 +176,41 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/runs/{id}/calls/{call_id}/approval:
+    post:
+      operationId: answerApproval
+      summary: Approve or deny a waiting call
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - {name: call_id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [approve]
+              additionalProperties: false
+              properties:
+                approve: {type: boolean}
+                reason: {type: [string, "null"], maxLength: 2000, description: The model reads it with a denial.}
+      responses:
+        "200":
+          description: The run. The first decision wins, and repeating it is harmless.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: "`approval_closed`: it was decided otherwise, has expired, or is not waiting."
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ErrorReply"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/runs/{id}/cancel:
     post:
       operationId: cancelRun
@@ -335,6 +370,134 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/apps:
+    get:
+      operationId: listApps
+      summary: List the owner's apps and those offered to everyone, by name
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of apps. An app that is slow to answer holds it up by 10 seconds at most.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/App"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/apps/{name}:
+    parameters:
+      - $ref: "#/components/parameters/AppName"
+    put:
+      operationId: putApp
+      summary: Connect an app, or change it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                url:
+                  description: Its MCP endpoint. It may be left out for an app that is already listed.
+                  type: [string, "null"]
+                  maxLength: 2048
+                token:
+                  description: A bearer token, never shown again. Left out, it is kept unless `url` changes.
+                  type: [string, "null"]
+                approval:
+                  description: "`writes` by default, or what the operator set for an offered app."
+                  enum: [always, writes, never, null]
+      responses:
+        "200": {$ref: "#/components/responses/App"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteApp
+      summary: Remove an app with its tokens
+      responses:
+        "204":
+          description: Removed. An offered app goes back to how it is offered.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403":
+          description: "`forbidden`: it is offered to everyone, and the owner has nothing of their own in it."
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ErrorReply"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/apps/{name}/authorization:
+    parameters:
+      - $ref: "#/components/parameters/AppName"
+    post:
+      operationId: beginSignIn
+      summary: Begin an OAuth sign-in to an app
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [redirect_uri]
+              additionalProperties: false
+              properties:
+                redirect_uri: {type: string, description: The page or phone app that the browser returns to.}
+                client_id: {type: [string, "null"], description: For an app that registers no clients by itself.}
+                client_secret: {type: [string, "null"]}
+      responses:
+        "200":
+          description: Where to send the user's browser.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [authorization_url, expires_at]
+                properties:
+                  authorization_url: {type: string, format: uri}
+                  expires_at: {type: string, format: date-time}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/SignInFailed"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: finishSignIn
+      summary: Finish the sign-in. A repeat is harmless
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [returned_to]
+              additionalProperties: false
+              properties:
+                returned_to: {type: string, description: The whole address that the browser came back to.}
+      responses:
+        "200": {$ref: "#/components/responses/App"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/SignInFailed"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/me:
     get:
       operationId: getMe
@@ -375,7 +538,7 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
     delete:
       operationId: eraseMe
-      summary: Delete all of the owner's chats, runs and files
+      summary: Delete all of the owner's chats, runs, files and apps
       responses:
         "204":
           description: All are deleted. After a 503 some are, and a repeat goes on from there.
@@ -392,6 +555,12 @@ components:
 
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    AppName:
+      name: name
+      in: path
+      required: true
+      description: It has no `__`, and does not end in `_`.
+      schema: {type: string, pattern: "^[A-Za-z0-9_-]{1,32}$"}
     After:
       name: after
       in: query
@@ -423,8 +592,18 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Conversation"}
+    App:
+      description: The app, after an attempt to list its tools.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/App"}
+    SignInFailed:
+      description: "`sign_in_failed`, with the cause in its message."
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ErrorReply"}
     Invalid:
-      description: "`invalid_request`. An unknown field is one too."
+      description: "`invalid_request`, as an unknown field is too; or, for an app, `blocked_address`."
       content:
         application/json:
           schema: {$ref: "#/components/schemas/ErrorReply"}
@@ -482,7 +661,7 @@ components:
           description: Added to the system prompt. At most 100,000 bytes.
           type: [string, "null"]
         tools:
-          description: The names to offer. All by default.
+          description: The names to offer, at most 120. All by default.
           type: [array, "null"]
           items: {type: string}
         limits:
@@ -521,7 +700,7 @@ components:
         finished_at: {type: [string, "null"], format: date-time}
         metadata: {type: object}
     Status:
-      description: "`waiting` is for a call that needs approval, which no present tool does."
+      description: "`waiting` is for a call that needs approval."
       type: string
       enum: [running, waiting, completed, failed, cancelled]
     StopReason:
@@ -552,6 +731,8 @@ components:
         state: {type: string, enum: [queued, waiting, running, done, failed, cancelled]}
         label: {type: string}
         detail: {type: string}
+        arguments: {type: object, description: "While it is `waiting`: exactly what will run."}
+        expires_at: {type: string, format: date-time, description: "While it is `waiting`."}
         progress: {type: number, minimum: 0, maximum: 1}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
@@ -582,6 +763,36 @@ components:
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
         latest_run_id: {type: string}
+    App:
+      type: object
+      required: [name, url, approval, offered, removable, auth, status, error, tools, skipped]
+      properties:
+        name: {type: string}
+        url: {type: [string, "null"], description: Null for an offered app.}
+        approval: {enum: [always, writes, never]}
+        offered: {type: boolean, description: The operator offers it to everyone.}
+        removable: {type: boolean}
+        auth: {enum: [none, token, oauth]}
+        status: {enum: [connected, sign_in_needed, unreachable]}
+        error: {$ref: "#/components/schemas/ErrorOrNull"}
+        tools:
+          type: array
+          items:
+            type: object
+            required: [name, read_only, needs_approval]
+            properties:
+              name: {type: string}
+              read_only: {type: boolean}
+              needs_approval: {type: boolean}
+        skipped:
+          description: The app's tools that cannot be offered.
+          type: array
+          items:
+            type: object
+            required: [name, reason]
+            properties:
+              name: {type: string}
+              reason: {type: string}
     Next:
       description: The `after` of the next page, or null on the last.
       type: [string, "null"]
@@ -648,6 +859,16 @@ components:
         row: {$ref: "#/components/schemas/Row"}
         results: {type: array, items: {$ref: "#/components/schemas/Hit"}}
         pages: {type: array, items: {$ref: "#/components/schemas/Page"}}
+        content:
+          description: What an app said. Past 4 KB, only the call's own route has all of it.
+          type: array
+          items:
+            type: object
+            required: [type, text]
+            properties:
+              type: {const: text}
+              text: {type: string}
+        structured_content: {description: "The app's result as data, where it gave that."}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         error: {$ref: "#/components/schemas/Error"}

@@ -34,6 +34,7 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
     };
     let url = format!("{}{path}", world.base)
         .replace("{id}", text(id))
+        .replace("{name}", "mail")
         .replace("{call_id}", text(&run["items"][0]["call_id"]));
     let mut request = world.http.request(method.clone(), url);
     if !key.is_empty() {
@@ -44,6 +45,7 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
             request.json(&json!({"input": "Hi", "conversation_id": run["conversation_id"]}))
         }
         ("PATCH", _) => request.json(&json!({"title": "Mine now"})),
+        (_, "/v1/runs/{id}/calls/{call_id}/approval") => request.json(&json!({"approve": true})),
         _ => request,
     })
     .await
@@ -170,6 +172,8 @@ async fn no_route_shows_or_changes_what_another_owner_has() {
         second.token(json!({})),
     ];
     let mut operations = operations(&world).await;
+    // An app has a name and no id: each owner has their own of that name, as `apps` tests.
+    operations.retain(|(_, path)| !path.contains("{name}"));
     for own in [&credentials[0], &credentials[3]] {
         let owner = Client::new(world.base.clone(), own);
         let run = make_document(&owner).await;
@@ -189,7 +193,8 @@ async fn no_route_shows_or_changes_what_another_owner_has() {
         operations.sort_by_key(|(method, _)| *method == Method::DELETE);
         for operation in &operations {
             let reply = ask(&world, operation, &run, own).await;
-            assert!(reply.status < 300, "{operation:?}: {reply:?}");
+            let is_found = reply.status < 300 || reply.refusal().1 == "approval_closed";
+            assert!(is_found, "{operation:?}: {reply:?}");
         }
     }
 }

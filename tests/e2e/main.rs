@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod apps;
 mod calls;
 mod cancel;
 mod chats;

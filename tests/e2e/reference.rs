@@ -84,8 +84,9 @@ fn the_error_reference_is_current() {
         );
     }
     let warnings = WARNING_CODES.iter().chain([&moratus_media::OPTION_IGNORED]);
+    let warnings = warnings.chain(&moratus_connected_app::WARNINGS);
     let warnings = warnings.map(|(code, cause)| vec![format!("`{code}`"), cause.to_string()]);
-    page += "\n## Warnings\n\nA file is made despite these.\n";
+    page += "\n## Warnings\n\nA call succeeds despite these.\n";
     page += &table(&["Code", "Cause"], warnings);
     assert_current("errors.md", "Errors", page);
 }

@@ -6,7 +6,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use futures::StreamExt;
 use moratus::wiring;
-use moratus_core::catalogue::ENGINES;
+use moratus_core::catalogue::{APP_QUEUE, ENGINES};
 use moratus_tests::aws::Fault;
 use moratus_tests::client::{outcomes, rows};
 use moratus_tests::demo;
@@ -29,10 +29,10 @@ async fn every_worker_reads_a_large_entry_and_waits_out_a_dead_attempt() {
     let streamed: Vec<_> = world.stream(&run, 0).await.collect().await;
     assert_eq!(streamed[0]["input"], input);
     let calls = world.aws.take();
-    // The engines have their own test, in `media`.
+    // The engines and apps have their own tests, in `media` and `apps`.
     let is_engine = |queue: &str| ENGINES.iter().any(|engine| engine.tool.queue == queue);
     for worker in wiring::queues()
-        .filter(|queue| !is_engine(queue))
+        .filter(|queue| !is_engine(queue) && *queue != APP_QUEUE)
         .chain(["stream"])
     {
         let mut own = calls.iter().filter(|call| call.function == worker);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use moratus::wiring::{self, FUNCTIONS, MAX_RECEIVES};
-use moratus_core::catalogue::ENGINES;
+use moratus_core::catalogue::{APP_QUEUE, ENGINES};
 use moratus_runtime::queues::setting_for;
 use moratus_runtime::store::{INDEXES, TTL_ATTRIBUTE};
 use serde_json::{Value, json};
@@ -204,6 +204,9 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
         if !events(name, "Api").is_empty() {
             read.extend(settings_in(&root().join("shared/http/src")));
         }
+        if ["api", APP_QUEUE].contains(&name) {
+            read.extend(settings_in(&root().join("shared/apps/src")));
+        }
         let read: BTreeSet<_> = read
             .into_iter()
             .map(|setting| match setting.ends_with("_KEY") {
@@ -222,7 +225,11 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
             assert_eq!(spelled, setting.replace('_', ""), "{name}");
             let default = &TEMPLATE["Parameters"][parameter]["Default"];
             // Other defaults belong to the code. The model's differs: only AWS has a role.
-            assert!(*default == "" || parameter == "Model", "{parameter}");
+            let is_made = TEMPLATE["Resources"][parameter].is_object();
+            assert!(
+                *default == "" || parameter == "Model" || is_made,
+                "{parameter}"
+            );
             secrets.extend(setting.ends_with("_SECRET").then_some(parameter));
         }
         let readable = allowed(name, "secretsmanager:GetSecretValue");

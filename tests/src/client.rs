@@ -100,7 +100,7 @@ impl Client {
     }
 
     pub async fn finished(&self, run: &Value) -> Value {
-        let run = self.until(run, |run| run["status"] != "running").await;
+        let run = self.until(run, |run| run["finished_at"].is_string()).await;
         check_events(&self.events(&run).await);
         run
     }

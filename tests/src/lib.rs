@@ -1,5 +1,6 @@
 //! Mock services and a harness around a real local deployment, for tests and benchmarks.
 
+pub mod apps;
 pub mod aws;
 pub mod client;
 pub mod demo;

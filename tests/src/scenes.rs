@@ -83,6 +83,18 @@ pub fn script(asked: &Asked) -> Say {
             )
         }
         ("Edit", _) => say("Güncelledim."),
+        ("Mail", 0) => {
+            let message =
+                json!({"to": "team@example.com\u{202e}", "body": "<b>We launch on Monday.</b>"});
+            say("I will tell the team.").call("mail__send", message)
+        }
+        ("Mail", _) if last()["error"].is_object() => say("It was not sent."),
+        ("Mail", _) => say("Sent."),
+        ("Use", 0) => {
+            let (name, arguments) = asked.question()["Use ".len()..].split_once(' ').unwrap();
+            say("").raw_call(name, arguments)
+        }
+        ("Use", _) => say(&last().to_string()),
         ("Launch", 0) => {
             let order = |title| json!({"prompt": "A calm bay at dusk", "title": title});
             say("I will make the poster, a teaser and a theme.")

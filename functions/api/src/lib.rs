@@ -1,6 +1,7 @@
 //! Every route but the event stream.
 
 mod allowance;
+mod apps;
 mod body;
 mod chats;
 mod files;
@@ -21,7 +22,8 @@ use axum::http::HeaderValue;
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::map_response;
 use axum::response::Response;
-use axum::routing::{get, post};
+use axum::routing::{get, post, put};
+use moratus_apps::Apps;
 use moratus_http::{Credentials, Origins, with_json_errors};
 use moratus_runtime::{Services, Settings};
 
@@ -34,6 +36,7 @@ struct Api {
     credentials: Credentials,
     allowance: Allowance,
     offer: Arc<Offer>,
+    apps: Apps,
 }
 
 impl FromRef<Api> for Credentials {
@@ -59,6 +62,10 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/runs/{id}", get(poll::run))
         .route("/v1/runs/{id}/events", get(poll::events))
         .route("/v1/runs/{id}/calls/{call_id}", get(runs::call))
+        .route(
+            "/v1/runs/{id}/calls/{call_id}/approval",
+            post(runs::approval),
+        )
         .route("/v1/runs/{id}/cancel", post(runs::cancel))
         .route("/v1/conversations", get(chats::list))
         .route("/v1/conversations/{id}", chat)
@@ -66,7 +73,14 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/files/{id}", get(files::read))
         .route("/v1/me", get(me::read).delete(me::erase))
         .route("/v1/tools", get(offer::list))
+        .route("/v1/apps", get(apps::list))
+        .route("/v1/apps/{name}", put(apps::put).delete(apps::remove))
+        .route(
+            "/v1/apps/{name}/authorization",
+            post(apps::begin_sign_in).put(apps::finish_sign_in),
+        )
         .with_state(Api {
+            apps: Apps::new(&services, settings)?,
             credentials: Credentials::new(&services, settings)?,
             services,
             allowance,

@@ -41,6 +41,7 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
 /// Today's counts stay, or erasing would renew a spent budget.
 pub async fn erase(State(api): State<Api>, Caller(owner): Caller) -> Result<StatusCode, ApiError> {
     api.admit_write(&owner).await?;
+    api.apps.remove_all(&owner).await?;
     let end = Instant::now() + ERASING_TIME;
     // Always from the top, since a run that ends meanwhile moves its chat there.
     while Instant::now() < end {

@@ -8,7 +8,7 @@ use moratus_runtime::Settings;
 use serde_json::{Value, json};
 
 use crate::Api;
-use crate::paging::{Paging, page};
+use crate::paging::{PAGE_BYTES, Paging, page};
 
 pub struct Offer {
     pub tools: Vec<&'static Tool>,
@@ -34,16 +34,27 @@ impl Offer {
 
 pub async fn list(
     State(api): State<Api>,
-    _: Caller,
+    Caller(owner): Caller,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Value>, ApiError> {
-    let tools = &api.offer.tools;
-    let after = paging.after(|name| tools.iter().position(|tool| tool.name == name))?;
-    let rest = &tools[after.map_or(0, |last| last + 1)..];
-    let (listed, unlisted) = rest.split_at(paging.limit().min(rest.len()));
-    let items = listed.iter().map(|tool| {
-        json!({"name": tool.name, "description": tool.description, "input_schema": (tool.schema)()})
+    let describe = |name: &str, description: &str, schema: Value| json!({"name": name, "description": description, "input_schema": schema});
+    let own = api.offer.tools.iter();
+    let own = own.map(|tool| describe(tool.name, tool.description, (tool.schema)()));
+    let of_apps = api.apps.tools(&owner, |_| true).await?.into_iter();
+    let of_apps = of_apps.map(|tool| describe(&tool.name, &tool.description, tool.schema));
+    let mut tools = Vec::from_iter(own.chain(of_apps));
+    let after = paging.after(|name| tools.iter().position(|tool| tool["name"] == name))?;
+    tools.drain(..after.map_or(0, |last| last + 1));
+    let mut bytes = 0;
+    let fitting = tools.iter().take(paging.limit()).take_while(|tool| {
+        bytes += tool.to_string().len();
+        bytes <= PAGE_BYTES
     });
-    let next = unlisted.first().and(listed.last());
-    Ok(page(items.collect(), next.map(|tool| tool.name.to_owned())))
+    let unlisted = tools.split_off(fitting.count());
+    let next = unlisted
+        .first()
+        .and(tools.last())
+        .and_then(|last| last["name"].as_str());
+    let next = next.map(str::to_owned);
+    Ok(page(tools, next))
 }

@@ -1,15 +1,30 @@
-//! One call of a run, and cancelling.
+//! One call of a run, its approval, and cancelling.
 
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
 use moratus_core::decide::Command;
 use moratus_core::event::Event;
+use moratus_core::fact::Answer;
+use moratus_core::problem::{Code, Detail};
 use moratus_core::run::Run;
 use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
 use moratus_runtime::Services;
+use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::body;
+
+const MAX_REASON_CHARS: usize = 2000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Decision {
+    approve: bool,
+    reason: Option<String>,
+}
 
 pub async fn call(
     State(Services { store, bucket, .. }): State<Services>,
@@ -31,14 +46,56 @@ pub async fn call(
             }
             Event::ToolResult { call_id, .. } if *call_id == call.id => {
                 reply["result"] = json!(numbered);
-                if let Some(pages) = whole_result.as_ref().and_then(|whole| whole.pages.as_ref()) {
-                    reply["result"]["pages"] = json!(pages);
+                let whole = json!(whole_result);
+                for part in ["pages", "content", "structured_content"] {
+                    if let Some(whole) = whole.get(part) {
+                        reply["result"][part] = whole.clone();
+                    }
                 }
             }
             _ => {}
         }
     }
     Ok(Json(reply))
+}
+
+/// Not counted as a write, since each call takes one answer only.
+pub async fn approval(
+    State(Services { store, queues, .. }): State<Services>,
+    Caller(owner): Caller,
+    Path((id, call_id)): Path<(String, String)>,
+    body: Body,
+) -> Result<Json<Value>, ApiError> {
+    let Decision { approve, reason } = body::fields(body::read_json(body).await?)?;
+    if reason
+        .as_ref()
+        .is_some_and(|it| it.chars().count() > MAX_REASON_CHARS)
+    {
+        let rule = format!("may be at most {MAX_REASON_CHARS} characters");
+        return Err(ApiError::invalid_fields(vec![Detail::new("/reason", rule)]));
+    }
+    let run = visible_run(&store, &run_id(&owner, &id)?).await?;
+    run.call(&call_id)
+        .ok_or_else(|| ApiError::not_found("call"))?;
+    let answer = Command::Answer {
+        call_id: call_id.clone(),
+        approve,
+        reason,
+    };
+    let run = store.update(run, &answer).await?;
+    if let Err(error) = queues.send(run.first_reminders()).await {
+        tracing::warn!(error = format!("{error:#}"), "a nudge is left to sweep");
+    }
+    let why_not = match (run.call(&call_id).and_then(|call| call.answer), approve) {
+        (Some(Answer::Approved), true) | (Some(Answer::Denied | Answer::Expired), false) => {
+            return Ok(Json(run.view()));
+        }
+        (Some(Answer::Approved), _) => "This call has already been approved.",
+        (Some(Answer::Denied), _) => "This call has already been denied.",
+        (Some(Answer::Expired), _) => "The time to approve this call has passed.",
+        (None, _) => "This call is not waiting for approval.",
+    };
+    Err(ApiError::new(Code::ApprovalClosed, why_not))
 }
 
 /// Not counted as a write: stopping must work when an owner is over every limit.

@@ -66,7 +66,7 @@ impl Materials {
             },
             files: vec![NewFile {
                 name: file_name(&draft.title, extension),
-                media_type,
+                media_type: media_type.to_owned(),
                 bytes: written.bytes.into(),
                 preview: Some(moratus_writer_html::page(&document)),
                 draft: Some(self.draft),

@@ -1,4 +1,4 @@
-//! The safety net: nudges work whose message was lost, applies retention, and purges.
+//! The safety net: nudges work whose message was lost, expires approvals, applies retention, and purges.
 
 use std::time::Duration;
 
@@ -41,6 +41,8 @@ impl Sweep {
             self.recheck(chat.latest(), overdue)
         })
         .await?;
+        self.each(Due::Asleep, now, |chat| self.wake(chat.latest()))
+            .await?;
         for recall in store.recalls(overdue).await? {
             if let Err(error) = self.press(&recall, now).await {
                 tracing::warn!(run = %recall.run, error = format!("{error:#}"), "a recall was not swept");
@@ -115,6 +117,16 @@ impl Sweep {
         queues.send(reminders).await
     }
 
+    /// Closes the approvals that nobody answered, and lets the run go on without them.
+    async fn wake(&self, id: RunId) -> Result<()> {
+        let Services { store, queues, .. } = &self.services;
+        let Some(run) = store.load(&id).await? else {
+            return Ok(());
+        };
+        let run = store.update(run, &Command::Expire).await?;
+        queues.send(run.first_reminders()).await
+    }
+
     /// Nudges the work of a run that has shown no sign of life since `overdue`.
     async fn recheck(&self, id: RunId, overdue: Time) -> Result<()> {
         let Services { store, queues, .. } = &self.services;
@@ -124,6 +136,7 @@ impl Sweep {
         if run.updated_at > overdue {
             return Ok(());
         }
+        run = store.update(run, &Command::Expire).await?;
         let mut attended = Vec::new();
         for work in run.pending() {
             let renewal = store.renewal(&run, &work).await?;

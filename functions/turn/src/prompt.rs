@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use moratus_core::catalogue;
+use moratus_core::catalogue::{self, AppTool};
 use moratus_core::json::digest;
 use moratus_core::limits::Usage;
 use moratus_core::run::Run;
@@ -31,14 +31,14 @@ pub struct Prompt {
 
 #[derive(Clone)]
 pub struct Declared {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: String,
+    pub description: String,
     pub schema: Value,
 }
 
 impl Prompt {
     /// The part that is the same in every step of a run.
-    pub fn opening(run: &Run, model: &Model) -> Prompt {
+    pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
         let offered = run
             .options
             .tools
@@ -53,14 +53,19 @@ impl Prompt {
                 arguments.retain(|name, _| !tool.fine_arguments.contains(&name.as_str()));
             }
             Declared {
-                name: tool.name,
-                description: tool.description,
+                name: tool.name.to_owned(),
+                description: tool.description.to_owned(),
                 schema,
             }
         });
+        let app_tools = app_tools.into_iter().map(|tool| Declared {
+            schema: moratus_schema::declared(&tool.schema),
+            name: tool.name,
+            description: tool.description,
+        });
         Prompt {
             system: system_prompt(run, model),
-            tools: tools.collect(),
+            tools: tools.chain(app_tools).collect(),
             must_answer: run.limit.is_some(),
             cache_key: digest(&run.id.chat.to_string().into()),
             ..Prompt::default()
@@ -84,8 +89,8 @@ impl Prompt {
         if rules.calls_need_tools && has_calls && self.tools.is_empty() {
             self.must_answer = true;
             self.tools.push(Declared {
-                name: "no_tool",
-                description: "No tools are on offer now. Never call this.",
+                name: "no_tool".to_owned(),
+                description: "No tools are on offer now. Never call this.".to_owned(),
                 schema: json!({"type": "object", "properties": {}}),
             });
         }

@@ -1,11 +1,11 @@
 //! Judges one call, with no I/O: its name, then its schema, then its tool's own rules.
 
 use moratus_core::catalogue::{TOOLS, Tool};
-use moratus_core::problem::{Code, Problem};
+use moratus_core::problem::{Code, Detail, Problem};
+use moratus_schema::Schema;
 use serde_json::Value;
 
 use crate::rules;
-use crate::schema::Schema;
 
 pub struct Gate {
     tools: Vec<(&'static Tool, Schema)>,
@@ -41,13 +41,15 @@ impl Gate {
         let mut problems = schema.problems(&arguments);
         problems.extend(rules::problems(name, &mut arguments));
         if !problems.is_empty() {
-            let message =
-                "The call was not run. Correct every problem in the details and call again.";
-            let problem = Problem::new(Code::InvalidArguments, message).with_details(problems);
-            return Err(problem);
+            return Err(invalid_arguments(problems));
         }
         Ok(Passed { tool, arguments })
     }
+}
+
+pub fn invalid_arguments(problems: Vec<Detail>) -> Problem {
+    let message = "The call was not run. Correct every problem in the details and call again.";
+    Problem::new(Code::InvalidArguments, message).with_details(problems)
 }
 
 fn unknown_tool(offered: &[String]) -> Problem {

@@ -1,39 +1,48 @@
 //! The gate. It alone can start an executor, and only for a call that it has logged as passed.
 
 mod addresses;
+mod apps;
 mod documents;
 mod gate;
-mod mend;
 mod provenance;
 mod rules;
-mod schema;
 mod urls;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
-use moratus_core::catalogue::{Arguments, ReadWebpage};
+use moratus_core::catalogue::{Arguments, ReadWebpage, app_of};
 use moratus_core::decide::{Outcome, Verdict};
-use moratus_core::fact::Permit;
+use moratus_core::fact::{Body, Permit};
 use moratus_core::run::Call;
 use moratus_core::work::VALIDATE_QUEUE;
 use moratus_runtime::worker::{Attempt, Consumer, Setback, Worker, worker};
 use moratus_runtime::{Services, Settings};
 use serde::Deserialize;
+use serde_json::Value;
 
 use gate::{Gate, Passed};
 use urls::UrlPolicy;
+
+const DAY_SECONDS: u64 = 86_400;
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     let urls = UrlPolicy {
         guard: settings.parsed("MORATUS_WEB_ALLOW")?.unwrap_or_default(),
         opens_any: settings.parsed("MORATUS_WEB_ANY_URL")?.unwrap_or(false),
     };
+    let wait = settings.number(
+        "MORATUS_APPROVAL_SECONDS",
+        7 * DAY_SECONDS,
+        1..=90 * DAY_SECONDS,
+    )?;
     Ok(worker(
         services,
         Validator {
             gate: Gate::new()?,
             urls,
+            approval_wait: Duration::from_secs(wait),
         },
     ))
 }
@@ -41,6 +50,7 @@ pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<d
 struct Validator {
     gate: Gate,
     urls: UrlPolicy,
+    approval_wait: Duration,
 }
 
 #[async_trait]
@@ -65,6 +75,9 @@ impl Validator {
         }
         let (run, bucket) = (&attempt.run, &attempt.services.bucket);
         let sent = bucket.whole_arguments(call).await?;
+        if app_of(&call.name).is_some() && run.options.tools.contains(&call.name) {
+            return apps::judge(attempt, &call.name, sent, self.approval_wait).await;
+        }
         let Passed { tool, arguments } =
             match self
                 .gate
@@ -83,15 +96,20 @@ impl Validator {
         } else if let Some(problem) = documents::objection(attempt, tool, &arguments).await? {
             return Ok(Verdict::Refuse(problem.into()));
         }
-        let mended = match arguments {
-            arguments if arguments == sent => None,
-            arguments => Some(bucket.keep(&run.id.chat, arguments).await?),
-        };
         Ok(Verdict::Pass(Permit {
             queue: tool.queue.to_owned(),
             retry: tool.retry,
-            mended,
+            mended: mended(attempt, &sent, &arguments).await?,
             excluded,
         }))
     }
+}
+
+/// The arguments that will run, where they are not those that were sent.
+async fn mended(attempt: &Attempt, sent: &Value, passed: &Value) -> anyhow::Result<Option<Body>> {
+    if passed == sent {
+        return Ok(None);
+    }
+    let (bucket, chat) = (&attempt.services.bucket, &attempt.run.id.chat);
+    Ok(Some(bucket.keep(chat, passed.clone()).await?))
 }

@@ -39,10 +39,19 @@ impl DataDir {
 
     /// The key of this machine's user, made on first use.
     pub fn own_key(&self) -> Result<String> {
-        let file = self.path.join("key");
+        self.secret("key")
+    }
+
+    /// What connected apps' tokens are encrypted with, made on first use.
+    pub fn vault_key(&self) -> Result<String> {
+        self.secret("vault-key")
+    }
+
+    fn secret(&self, name: &str) -> Result<String> {
+        let file = self.path.join(name);
         if !file.exists() {
             // Renamed into place, so that a crash never leaves an empty key.
-            let new = self.path.join("key.new");
+            let new = file.with_extension("new");
             fs::write(&new, "")?;
             #[cfg(unix)]
             fs::set_permissions(&new, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;

@@ -90,6 +90,9 @@ impl Deployment {
         config.settings.set("MORATUS_STACK", "");
         config.settings.set("MORATUS_TABLE", TABLE);
         config.settings.set("MORATUS_BUCKET", BUCKET);
+        if config.settings.text("MORATUS_VAULT_KEY").is_none() {
+            config.settings.set("MORATUS_VAULT_KEY", data.vault_key()?);
+        }
         let admin = Services::new(&aws, &config.settings)?;
         let keys = config
             .keys

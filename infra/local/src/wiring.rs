@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use axum::Router;
 use moratus_core::catalogue::{
-    Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage, WebSearch,
+    APP_QUEUE, Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage,
+    WebSearch,
 };
 use moratus_core::work::{TURN_QUEUE, VALIDATE_QUEUE};
 use moratus_media::Medium;
@@ -31,7 +32,7 @@ pub enum Kind {
     Sweep,
 }
 
-pub const FUNCTIONS: [Function; 11] = [
+pub const FUNCTIONS: [Function; 12] = [
     routes("api", 29, moratus_api::router),
     routes("stream", 900, moratus_stream::router),
     reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
@@ -52,6 +53,7 @@ pub const FUNCTIONS: [Function; 11] = [
     engine::<GenerateImage>(300),
     engine::<GenerateVideo>(600),
     engine::<GenerateMusic>(300),
+    reader(APP_QUEUE, 300, 64, moratus_connected_app::consumer),
     Function {
         name: "sweep",
         timeout_seconds: 120,

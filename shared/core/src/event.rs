@@ -65,6 +65,8 @@ pub struct Ending {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Running,
+    /// For an approval.
+    Waiting,
     Completed,
     Failed,
     Cancelled,
@@ -81,6 +83,11 @@ pub struct Row {
     pub detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress: Option<f64>,
+    /// What a waiting call will run with, whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<File>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +100,7 @@ pub struct Row {
 #[serde(rename_all = "snake_case")]
 pub enum RowState {
     Queued,
+    Waiting,
     Running,
     Done,
     Failed,

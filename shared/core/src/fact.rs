@@ -65,6 +65,15 @@ pub enum Fact {
         call_id: String,
         permit: Permit,
     },
+    /// A call that has passed may not run before its owner approves, which they can do until then.
+    Asked {
+        call_id: String,
+        until: Time,
+    },
+    Answered {
+        call_id: String,
+        answer: Answer,
+    },
     /// The private side of the `tool_result` event after it.
     Kept {
         call_id: String,
@@ -75,12 +84,23 @@ pub enum Fact {
     Cited(Vec<u32>),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Approved,
+    Denied,
+    Expired,
+}
+
 /// What is fixed when a run starts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     pub locale: Locale,
     pub instructions: Option<String>,
     pub tools: Vec<String>,
+    /// A list with the [`AppTool`](crate::catalogue::AppTool) of each of `tools` that is an app's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub app_tools: Option<Body>,
     pub limits: Limits,
     pub metadata: Map<String, Value>,
     /// How many sources the chat's earlier runs numbered.
@@ -171,6 +191,9 @@ pub struct Kept {
     /// The whole text of each of those pages, which may be longer than what was returned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub copies: Vec<StoredText>,
+    /// An app's whole `content` and `structured_content`, where the event has only their start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<Body>,
     /// One for each of the result's `files`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<StoredFile>,

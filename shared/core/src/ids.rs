@@ -20,6 +20,11 @@ impl Owner {
         Owner(format!("oidc:{issuer}#{subject}"))
     }
 
+    /// Holds what the operator offers to everyone. No caller is this owner.
+    pub fn operator() -> Owner {
+        Owner("operator".to_owned())
+    }
+
     pub fn key_name(&self) -> Option<&str> {
         self.0.strip_prefix("key:")
     }

@@ -1,6 +1,7 @@
 //! What tools return, in the shape that callers see.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::problem::Problem;
 
@@ -11,6 +12,10 @@ pub struct Output {
     pub results: Option<Vec<Hit>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pages: Option<Vec<Page>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<Vec<Block>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub structured_content: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<File>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,6 +60,12 @@ impl Output {
             })
     }
 
+    /// An app's `content` as one text.
+    pub fn text(&self) -> String {
+        let texts = self.content.iter().flatten();
+        Vec::from_iter(texts.map(|Block::Text { text }| text.as_str())).join("\n\n")
+    }
+
     /// The addresses that are, or will become, sources.
     pub fn urls(&self) -> impl Iterator<Item = &str> {
         let found = self.hits().map(|hit| hit.url.as_str());
@@ -69,6 +80,13 @@ impl From<Problem> for Output {
             ..Output::default()
         }
     }
+}
+
+/// A part of what an app said. Its other kinds of content become files and sources.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Block {
+    Text { text: String },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

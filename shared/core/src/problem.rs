@@ -59,8 +59,13 @@ pub enum Code {
     IdempotencyConflict,
     /// Request: The chat has an active run
     ConversationBusy,
+    /// Request: The call does not wait for an approval: it never did, it was decided otherwise, it expired, or its run ended
+    ApprovalClosed,
+    /// Request: The app, or its sign-in service, could not be used to sign in; the message says why
+    SignInFailed,
     /// Request: The body is over 4 MB
-    /// Call: A page, a document or a generated file is past a limit, which the message names
+    /// Gate: The arguments of a call that needs approval are over 256 KB
+    /// Call: A page, a document, a generated file or an app's reply is past a limit, which the message names
     TooLarge,
     /// Request: Too many writes or active runs; see `Retry-After`
     RateLimited,
@@ -75,6 +80,7 @@ pub enum Code {
     InvalidArguments,
     /// Gate: The model's output limit cut the arguments off
     TruncatedCall,
+    /// Request: An app's address, or one that it named for signing in, is not public
     /// Gate: The URL is not a public web address
     /// Call: A name or a redirect led to an address that is not public
     BlockedAddress,
@@ -100,8 +106,16 @@ pub enum Code {
     NoText,
     /// Call: The document is over `max_pages` even when tightened; the message says how much to cut
     TooManyPages,
-    /// Call: The search service or a media provider failed or refused the request. For a search, this is not the same as no results
+    /// Call: The search service, a media provider or an app failed, refused the request or could not be reached. For a search, this is not the same as no results
     ProviderError,
+    /// Call: The owner denied the call, or did not answer in time
+    Denied,
+    /// Call: The app ran its tool and reported an error
+    ToolError,
+    /// Call: The app wants a new token, or its owner to sign in again
+    AppUnauthorized,
+    /// Call: The app was removed, or given another address, after the run started
+    AppDisconnected,
     /// Call: A media provider's content rules refused the prompt or its result
     PromptRefused,
     /// Call: The page's, the tool's, the job's or the run's time ran out

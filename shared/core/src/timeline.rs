@@ -33,6 +33,8 @@ impl Moment<'_> {
             Fact::Compacted { usage, .. } => (None, format!("compacted, {}", tokens(usage))),
             Fact::Replied { usage, .. } => (None, format!("model replied, {}", tokens(usage))),
             Fact::Passed { call_id, .. } => (Some(call_id), "passed the gate".to_owned()),
+            Fact::Asked { call_id, .. } => (Some(call_id), "waits for approval".to_owned()),
+            Fact::Answered { call_id, answer } => (Some(call_id), word(answer)),
             Fact::Event(event) => of_event(event)?,
             Fact::Called(_) | Fact::Kept { .. } | Fact::Recalled(_) | Fact::Cited(_) => {
                 return None;
@@ -70,9 +72,10 @@ fn of_work<'a>(work: &'a Work, what: &str) -> (Option<&'a String>, String) {
     }
 }
 
-/// A name that the catalogue lacks is a model's or a user's text.
+/// A name that the catalogue lacks is a model's, a user's or an app's text.
 fn tool(name: &str) -> &'static str {
-    catalogue::find(name).map_or("an unknown tool", |tool| tool.name)
+    let other = catalogue::app_of(name).map_or("an unknown tool", |_| "an app's tool");
+    catalogue::find(name).map_or(other, |tool| tool.name)
 }
 
 fn code(error: &Option<Problem>) -> String {

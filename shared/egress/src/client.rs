@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::time::{Instant, timeout_at};
+use reqwest::redirect::Policy;
+use tokio::time::{Instant, timeout, timeout_at};
 use url::{Host, Url};
 
 use crate::network::System;
 use crate::origin::Origin;
-use crate::transport::Transport;
+use crate::transport::{Line, Transport, within_origin};
 use crate::{FetchError, Guard, Network, Refusal, Response, SetupError};
 
 /// What one fetch may cost.
@@ -93,7 +94,11 @@ impl Client {
         let sending = async {
             let addresses = self.checked_addresses(&url).await?;
             let time_left = deadline.saturating_duration_since(Instant::now());
-            self.transport.get(&url, addresses, time_left).await
+            let line = self
+                .transport
+                .line(&url, addresses, time_left, Policy::none())?;
+            let sent = line.http.get(line.target).send().await;
+            sent.map_err(FetchError::from_http)
         };
         let reply = timeout_at(deadline, sending)
             .await
@@ -103,6 +108,27 @@ impl Client {
             Some(link) => Hop::Redirect(self.guard.check_link(Some(&url), &link)?),
             None => Hop::Response(response),
         })
+    }
+
+    /// Checks and resolves `url` once, for a caller that speaks a protocol of its own there.
+    pub async fn line(&self, url: &str, connect_time: Duration) -> Result<Line, FetchError> {
+        let url = self.guard.check(url)?;
+        let addresses = timeout(connect_time, self.checked_addresses(&url)).await;
+        let addresses = addresses.map_err(|_| FetchError::Timeout)??;
+        self.transport
+            .line(&url, addresses, connect_time, within_origin())
+    }
+
+    pub fn guard(&self) -> &Guard {
+        &self.guard
+    }
+
+    /// The same client under another policy.
+    pub fn guarded_by(&self, guard: Guard) -> Client {
+        Client {
+            guard,
+            ..self.clone()
+        }
     }
 
     /// One bad address refuses the name: a site that lists a private one is not to be trusted with

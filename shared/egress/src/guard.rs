@@ -36,6 +36,19 @@ impl Guard {
         self.check_link(None, url)
     }
 
+    /// Also opens the host and port of `url`, which the operator gave.
+    pub fn trusting(&self, url: &Url) -> Guard {
+        let allowed = self.allowed.iter().cloned().chain(Origin::of(url));
+        Guard {
+            allowed: allowed.collect(),
+        }
+    }
+
+    /// Whether a secret may be sent there: over TLS, or to where the operator vouches for.
+    pub fn is_confidential(&self, url: &Url) -> bool {
+        url.scheme() == "https" || Origin::of(url).is_some_and(|at| self.allowed.contains(&at))
+    }
+
     /// As [`Self::check`], for a link that may be relative to a `base` that has passed.
     pub(crate) fn check_link(&self, base: Option<&Url>, link: &str) -> Result<Url, Refusal> {
         let parsed = Url::options().base_url(base).parse(link);

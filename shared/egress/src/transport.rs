@@ -1,4 +1,4 @@
-//! Sends one request to given addresses and nowhere else. Knows nothing of the policy.
+//! Sends requests to given addresses and nowhere else. Knows nothing of the policy.
 
 use std::future::ready;
 use std::net::SocketAddr;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::header::HOST;
+use reqwest::header::{HOST, HeaderValue};
 use reqwest::redirect::Policy;
 use rustls::ClientConfig;
 use rustls::crypto::aws_lc_rs;
@@ -37,34 +37,51 @@ impl Transport {
     }
 
     /// `connect_time` is shared out among `addresses`, so that a dead one leaves time for the next.
-    pub async fn get(
+    pub fn line(
         &self,
         url: &Url,
         addresses: Vec<SocketAddr>,
         connect_time: Duration,
-    ) -> Result<reqwest::Response, FetchError> {
+        redirects: Policy,
+    ) -> Result<Line, FetchError> {
         let target = addresses
             .first()
             .and_then(|&address| aim(url, address))
             .ok_or_else(|| FetchError::UnknownHost(url.host_str().unwrap_or_default().into()))?;
-        let client = reqwest::Client::builder()
+        let host = HeaderValue::from_str(&url[Position::BeforeHost..Position::AfterPort]);
+        let rerouted = host.ok().filter(|_| target != *url);
+        let http = reqwest::Client::builder()
             // A proxy would resolve the name again, out of the guard's sight.
             .no_proxy()
-            .redirect(Policy::none())
+            .redirect(redirects)
             .dns_resolver(Pinned(addresses))
             .connect_timeout(connect_time)
             .tls_backend_preconfigured(ClientConfig::clone(&self.tls))
+            .default_headers(rerouted.map(|host| (HOST, host)).into_iter().collect())
             .user_agent(USER_AGENT)
             .build()
             .map_err(FetchError::from_http)?;
-        let request = if target == *url {
-            client.get(target)
-        } else {
-            let host = &url[Position::BeforeHost..Position::AfterPort];
-            client.get(target).header(HOST, host)
-        };
-        request.send().await.map_err(FetchError::from_http)
+        Ok(Line { http, target })
     }
+}
+
+/// A way to one checked address, for requests of any kind. Send `http` to `target` alone.
+pub struct Line {
+    pub http: reqwest::Client,
+    pub target: Url,
+}
+
+/// Follows only what keeps the method, the body and the checked origin, as `/mcp` to `/mcp/` does.
+pub(crate) fn within_origin() -> Policy {
+    Policy::custom(|attempt| {
+        let keeps_request = matches!(attempt.status().as_u16(), 307 | 308);
+        match attempt.previous() {
+            [first] | [first, _] if keeps_request && first.origin() == attempt.url().origin() => {
+                attempt.follow()
+            }
+            _ => attempt.stop(),
+        }
+    })
 }
 
 /// reqwest takes a port and a literal IP address from the URL without asking its resolver, so they

@@ -1,13 +1,14 @@
 //! A call's arguments and result in full, with the parts that are kept outside the log.
 
 use anyhow::Result;
+use moratus_core::catalogue::AppTool;
 use moratus_core::decide::NewCall;
 use moratus_core::event::MAX_ARGUMENT_CHARS;
 use moratus_core::fact::Request;
 use moratus_core::ids::ChatId;
 use moratus_core::json::{digest, with_short_strings};
 use moratus_core::output::Output;
-use moratus_core::run::Call;
+use moratus_core::run::{Call, Run};
 use moratus_core::text::shorten;
 use serde_json::{Value, json};
 
@@ -51,7 +52,19 @@ impl Bucket {
                 page.text = Some(text);
             }
         }
+        if let (Some(output), Some(body)) = (&mut result, &call.kept.content) {
+            (output.content, output.structured_content) =
+                serde_json::from_value(self.open(body).await?)?;
+        }
         Ok(result)
+    }
+
+    /// The apps' tools that the run offers.
+    pub async fn app_tools(&self, run: &Run) -> Result<Vec<AppTool>> {
+        match &run.options.app_tools {
+            Some(body) => Ok(serde_json::from_value(self.open(body).await?)?),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub(crate) async fn put_texts(&self, chat: &ChatId, texts: &[String]) -> Result<String> {

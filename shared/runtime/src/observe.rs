@@ -3,6 +3,7 @@
 use moratus_core::catalogue;
 use moratus_core::event::{Event, RowState, Status};
 use moratus_core::fact::{Entry, Fact};
+use moratus_core::problem::Code;
 use moratus_core::run::Run;
 use moratus_core::timeline::Moment;
 
@@ -21,8 +22,11 @@ fn measure(run: &Run, fact: &Fact) {
     match fact {
         Fact::Released { .. } => metrics::record(&[Count("Retries", 1)]),
         Fact::Event(Event::ToolResult { name, row, .. }) => {
-            let tool = catalogue::find(name).map_or("unknown", |tool| tool.name);
-            let failed = Count("ToolErrors", (row.state == RowState::Failed).into());
+            let other = catalogue::app_of(name).map_or("unknown", |_| "app");
+            let tool = catalogue::find(name).map_or(other, |tool| tool.name);
+            let denied = row.error.as_ref().is_some_and(|e| e.code == Code::Denied);
+            let failed = row.state == RowState::Failed && !denied;
+            let failed = Count("ToolErrors", failed.into());
             metrics::record_for_tool(tool, &[Count("ToolCalls", 1), failed]);
         }
         Fact::Event(Event::RunFinished(ending)) => metrics::record(&[

@@ -1,12 +1,14 @@
-//! Serves the scripted model, sites and media providers until standard input closes. It prints a
-//! line of settings for the first two, and one for the last. The checks with outside tools use it.
+//! Serves the scripted model, sites, media providers and apps until standard input closes. It
+//! prints a line of settings for the first two, one for the providers, and the apps' addresses.
+//! The checks with outside tools use it.
 
+use moratus_tests::apps::{Access, MockApp, Revision};
 use moratus_tests::engines::MockEngines;
 use moratus_tests::model::MockModel;
 use moratus_tests::scenes;
 use moratus_tests::web::MockWeb;
 use moratus_tests::world::mock_settings;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[tokio::main]
 async fn main() {
@@ -16,5 +18,11 @@ async fn main() {
     let engines = MockEngines::start().await;
     let providers = ["fal", "replicate", "fal"];
     println!("{}", Value::from_iter(engines.settings(providers)));
+    let with_token = MockApp::start(Revision::Handshake, Access::Token).await;
+    let with_oauth = MockApp::start(Revision::Stateless, Access::OAuth).await;
+    println!(
+        "{}",
+        json!({"token": with_token.url(), "oauth": with_oauth.url()})
+    );
     tokio::task::block_in_place(|| std::io::stdin().lines().count());
 }

@@ -2,6 +2,8 @@
 
 import { correct, go, here } from "./address.js";
 import { connection, isReconnecting, Refusal } from "./api.js";
+import { takeReturnFromApp } from "./app-sign-in.js";
+import { attachApps } from "./apps.js";
 import { Chat } from "./chat.js";
 import { attachComposer, drawComposer, focusComposer } from "./composer.js";
 import { announceEnd, drawConversation, scrollToEnd } from "./conversation.js";
@@ -87,6 +89,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 applyPreferences();
+const finishAppSignIn = takeReturnFromApp();
 await signIn();
 byId("app", HTMLElement).hidden = false;
 byId("new-chat", HTMLElement).onclick = () => {
@@ -103,3 +106,4 @@ document.addEventListener("visibilitychange", () => {
 });
 refreshChats();
 route();
+attachApps(finishAppSignIn);

@@ -66,6 +66,7 @@ export class RowView {
             element("div", { className: "about" }, each.url, problemView(each.error)),
           ),
     );
+    const said = result?.content?.map((block) => block.text).join("\n\n");
     patch(this.#body, [
       ...(row.error ? [element("div", { className: "failure" }, problemView(row.error))] : []),
       ...part(
@@ -79,7 +80,7 @@ export class RowView {
         "sources",
         found.length > 0 ? element("ul", { className: "sources" }, ...found) : null,
       ),
-      ...part("result", result?.content ? json(result.content) : null),
+      ...part("result", said ? element("pre", { tabIndex: 0, dir: "auto" }, said) : null),
     ]);
   }
 

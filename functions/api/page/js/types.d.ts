@@ -65,7 +65,7 @@ interface Run extends Ending {
 interface ToolResult {
   results?: Source[];
   pages?: (Source | { url: string; error: Problem })[];
-  content?: unknown;
+  content?: { text: string }[];
 }
 
 interface Call {
@@ -81,6 +81,17 @@ type RunEvent = { seq: number } & (
   | ({ type: "tool_result"; row: Row } & ToolResult)
   | ({ type: "run_finished" } & Ending)
 );
+
+interface App {
+  name: string;
+  url: string | null;
+  approval: "always" | "writes" | "never";
+  removable: boolean;
+  status: "connected" | "sign_in_needed" | "unreachable";
+  error: Problem | null;
+  tools: { name: string; needs_approval: boolean }[];
+  skipped: { name: string; reason: string }[];
+}
 
 interface Conversation {
   id: string;

@@ -20,7 +20,7 @@ use moratus_core::text::one_line;
 use moratus_http::{ApiError, Caller, visible_run};
 use moratus_runtime::store::{NewRun, Started};
 use moratus_runtime::{clock, random};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{Api, body, poll};
 use idempotency::Idempotency;
@@ -73,7 +73,15 @@ impl Api {
         idempotency: Option<&Idempotency>,
     ) -> Result<Arc<Run>, ApiError> {
         let request = body::fields::<RunRequest>(json)?;
-        let request = request.check(headers, self.allowance.run, &self.offer.tools)?;
+        let mut app_tools = match request.apps() {
+            Some(named) if named.is_empty() => Vec::new(),
+            Some(named) => self.apps.tools(owner, |app| named.contains(&app)).await?,
+            None => self.apps.tools(owner, |_| true).await?,
+        };
+        let own = self.offer.tools.iter().map(|tool| tool.name);
+        let names = Vec::from_iter(own.chain(app_tools.iter().map(|tool| tool.name.as_str())));
+        let request = request.check(headers, self.allowance.run, &names)?;
+        app_tools.retain(|tool| request.options.tools.contains(&tool.name));
         self.ensure_tokens_left(owner).await?;
         let (id, earlier_sources) = match &request.conversation_id {
             Some(chat) => self.go_on(owner, chat).await?,
@@ -92,7 +100,12 @@ impl Api {
                 )
             }
         };
+        let app_tools = match app_tools.as_slice() {
+            [] => None,
+            tools => Some(self.services.bucket.keep(&id.chat, json!(tools)).await?),
+        };
         let options = Options {
+            app_tools,
             earlier_sources,
             ..request.options
         };

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use axum::http::HeaderMap;
 use axum::http::header::ACCEPT_LANGUAGE;
-use moratus_core::catalogue::Tool;
+use moratus_core::catalogue::app_of;
 use moratus_core::fact::Options;
 use moratus_core::limits::Limits;
 use moratus_core::locale::Locale;
@@ -14,6 +14,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 const MAX_INSTRUCTIONS_BYTES: usize = 100_000;
+/// Providers take 128.
+const MAX_TOOLS: usize = 120;
 const MAX_METADATA_BYTES: usize = 64 * 1024;
 
 #[derive(Deserialize)]
@@ -58,11 +60,19 @@ pub struct ValidRequest {
 }
 
 impl RunRequest {
+    /// The apps whose tools it names, or `None` if it takes whatever there is.
+    pub fn apps(&self) -> Option<Vec<&str>> {
+        let called = self.tool_call.as_ref().map(|call| &call.name);
+        let named = self.tools.iter().flatten().chain(called);
+        (self.tools.is_some() || called.is_some())
+            .then(|| named.filter_map(|name| app_of(name)).collect())
+    }
+
     pub fn check(
         self,
         headers: &HeaderMap,
         ceilings: Limits,
-        tools: &[&Tool],
+        tools: &[&str],
     ) -> Result<ValidRequest, ApiError> {
         let mut problems = self.problems(tools);
         let task = match (self.input, self.tool_call) {
@@ -79,19 +89,29 @@ impl RunRequest {
         let Some(task) = task.filter(|_| problems.is_empty()) else {
             return Err(ApiError::invalid_fields(problems));
         };
-        let is_offered =
-            |name: &String| self.tools.as_ref().is_none_or(|asked| asked.contains(name));
+        let called = match &task {
+            Task::Call(call) => Some(&call.name),
+            Task::Input(_) => None,
+        };
+        let mut tools = Vec::from_iter(tools.iter().map(|name| name.to_string()));
+        tools.retain(|name| self.tools.as_ref().is_none_or(|asked| asked.contains(name)));
+        // A direct call is shown to no model, so it needs no tool of an app but its own.
+        tools.retain(|name| app_of(name).is_none() || called.is_none_or(|called| called == name));
+        if tools.len() > MAX_TOOLS {
+            let rule = format!(
+                "a run can offer {MAX_TOOLS} tools, and this one would have {}: name those that it needs, or remove an app",
+                tools.len()
+            );
+            return Err(ApiError::invalid_fields(vec![Detail::new("/tools", rule)]));
+        }
         let options = Options {
             locale: self
                 .locale
                 .or_else(|| preferred_locale(headers))
                 .unwrap_or_default(),
             instructions: self.instructions,
-            tools: tools
-                .iter()
-                .map(|tool| tool.name.to_owned())
-                .filter(is_offered)
-                .collect(),
+            tools,
+            app_tools: None,
             limits: self.limits.unwrap_or_default().under(ceilings),
             metadata: self.metadata.unwrap_or_default(),
             earlier_sources: 0,
@@ -103,7 +123,7 @@ impl RunRequest {
         })
     }
 
-    fn problems(&self, tools: &[&Tool]) -> Vec<Detail> {
+    fn problems(&self, tools: &[&str]) -> Vec<Detail> {
         let mut problems = Vec::new();
         if self
             .input
@@ -127,7 +147,7 @@ impl RunRequest {
         }
         let names = self.tools.iter().flatten().enumerate();
         for (index, _) in names
-            .filter(|(_, name)| tools.iter().all(|tool| tool.name != **name))
+            .filter(|(_, name)| !tools.contains(&name.as_str()))
             .take(10)
         {
             problems.push(Detail::new(

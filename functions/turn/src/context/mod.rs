@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
             None => None,
         };
         Ok(Context {
-            opening: Prompt::opening(run, model),
+            opening: Prompt::opening(run, bucket.app_tools(run).await?, model),
             parts: reader.parts(&runs).await?,
             attempt,
             model,

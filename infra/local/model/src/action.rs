@@ -65,6 +65,17 @@ pub fn schema<'a>(tools: impl Iterator<Item = &'a Tool>) -> Value {
     json!({"anyOf": Value::from_iter(tools.map(call)), "x-guidance": spelling})
 }
 
+/// An app's schema may ask what no grammar can say. That tool alone then takes any object.
+pub fn loosened(mut schema: Value, can_hold: impl Fn(Value) -> bool) -> Value {
+    let spelling = schema["x-guidance"].clone();
+    for call in schema["anyOf"].as_array_mut().into_iter().flatten() {
+        if !can_hold(json!({"anyOf": [call], "x-guidance": spelling})) {
+            call["properties"]["arguments"] = json!({"type": "object"});
+        }
+    }
+    schema
+}
+
 fn object(properties: Value) -> Value {
     let names = properties
         .as_object()
@@ -135,6 +146,18 @@ impl Formatter for Spaced {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_tool_that_no_grammar_can_hold_is_loosened() {
+        let tools = ["plain", "odd"].map(|name| Tool::taking(name, json!({"a": {}})));
+        let whole = schema(tools.iter());
+        let loose = loosened(whole.clone(), |part| !part.to_string().contains("odd"));
+        assert_eq!(loose["anyOf"][0], whole["anyOf"][0]);
+        assert_eq!(
+            loose["anyOf"][1]["properties"]["arguments"],
+            json!({"type": "object"})
+        );
+    }
 
     #[test]
     fn a_reply_only_grows_as_it_is_written() {

@@ -83,6 +83,13 @@ impl Vocabulary {
 
     /// With no schema, any text.
     pub fn matcher(&self, schema: Option<Value>) -> Result<Matcher> {
+        self.exact_matcher(schema.clone()).or_else(|_| {
+            let can_hold = |part| self.exact_matcher(Some(part)).is_ok();
+            self.exact_matcher(schema.map(|schema| crate::action::loosened(schema, can_hold)))
+        })
+    }
+
+    fn exact_matcher(&self, schema: Option<Value>) -> Result<Matcher> {
         let grammar = match schema {
             Some(schema) => TopLevelGrammar::from_json_schema(schema),
             None => TopLevelGrammar::from_regex("(?s:.+)"),

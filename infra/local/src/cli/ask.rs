@@ -9,13 +9,13 @@ use clap::Args;
 use moratus::{BuiltIn, Config, Deployment};
 use moratus_core::locale::Locale;
 use moratus_runtime::Settings;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 use whatlang::{Detector, Lang};
 
 use crate::client::Client;
-use crate::terminal::{Terminal, printable};
+use crate::follow::follow;
+use crate::terminal::printable;
 use crate::{DataArg, OWN_NAME};
 
 #[derive(Args)]
@@ -106,25 +106,6 @@ impl Ask {
         }
         let server = format!("http://{}", deployment.address).parse()?;
         Ok((Client::new(server, key)?, Some(deployment)))
-    }
-}
-
-/// Shows the run's events to their end, and returns the finished run.
-async fn follow(client: &Client, path: &str, locale: Locale) -> Result<Value> {
-    let (mut terminal, mut cursor) = (Terminal::new(locale), json!(0));
-    loop {
-        let page = client
-            .get(&format!("{path}/events?after={cursor}&wait=25"))
-            .await?;
-        // A newer server may send events that this client does not know.
-        for event in list(&page["events"]).filter_map(|event| Deserialize::deserialize(event).ok())
-        {
-            terminal.show(event)?;
-        }
-        if page["done"] == true {
-            return client.get(path).await;
-        }
-        cursor = page["cursor"].clone();
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use moratus_egress::operator_client;
 use moratus_runtime::random;
-use reqwest::{Method, RequestBuilder, Response};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use url::Url;
 
@@ -15,6 +15,19 @@ const TRIES: u32 = 7;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// Longer than the longest poll.
 const MAX_SILENCE: Duration = Duration::from_secs(40);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the server answered {status}: {reason}")]
+pub struct Refused {
+    status: StatusCode,
+    reason: String,
+}
+
+impl Refused {
+    pub fn is_conflict(&self) -> bool {
+        self.status == StatusCode::CONFLICT
+    }
+}
 
 pub struct Client {
     http: reqwest::Client,
@@ -91,7 +104,8 @@ impl Client {
                 let reason = reply["error"]["message"]
                     .as_str()
                     .unwrap_or("no reason given");
-                bail!("the server answered {status}: {reason}");
+                let reason = reason.to_owned();
+                bail!(Refused { status, reason });
             }
         }
         bail!("the server at {} does not answer", self.server)

@@ -1,8 +1,10 @@
 //! The `moratus` command.
 
+mod approval;
 mod ask;
 mod client;
 mod deploy;
+mod follow;
 mod keys;
 mod serve;
 mod stack;

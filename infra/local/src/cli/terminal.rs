@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, Write, stdout};
 
-use moratus_core::event::{Event, Row};
+use moratus_core::event::{Event, Row, RowState};
 use moratus_core::locale::Locale;
 use moratus_core::text::shorten;
 
@@ -29,6 +29,18 @@ impl Terminal {
             running: BTreeMap::new(),
             in_text: false,
         }
+    }
+
+    /// Clears the way for a question, if a call waits for one.
+    pub fn take_waiting(&mut self) -> Option<(String, Row)> {
+        let mut waiting = self
+            .running
+            .extract_if(.., |_, row| row.state == RowState::Waiting);
+        let first = waiting.next()?;
+        if stdout().is_terminal() {
+            print!("{ERASE_LINE}");
+        }
+        Some(first)
     }
 
     pub fn show(&mut self, event: Event) -> std::io::Result<()> {
@@ -76,7 +88,7 @@ impl Terminal {
     }
 }
 
-fn line(row: &Row) -> String {
+pub fn line(row: &Row) -> String {
     let parts = [&row.label, &row.name, &row.detail].map(String::as_str);
     let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     printable(&parts.join(" · "))

@@ -1,5 +1,6 @@
 //! The `moratus` binary, as a process.
 
+mod approval;
 mod browsers;
 mod commands;
 mod download;

@@ -3,6 +3,7 @@
 use crate::event::RowState;
 use crate::locale::Locale;
 use crate::output::Output;
+use crate::problem::Code;
 
 /// Each pair is English, then Turkish.
 pub struct Labels {
@@ -19,14 +20,25 @@ const ANY_TOOL: Labels = Labels {
 };
 
 pub fn label(tool_name: &str, state: RowState, locale: Locale) -> &'static str {
-    let labels = super::find(tool_name).map_or(&ANY_TOOL, |tool| &tool.labels);
+    let other = super::app_of(tool_name).map_or(&ANY_TOOL, |_| &super::apps::LABELS);
+    let labels = super::find(tool_name).map_or(other, |tool| &tool.labels);
     let (english, turkish) = match state {
         RowState::Queued | RowState::Running => labels.running,
+        RowState::Waiting => ("Waiting for approval", "Onay bekleniyor"),
         RowState::Done => labels.done,
         RowState::Failed => labels.failed,
         RowState::Cancelled => ("Stopped", "Durduruldu"),
     };
     locale.pick(english, turkish)
+}
+
+/// For the endings that are no failure of the tool's.
+pub fn label_of_error(code: Code, locale: Locale) -> Option<&'static str> {
+    match code {
+        Code::OutcomeUnknown => Some(locale.pick("Outcome unknown", "Sonuç bilinmiyor")),
+        Code::Denied => Some(locale.pick("Not approved", "Onaylanmadı")),
+        _ => None,
+    }
 }
 
 pub(super) fn file_names(output: &Output, _: Locale) -> String {

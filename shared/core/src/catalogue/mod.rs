@@ -1,5 +1,6 @@
 //! The one source of each tool's name, description, schema, queue, retry rule and labels.
 
+mod apps;
 mod documents;
 mod labels;
 mod media;
@@ -14,8 +15,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use apps::{APP_QUEUE, APP_TIMEOUT, AppTool, app_detail, app_of, is_app_name};
 pub use documents::{CreateDocument, Edit, EditDocument, Format};
-pub use labels::{Labels, label};
+pub use labels::{Labels, label, label_of_error};
 pub use media::{
     ENGINES, Engine, GenerateImage, GenerateMusic, GenerateVideo, IMAGE, MUSIC, VIDEO,
 };

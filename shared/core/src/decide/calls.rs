@@ -4,7 +4,7 @@ use super::attempts::outcome_unknown;
 use super::{Citations, Draft, Progress, Verdict};
 use crate::catalogue;
 use crate::event::{Event, Row, RowState};
-use crate::fact::{Fact, Kept};
+use crate::fact::{Fact, Kept, Permit};
 use crate::limits::StopReason;
 use crate::output::Output;
 use crate::problem::{Code, Problem};
@@ -17,13 +17,26 @@ impl Draft {
             };
             match (verdict, self.run.objection_to(call, self.now)) {
                 (Verdict::Refuse(output), _) => self.settle_call(id, output.clone()),
-                (Verdict::Pass(_), Some(objection)) => self.settle_call(id, objection.into()),
-                (Verdict::Pass(permit), None) => self.push(Fact::Passed {
-                    call_id: id.clone(),
-                    permit: permit.clone(),
-                }),
+                (_, Some(objection)) => self.settle_call(id, objection.into()),
+                (Verdict::Pass(permit), None) => self.pass(id, permit),
+                (
+                    Verdict::Ask {
+                        permit,
+                        arguments,
+                        wait,
+                    },
+                    None,
+                ) => {
+                    self.pass(id, permit);
+                    self.ask(id, arguments, *wait);
+                }
             }
         }
+    }
+
+    fn pass(&mut self, id: &str, permit: &Permit) {
+        let (call_id, permit) = (id.to_owned(), permit.clone());
+        self.push(Fact::Passed { call_id, permit });
     }
 
     /// An attempt starts the work afresh, unless it only follows a job.
@@ -38,11 +51,11 @@ impl Draft {
             return;
         };
         let in_hundredths = |fraction: f64| (fraction.clamp(0.0, 1.0) * 100.0).round() / 100.0;
-        let row = Row {
-            progress: progress.fraction.map(in_hundredths),
-            detail: progress.detail.clone(),
-            ..self.run.row(id, &call.name, RowState::Running)
-        };
+        let mut row = self.run.row(id, &call.name, RowState::Running);
+        row.progress = progress.fraction.map(in_hundredths);
+        if !progress.detail.is_empty() {
+            row.detail.clone_from(&progress.detail);
+        }
         if row != call.row {
             let call_id = id.to_owned();
             self.emit(Event::ToolProgress { call_id, row });
@@ -108,21 +121,18 @@ impl Draft {
             Some(Code::Cancelled) => RowState::Cancelled,
             Some(_) => RowState::Failed,
         };
-        let detail = catalogue::find(&name)
-            .filter(|_| state == RowState::Done)
-            .map(|tool| (tool.detail)(&output, self.run.options.locale));
+        let locale = self.run.options.locale;
         let mut row = Row {
-            detail: detail.unwrap_or_default(),
             files: output.files.clone(),
             warnings: output.warnings.clone(),
             error: output.error.clone(),
             ..self.run.row(id, &name, state)
         };
-        if code == Some(Code::OutcomeUnknown) {
-            let locale = self.run.options.locale;
-            row.label = locale
-                .pick("Outcome unknown", "Sonuç bilinmiyor")
-                .to_owned();
+        if let Some(tool) = catalogue::find(&name).filter(|_| state == RowState::Done) {
+            row.detail = (tool.detail)(&output, locale);
+        }
+        if let Some(label) = code.and_then(|code| catalogue::label_of_error(code, locale)) {
+            row.label = label.to_owned();
         }
         self.emit(Event::ToolResult {
             call_id: id.to_owned(),

@@ -28,6 +28,14 @@ pub enum Command {
         report: Box<Report>,
     },
     Cancel,
+    /// The owner's word on a waiting call. Only the first counts, and only in time.
+    Answer {
+        call_id: String,
+        approve: bool,
+        reason: Option<String>,
+    },
+    /// Close the approvals whose time is up.
+    Expire,
     /// The deployment has started again, and no earlier worker is alive.
     Resume,
     /// Count a failure against this work if no function has attended to it for a long time.
@@ -134,6 +142,12 @@ pub struct NewCall {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Pass(Permit),
+    /// It passes, and may run once its owner has approved these `arguments`.
+    Ask {
+        permit: Permit,
+        arguments: Value,
+        wait: Duration,
+    },
     Refuse(Output),
 }
 

@@ -3,6 +3,7 @@
 //! A writer that loses the race for a position folds the winner's entry and decides again, so
 //! whatever must be unique or ordered is assigned here.
 
+mod approvals;
 mod attempts;
 mod calls;
 mod command;
@@ -56,6 +57,12 @@ pub fn decide(run: &Run, command: &Command, now: Time) -> Option<Decision> {
         } if run.is_held_by(work, attempt) => draft.report(work, report),
         Command::Report { .. } => {}
         Command::Cancel => draft.finish(Status::Cancelled, None, None),
+        Command::Answer {
+            call_id,
+            approve,
+            reason,
+        } => draft.answer(call_id, *approve, reason.as_deref()),
+        Command::Expire => draft.expire(),
         Command::Resume => draft.push(Fact::Resumed),
         Command::Review {
             work,

@@ -45,8 +45,8 @@ impl Run {
     }
 
     pub(crate) fn learn(&mut self, fact: Fact, at: Time) {
-        let is_job = |call: &Call| call.retry() == Some(Retry::Follow);
-        if matches!(fact, Fact::Resumed) || self.open_calls().any(is_job) {
+        let stops_clock = |call: &Call| call.retry() == Some(Retry::Follow) || call.is_waiting();
+        if matches!(fact, Fact::Resumed) || self.open_calls().any(stops_clock) {
             self.uncounted += at.since(self.updated_at);
         }
         match fact {
@@ -122,6 +122,12 @@ impl Run {
             Fact::Passed { call_id, permit } => {
                 self.change_call(&call_id, |call| call.permit = Some(permit));
             }
+            Fact::Asked { call_id, until } => {
+                self.change_call(&call_id, |call| call.asked_until = Some(until));
+            }
+            Fact::Answered { call_id, answer } => {
+                self.change_call(&call_id, |call| call.answer = Some(answer));
+            }
             Fact::Kept { call_id, kept } => self.change_call(&call_id, |call| call.kept = kept),
             Fact::Recalled(sources) => {
                 let numbered = sources
@@ -156,6 +162,8 @@ impl Run {
                     arguments: arguments.clone(),
                     request: Default::default(),
                     permit: None,
+                    asked_until: None,
+                    answer: None,
                     begun_at: None,
                     ticket: None,
                     row: self.row(call_id, name, RowState::Queued),

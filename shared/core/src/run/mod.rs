@@ -15,8 +15,8 @@ pub(crate) use bounds::limit_refusal;
 pub use next::Dispatch;
 
 use crate::catalogue::{self, Retry};
-use crate::event::{Ending, Event, NumberedEvent, Row, RowState};
-use crate::fact::{Compaction, Kept, Opaque, Options, Permit, Request, StoredFile};
+use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status};
+use crate::fact::{Answer, Compaction, Kept, Opaque, Options, Permit, Request, StoredFile};
 use crate::ids::RunId;
 use crate::limits::{StopReason, Usage};
 use crate::output::{File, Output, Source};
@@ -47,7 +47,8 @@ pub struct Run {
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
-    /// Time that is not the run's: the deployment was down, or a provider was making something.
+    /// Time that is not the run's: the deployment was down, a provider was making something, or
+    /// its owner was asked.
     uncounted: Duration,
     attempts: BTreeMap<Work, Attempts>,
 }
@@ -75,6 +76,9 @@ pub struct Call {
     pub arguments: Value,
     pub request: Request,
     pub permit: Option<Permit>,
+    /// If it needs approval: when that expires, and what came of it.
+    pub asked_until: Option<Time>,
+    pub answer: Option<Answer>,
     /// When it was first claimed.
     pub begun_at: Option<Time>,
     /// What names its job at a provider.
@@ -87,6 +91,10 @@ pub struct Call {
 impl Call {
     pub fn work(&self) -> Work {
         Work::Call(self.id.clone())
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.asked_until.is_some() && self.answer.is_none() && self.result.is_none()
     }
 
     fn retry(&self) -> Option<Retry> {
@@ -113,6 +121,14 @@ impl Run {
 
     pub fn is_finished(&self) -> bool {
         self.ending.is_some()
+    }
+
+    pub fn status(&self) -> Status {
+        match &self.ending {
+            Some(ending) => ending.status,
+            None if self.open_calls().any(Call::is_waiting) => Status::Waiting,
+            None => Status::Running,
+        }
     }
 
     /// What the user asked, or `None` for a run of one direct call.
@@ -181,8 +197,10 @@ impl Run {
             name: name.to_owned(),
             state,
             label: catalogue::label(name, state, self.options.locale).to_owned(),
-            detail: String::new(),
+            detail: catalogue::app_detail(name),
             progress: None,
+            arguments: None,
+            expires_at: None,
             files: None,
             warnings: None,
             error: None,

@@ -23,8 +23,23 @@ impl Run {
         } else if self.open_calls().any(|call| call.permit.is_none()) {
             vec![Work::Check(self.steps.len())]
         } else {
-            self.open_calls().map(Call::work).collect()
+            let free = self.open_calls().filter(|call| !call.is_waiting());
+            free.map(Call::work).collect()
         }
+    }
+
+    /// While only its owner can move the run on: when the first approval expires.
+    pub fn asleep_until(&self) -> Option<Time> {
+        let waiting = self.open_calls().filter(|call| call.is_waiting());
+        let first = waiting.filter_map(|call| call.asked_until).min();
+        first.filter(|_| self.pending().is_empty())
+    }
+
+    /// How `api` and `sweep` ask for the work that they have just made possible.
+    pub fn first_reminders(&self) -> Vec<Dispatch> {
+        let pending = self.pending().into_iter();
+        let untouched = pending.filter(|work| self.is_untouched(work));
+        untouched.map(|work| self.reminder(work)).collect()
     }
 
     /// Whether this attempt may still append for this work.

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::{Message, Run};
-use crate::event::Status;
 use crate::output::File;
 
 impl Run {
@@ -13,7 +12,7 @@ impl Run {
         json!({
             "id": self.id.to_string(),
             "conversation_id": self.id.chat.to_string(),
-            "status": ending.map_or(Status::Running, |ending| ending.status),
+            "status": self.status(),
             "cursor": self.cursor(),
             "input": self.input(),
             "items": self.item_views(),

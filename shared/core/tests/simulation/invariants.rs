@@ -7,7 +7,7 @@ use moratus_core::fact::Entry;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
 
-use crate::worker::{BAD, JOB, PAY};
+use crate::worker::{BAD, JOB, PAY, WRITE};
 use crate::world::World;
 
 /// Returns what the schedule covered.
@@ -38,6 +38,8 @@ pub fn check(world: &World) -> BTreeSet<String> {
                 let code = output.error.as_ref().map(|error| error.code);
                 let has_ticket = run.call(call_id).unwrap().ticket.is_some();
                 features.extend(has_ticket.then(|| format!("job ended by {code:?}")));
+                let answer = run.call(call_id).unwrap().answer;
+                features.extend(answer.map(|answer| format!("{answer:?}, then {code:?}")));
                 check_executions(
                     name,
                     code,
@@ -87,7 +89,7 @@ fn refold(world: &World) -> Run {
 fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, executions: u32) {
     let was_refused = matches!(
         error,
-        Some(Code::InvalidArguments | Code::LimitReached | Code::RepeatedCall)
+        Some(Code::InvalidArguments | Code::LimitReached | Code::RepeatedCall | Code::Denied)
     );
     assert!(
         executions == 0 || (tool != BAD && !was_refused),
@@ -100,7 +102,7 @@ fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, execution
     if has_ticket {
         assert_eq!(executions, 1, "a job was submitted twice");
         assert_ne!(error, Some(Code::OutcomeUnknown), "a known job was lost");
-    } else if [PAY, JOB].contains(&tool) {
+    } else if [PAY, JOB, WRITE].contains(&tool) {
         assert!(executions <= 1, "an effect ran twice");
         let says_it_did_not_run = matches!(error, Some(Code::Cancelled | Code::Internal));
         assert!(

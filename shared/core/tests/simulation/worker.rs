@@ -21,6 +21,8 @@ pub const READ: &str = "read";
 pub const PAY: &str = "pay";
 pub const JOB: &str = "job";
 pub const BAD: &str = "bad";
+/// It has an outside effect, and needs approval.
+pub const WRITE: &str = "write";
 
 pub struct Worker {
     message: Message,
@@ -146,7 +148,11 @@ fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
                 return report;
             }
         }
-        Work::Call(id) => *world.executions.entry(id.clone()).or_default() += 1,
+        Work::Call(id) => {
+            let is_allowed = run.call(id).unwrap().name != WRITE || world.approved.contains(id);
+            assert!(is_allowed, "a call ran without approval");
+            *world.executions.entry(id.clone()).or_default() += 1;
+        }
         _ => {}
     }
     let (rng, problem) = (&mut world.rng, Problem::new(Code::ProviderError, ""));
@@ -207,7 +213,7 @@ fn tend_job(call: &Call, world: &mut World) -> Option<Report> {
 
 pub fn new_call(rng: &mut Rng) -> NewCall {
     NewCall {
-        name: [READ, READ, PAY, JOB, BAD][rng.usize(..5)].into(),
+        name: [READ, READ, PAY, JOB, BAD, WRITE][rng.usize(..6)].into(),
         arguments: json!({}),
         request: Request {
             digest: rng.u8(..5).to_string(),
@@ -220,14 +226,22 @@ fn verdict(call: &Call) -> Verdict {
     if call.name == BAD {
         return Verdict::Refuse(Problem::new(Code::InvalidArguments, "").into());
     }
-    Verdict::Pass(Permit {
+    let permit = Permit {
         queue: call.name.clone(),
         retry: match call.name.as_str() {
-            PAY => Retry::Never,
+            PAY | WRITE => Retry::Never,
             JOB => Retry::Follow,
             _ => Retry::Redo,
         },
         mended: None,
         excluded: Vec::new(),
-    })
+    };
+    if call.name != WRITE {
+        return Verdict::Pass(permit);
+    }
+    Verdict::Ask {
+        permit,
+        arguments: json!({}),
+        wait: LEASE * 6,
+    }
 }

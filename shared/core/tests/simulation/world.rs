@@ -36,6 +36,9 @@ pub struct World {
     pub heartbeats: HashMap<String, Time>,
     /// How often each call's executor did its work.
     pub executions: HashMap<String, u32>,
+    /// The calls whose first answer was a yes.
+    pub approved: BTreeSet<String>,
+    answered: BTreeSet<String>,
     pub features: BTreeSet<String>,
     pub is_stormy: bool,
     workers: Vec<Worker>,
@@ -103,6 +106,8 @@ impl World {
             messages: Vec::new(),
             heartbeats: HashMap::new(),
             executions: HashMap::new(),
+            approved: BTreeSet::new(),
+            answered: BTreeSet::new(),
             features: BTreeSet::new(),
             is_stormy: true,
             workers: Vec::new(),
@@ -139,6 +144,7 @@ impl World {
                     .swap_remove(self.rng.usize(..self.messages.len()));
             }
             115..125 if self.has_sweep => self.sweep(),
+            125..155 => self.answer(),
             _ => {}
         }
     }
@@ -151,6 +157,9 @@ impl World {
             .collect();
         if visible.is_empty() && self.workers.is_empty() {
             self.now = self.now + LEASE / 2;
+            if self.rng.u8(..8) == 0 {
+                self.answer();
+            }
             if self.has_sweep && self.messages.is_empty() {
                 self.sweep();
             }
@@ -168,7 +177,31 @@ impl World {
         }
     }
 
+    /// The owner answers any call that was ever asked about, perhaps again, late, or both ways.
+    fn answer(&mut self) {
+        let asked = self.run.calls().filter(|call| call.asked_until.is_some());
+        let Some(call_id) = self
+            .rng
+            .choice(Vec::from_iter(asked.map(|call| call.id.clone())))
+        else {
+            return;
+        };
+        let approve = self.rng.u8(..4) > 0;
+        if self.answered.insert(call_id.clone()) && approve {
+            self.approved.insert(call_id.clone());
+        }
+        self.command(&Command::Answer {
+            call_id,
+            approve,
+            reason: None,
+        });
+        for reminder in self.run.first_reminders() {
+            self.send("api", reminder);
+        }
+    }
+
     fn sweep(&mut self) {
+        self.command(&Command::Expire);
         for work in self.run.pending() {
             let holder = self.run.attempts(&work).holder;
             let renewed_until = holder

@@ -94,3 +94,36 @@ async fn a_name_without_addresses_is_unknown() {
         assert_eq!(error, FetchError::UnknownHost(name.into()));
     }
 }
+
+#[tokio::test]
+async fn a_line_is_checked_once_and_stays_on_that_address() {
+    let web = Web::start().await;
+    web.answer("app.test", &[PUBLIC]);
+    web.answer("app.test", &["10.0.0.1"]);
+    let client = web.client("");
+    let line = client.line("http://app.test/", ROOMY.time).await.unwrap();
+    for _ in 0..2 {
+        let reply = line.http.get(line.target.clone()).send().await.unwrap();
+        assert_eq!(reply.text().await.unwrap(), "page");
+    }
+    assert_eq!(web.lookups(), ["app.test"]);
+    let refused = client.line("http://app.test/", ROOMY.time).await.err();
+    assert_eq!(
+        refused,
+        Some(not_public("app.test", Verdict::Private).into())
+    );
+}
+
+#[test]
+fn a_secret_goes_only_over_tls_or_to_a_listed_host() {
+    let guard: moratus_egress::Guard = "inner.test:80".parse().unwrap();
+    let urls = [
+        "https://app.test/",
+        "http://inner.test/",
+        "http://app.test/",
+    ];
+    assert_eq!(
+        urls.map(|url| guard.is_confidential(&url.parse().unwrap())),
+        [true, true, false]
+    );
+}

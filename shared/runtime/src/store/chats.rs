@@ -45,8 +45,10 @@ impl Chat {
 /// Why `sweep` looks at a chat, and what its `due_at` means.
 #[derive(Clone, Copy)]
 pub enum Due {
-    /// Its latest run is unfinished, and started then.
+    /// Its latest run has work to do, and started or woke then.
     Active,
+    /// Its latest run can only wait for approvals, of which the first expires then.
+    Asleep,
     /// Its latest run ended then, which is where retention counts from.
     Idle,
     /// It is deleted, and can be purged from then.
@@ -57,6 +59,7 @@ impl Due {
     fn partition(self, shard: u32) -> String {
         let name = match self {
             Due::Active => "active",
+            Due::Asleep => "asleep",
             Due::Idle => "idle",
             Due::Purge => "purge",
         };
@@ -123,6 +126,18 @@ pub(super) fn on_start(run: &Run, title: String) -> Result<Write> {
 
 pub(super) fn on_finish(run: &Run) -> Write {
     while_at(touch(run, Due::Idle), run.id.number)
+}
+
+/// Keeps a sleeping run out of every sweep until it is due, so that its wait costs nothing.
+pub(super) fn on_sleep_or_wake(run: &Run) -> Write {
+    let (due, at) = match run.asleep_until() {
+        Some(expiry) => (Due::Asleep, expiry),
+        None => (Due::Active, run.updated_at),
+    };
+    let write = Write::update(&key(&run.id.chat), "due_for = :due, due_at = :at")
+        .value(":due", text(due.any_partition()))
+        .value(":at", number(at.0));
+    while_at(write, run.id.number)
 }
 
 impl Store {
@@ -192,7 +207,7 @@ impl Store {
         let Some(unowned) = RunId::parse(&Owner::of_key(""), id) else {
             return Ok(None);
         };
-        let partitions = [Due::Active, Due::Idle]
+        let partitions = [Due::Active, Due::Asleep, Due::Idle]
             .into_iter()
             .flat_map(|due| (0..SHARDS).map(move |shard| due.partition(shard)));
         let searches = partitions.map(|partition| {

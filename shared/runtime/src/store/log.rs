@@ -134,6 +134,8 @@ impl Store {
                 beside.push(chats::on_finish(&decision.run));
                 beside.extend(owners::on_finish(&decision.run));
                 beside.extend(recalls::on_finish(&decision.run)?);
+            } else if decision.run.asleep_until() != run.asleep_until() {
+                beside.push(chats::on_sleep_or_wake(&decision.run));
             }
             if let Ok(appended) = self.append(decision, beside).await? {
                 return Ok(appended);

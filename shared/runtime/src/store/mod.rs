@@ -1,5 +1,6 @@
 //! Everything in DynamoDB. `docs/storage.md` describes the layout.
 
+mod apps;
 mod cache;
 mod chats;
 mod keys;
@@ -14,6 +15,7 @@ mod write;
 
 use aws_config::SdkConfig;
 
+pub use apps::AppRow;
 pub use chats::{Chat, Due};
 pub use keys::ApiKey;
 pub use log::Head;

@@ -49,8 +49,11 @@ impl Store {
         ]);
         let (writes, mut refusals): (Vec<_>, Vec<_>) = guarded.into_iter().unzip();
         let mut unused_keys = Vec::new();
-        if let Some(Body::Stored(key)) = run.calls().find_map(|call| call.request.whole.as_ref()) {
-            unused_keys.push(key.clone());
+        let arguments = run.calls().filter_map(|call| call.request.whole.as_ref());
+        for body in arguments.chain(&run.options.app_tools) {
+            if let Body::Stored(key) = body {
+                unused_keys.push(key.clone());
+            }
         }
         let refused = match self.append(new.opening, writes).await? {
             Ok(run) => return Ok(Started::Yes(run)),

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
@@ -9,6 +10,7 @@ use moratus_core::catalogue::{Arguments, Retry};
 use moratus_core::decide::{Failure, Outcome};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Call;
+use serde::de::DeserializeOwned;
 
 use super::{Attempt, Consumer, Job, Product, Setback, Worker, worker};
 use crate::{Services, clock};
@@ -90,25 +92,33 @@ impl<E: Executor> Worker for Running<E> {
     async fn work(&self, attempt: &Attempt) -> Result<Outcome, Setback> {
         let tool = E::Arguments::TOOL;
         let (call, job) = (checked(attempt).await?, Job(attempt));
-        let allowed = tool.timeout.min(attempt.run.deadline().since(clock::now()));
-        let Ok(product) = tokio::time::timeout(allowed, self.0.execute(call, &job)).await else {
-            let limit = if allowed < tool.timeout {
-                "run's"
-            } else {
-                "tool's"
-            };
-            let problem = Problem::new(
-                Code::Timeout,
-                format!("The call was stopped at the {limit} time limit."),
-            );
-            return Err(match tool.retry {
-                Retry::Redo => problem.into(),
-                // The core turns this into `outcome_unknown`.
-                Retry::Never | Retry::Follow => Failure::passing(problem).into(),
-            });
-        };
-        Ok(product?.store(attempt).await?)
+        let executing = self.0.execute(call, &job);
+        let product = in_time(attempt, tool.timeout, tool.retry, executing).await?;
+        Ok(product.store(attempt).await?)
     }
+}
+
+/// Stops `work` at the tool's time limit or the run's, whichever comes first.
+pub(super) async fn in_time<T>(
+    attempt: &Attempt,
+    timeout: Duration,
+    retry: Retry,
+    work: impl Future<Output = Result<T, Setback>>,
+) -> Result<T, Setback> {
+    let allowed = timeout.min(attempt.run.deadline().since(clock::now()));
+    let Ok(result) = tokio::time::timeout(allowed, work).await else {
+        let limit = if allowed < timeout { "run's" } else { "tool's" };
+        let problem = Problem::new(
+            Code::Timeout,
+            format!("The call was stopped at the {limit} time limit."),
+        );
+        return Err(match retry {
+            Retry::Redo => problem.into(),
+            // The core turns this into `outcome_unknown`.
+            Retry::Never | Retry::Follow => Failure::passing(problem).into(),
+        });
+    };
+    result
 }
 
 pub(super) fn call_of(attempt: &Attempt) -> anyhow::Result<&Call> {
@@ -116,7 +126,7 @@ pub(super) fn call_of(attempt: &Attempt) -> anyhow::Result<&Call> {
     call.context("the work is not a call")
 }
 
-pub(super) async fn checked<A: Arguments>(attempt: &Attempt) -> anyhow::Result<Checked<A>> {
+pub(super) async fn checked<A: DeserializeOwned>(attempt: &Attempt) -> anyhow::Result<Checked<A>> {
     let call = call_of(attempt)?;
     let permit = call
         .permit

@@ -3,6 +3,7 @@
 mod attempt;
 mod consumer;
 mod contractor;
+mod courier;
 mod executor;
 mod harness;
 mod job;
@@ -20,6 +21,7 @@ use crate::Services;
 pub use attempt::Attempt;
 pub use consumer::{Consumer, Delivery, consume_event};
 pub use contractor::{Contractor, Seen, Submitted, Terms, contractor};
+pub use courier::{AppCall, Carried, Courier, courier};
 pub use executor::{Checked, Executor, executor, executors};
 pub use harness::worker;
 pub use job::Job;

@@ -7,11 +7,17 @@ use bytes::Bytes;
 use futures::future::OptionFuture;
 use moratus_core::decide::Outcome;
 use moratus_core::draft::Draft;
-use moratus_core::fact::{Kept, StoredFile};
-use moratus_core::output::{File, Output, StoredText};
+use moratus_core::event::MAX_ARGUMENT_CHARS;
+use moratus_core::fact::{Body, Kept, StoredFile};
+use moratus_core::output::{Block, File, Output, StoredText};
+use moratus_core::text::shorten;
+use serde_json::json;
 
 use super::Attempt;
 use crate::upload::Upload;
+
+/// Of more than this, the event has only the start.
+const MAX_LOGGED_CONTENT_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct Product {
@@ -33,7 +39,7 @@ pub enum WholeText {
 
 pub struct NewFile {
     pub name: String,
-    pub media_type: &'static str,
+    pub media_type: String,
     pub bytes: Bytes,
     /// A self-contained HTML page.
     pub preview: Option<String>,
@@ -82,6 +88,12 @@ impl Product {
             }
             kept.texts = Some(key);
         }
+        let said = json!([output.content, output.structured_content]).to_string();
+        if said.len() > MAX_LOGGED_CONTENT_BYTES {
+            kept.content = Some(Body::Stored(bucket.put(chat, said.into()).await?));
+            let text = shorten(&output.text(), MAX_ARGUMENT_CHARS);
+            (output.content, output.structured_content) = (Some(vec![Block::Text { text }]), None);
+        }
         let mut list = |name, media_type: &str, size| {
             output.files.get_or_insert_default().push(File {
                 id: String::new(),
@@ -99,7 +111,7 @@ impl Product {
             });
         }
         for file in self.files {
-            list(file.name, file.media_type, file.bytes.len() as u64);
+            list(file.name, &file.media_type, file.bytes.len() as u64);
             let draft = file.draft.as_ref().map(serde_json::to_string).transpose()?;
             let put = |text: Option<String>| async move {
                 OptionFuture::from(text.map(|text| bucket.put(chat, text.into())))

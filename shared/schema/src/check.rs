@@ -1,8 +1,10 @@
 //! Checks arguments against a JSON Schema, and words each problem so that a model can fix it.
 
+use std::error::Error;
+
 use anyhow::anyhow;
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{ValidationError, Validator};
+use jsonschema::{Retrieve, Uri, ValidationError, Validator};
 use moratus_core::json::pointer_to;
 use moratus_core::problem::Detail;
 use moratus_core::text::shorten;
@@ -21,12 +23,17 @@ pub struct Schema {
 
 impl Schema {
     pub fn new(json: Value) -> anyhow::Result<Schema> {
-        let validator = jsonschema::validator_for(&json).map_err(|error| anyhow!("{error}"))?;
+        let built = jsonschema::options().with_retriever(Nowhere).build(&json);
+        let validator = built.map_err(|error| anyhow!("{}", error.masked_with("a part")))?;
         Ok(Schema { json, validator })
     }
 
     pub fn mend(&self, arguments: &mut Value) {
         mend(arguments, &self.json);
+    }
+
+    pub fn accepts(&self, arguments: &Value) -> bool {
+        self.validator.is_valid(arguments)
     }
 
     pub fn problems(&self, arguments: &Value) -> Vec<Detail> {
@@ -35,6 +42,15 @@ impl Schema {
             .flat_map(|error| describe(&error))
             .take(MAX_PROBLEMS)
             .collect()
+    }
+}
+
+/// Stated, so that no feature that another crate turns on can make a `$ref` open a file or a socket.
+struct Nowhere;
+
+impl Retrieve for Nowhere {
+    fn retrieve(&self, _: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
+        Err("a `$ref` may not lead outside its schema".into())
     }
 }
 

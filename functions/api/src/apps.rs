@@ -1,0 +1,91 @@
+//! `/v1/apps`.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
+use moratus_apps::{SignIn, Trouble, View};
+use moratus_core::catalogue::is_app_name;
+use moratus_http::{ApiError, Caller, Path, Query};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::paging::{Paging, page};
+use crate::{Api, body};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Return {
+    returned_to: String,
+}
+
+pub async fn list(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Value>, ApiError> {
+    let after = paging.after(|name| is_app_name(name).then(|| name.to_owned()))?;
+    let after = after.unwrap_or_default();
+    let (views, has_more) = api.apps.views(&owner, &after, paging.limit()).await?;
+    let next = views
+        .last()
+        .filter(|_| has_more)
+        .map(|last| last.name.clone());
+    Ok(page(views.iter().map(|view| json!(view)).collect(), next))
+}
+
+pub async fn put(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(name): Path<String>,
+    body: Body,
+) -> Result<Json<View>, ApiError> {
+    let wish = body::fields(body::read_json(body).await?)?;
+    api.admit_write(&owner).await?;
+    api.apps
+        .put(&owner, &name, wish)
+        .await
+        .map(Json)
+        .map_err(refusal)
+}
+
+/// Not counted as a write: taking access away must work when an owner is over every limit.
+pub async fn remove(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(name): Path<String>,
+) -> Result<StatusCode, ApiError> {
+    api.apps.remove(&owner, &name).await.map_err(refusal)?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub async fn begin_sign_in(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(name): Path<String>,
+    body: Body,
+) -> Result<Json<SignIn>, ApiError> {
+    let request = body::fields(body::read_json(body).await?)?;
+    api.admit_write(&owner).await?;
+    let begun = api.apps.begin_sign_in(&owner, &name, request).await;
+    begun.map(Json).map_err(refusal)
+}
+
+pub async fn finish_sign_in(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(name): Path<String>,
+    body: Body,
+) -> Result<Json<View>, ApiError> {
+    let Return { returned_to } = body::fields(body::read_json(body).await?)?;
+    api.admit_write(&owner).await?;
+    let finished = api.apps.finish_sign_in(&owner, &name, &returned_to).await;
+    finished.map(Json).map_err(refusal)
+}
+
+fn refusal(trouble: Trouble) -> ApiError {
+    match trouble {
+        Trouble::Storage(error) => error.into(),
+        other => other.into_problem().into(),
+    }
+}

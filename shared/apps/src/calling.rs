@@ -1,0 +1,65 @@
+//! One call of an app's tool.
+
+use moratus_core::catalogue::AppTool;
+use moratus_core::ids::Owner;
+use moratus_core::text::shorten;
+use rmcp::model::{CallToolRequestParams, CallToolResult};
+use serde_json::{Map, Value};
+use tokio::sync::watch;
+
+use crate::app::{App, Record};
+use crate::session::Session;
+use crate::{Apps, Progress, Trouble};
+
+const MAX_CHALLENGE_CHARS: usize = 4000;
+/// Marks an argument that is copied to a header, which the client learns from the list.
+const HEADER_KEYWORD: &str = "x-mcp-header";
+
+impl Apps {
+    /// Sends the call once, or twice where the app turned the first away for its token.
+    pub async fn call(
+        &self,
+        owner: &Owner,
+        tool: &AppTool,
+        arguments: &Map<String, Value>,
+        progress: &watch::Sender<Progress>,
+    ) -> Result<CallToolResult, Trouble> {
+        let app = self.find(owner, &tool.app).await?;
+        let app = app.filter(|app| app.connection() == tool.connection);
+        let app = &app.ok_or_else(Trouble::disconnected)?;
+        let client = &self.client_for(app)?;
+        let calling = self.with_token(app, |token| async move {
+            let session = Session::open(client, &app.url, token, Some(progress.clone())).await?;
+            if tool.schema.to_string().contains(HEADER_KEYWORD) {
+                session.tools().await?;
+            }
+            let request = CallToolRequestParams::new(tool.tool.clone());
+            let result = session
+                .call(request.with_arguments(arguments.clone()))
+                .await;
+            session.close().await;
+            result
+        });
+        let result = calling.await;
+        match &result {
+            Ok(_) => self.note_wanted(app, None).await,
+            Err(Trouble::Unauthorized(challenge)) => {
+                self.note_wanted(app, Some(shorten(challenge, MAX_CHALLENGE_CHARS)))
+                    .await;
+            }
+            Err(_) => {}
+        }
+        result
+    }
+
+    /// So that the owner is shown the need, and the next sign-in asks for the right scopes.
+    async fn note_wanted(&self, app: &App, challenge: Option<String>) {
+        if app.is_shared() || app.record.wanted == challenge {
+            return;
+        }
+        let note = |record: &mut Record| record.wanted.clone_from(&challenge);
+        if let Err(Trouble::Storage(error)) = self.change(app, None, note).await {
+            tracing::warn!(error = format!("{error:#}"), "an app's state was not noted");
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Every request of discovery, registration and the token exchange, through the web guard.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use moratus_core::problem::Problem;
+use moratus_egress::{Client, Line, Response};
+use rmcp::transport::auth::{
+    OAuthHttpClient, OAuthHttpClientError, OAuthHttpClientFuture, OAuthHttpRequest,
+};
+use tokio::time::{Instant, timeout_at};
+
+use crate::Trouble;
+use crate::session::{CONNECT_TIME, require_confidential};
+
+const REQUEST_TIME: Duration = Duration::from_secs(8);
+const MAX_REPLY_BYTES: usize = 64 * 1024;
+
+pub struct GuardedHttp {
+    client: Client,
+    /// The first. Discovery passes over a failed request, and the owner should hear the cause.
+    refusal: OnceLock<Problem>,
+}
+
+impl GuardedHttp {
+    pub fn new(client: Client) -> Arc<GuardedHttp> {
+        let refusal = OnceLock::new();
+        Arc::new(GuardedHttp { client, refusal })
+    }
+
+    pub fn refusal(&self) -> Option<Trouble> {
+        self.refusal.get().cloned().map(Trouble::Refused)
+    }
+
+    pub async fn line(&self, url: &str) -> Result<Line, Trouble> {
+        let line = async {
+            self.client
+                .guard()
+                .check(url)
+                .map_err(moratus_egress::FetchError::from)?;
+            require_confidential(&self.client, url)?;
+            Ok(self.client.line(url, CONNECT_TIME).await?)
+        };
+        line.await.inspect_err(|trouble| {
+            if let Trouble::Refused(problem) = trouble {
+                self.refusal.get_or_init(|| problem.clone());
+            }
+        })
+    }
+
+    async fn send(
+        &self,
+        request: http::Request<Vec<u8>>,
+        deadline: Instant,
+    ) -> Result<http::Response<Vec<u8>>, OAuthHttpClientError> {
+        let (head, body) = request.into_parts();
+        let line = self.line(&head.uri.to_string()).await;
+        let line = line.map_err(|_| "the address cannot be opened")?;
+        let request = line
+            .http
+            .request(head.method, line.target)
+            .headers(head.headers);
+        let reply = request.body(body).send().await?;
+        let mut answer = http::Response::new(Vec::new());
+        *answer.status_mut() = reply.status();
+        *answer.headers_mut() = reply.headers().clone();
+        *answer.body_mut() = Response::new(reply, deadline)
+            .read(MAX_REPLY_BYTES)
+            .await?
+            .into();
+        Ok(answer)
+    }
+}
+
+impl OAuthHttpClient for GuardedHttp {
+    fn execute(&self, request: OAuthHttpRequest) -> OAuthHttpClientFuture<'_> {
+        let deadline = Instant::now() + REQUEST_TIME;
+        Box::pin(async move { timeout_at(deadline, self.send(request.request, deadline)).await? })
+    }
+}

@@ -1,0 +1,237 @@
+//! Finding, changing and removing an owner's apps.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use moratus_core::catalogue::is_app_name;
+use moratus_core::ids::Owner;
+use moratus_core::problem::{Code, Detail, Problem};
+use moratus_egress::FetchError;
+use moratus_runtime::store::AppRow;
+use serde::Deserialize;
+
+use crate::app::{App, Approval, Credential, NAME_RULE, Record, is_token};
+use crate::offered::Offered;
+use crate::session::{CONNECT_TIME, require_confidential};
+use crate::{Apps, Trouble, View};
+
+const MAX_APPS: usize = 20;
+const MAX_URL_BYTES: usize = 2048;
+const MAX_RACES: usize = 50;
+
+/// The body of a `PUT`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wish {
+    url: Option<String>,
+    token: Option<String>,
+    approval: Option<Approval>,
+}
+
+impl Apps {
+    /// By name. An owner's own app hides an offered one of its name.
+    pub(crate) async fn all(&self, owner: &Owner) -> Result<Vec<App>> {
+        let operator = Owner::operator();
+        let mut apps = BTreeMap::new();
+        let mut add = |app: App| apps.insert(app.name().to_owned(), app);
+        for offer in self.offered.iter() {
+            add(App::unsaved(&operator, offer));
+        }
+        let holders = (!self.offered.is_empty()).then_some(&operator);
+        for holder in holders.into_iter().chain([owner]) {
+            for row in self.store.apps(holder).await? {
+                self.app_of(holder, row).map(&mut add);
+            }
+        }
+        Ok(apps.into_values().collect())
+    }
+
+    pub(crate) async fn find(&self, owner: &Owner, name: &str) -> Result<Option<App>> {
+        match self.held_by(owner, name).await? {
+            Some(app) if app.version.is_none() => self.held_by(&Owner::operator(), name).await,
+            own => Ok(own),
+        }
+    }
+
+    /// An offered app counts as held, with a row that is yet to be written.
+    pub(crate) async fn held_by(&self, holder: &Owner, name: &str) -> Result<Option<App>> {
+        if !is_app_name(name) {
+            return Ok(None);
+        }
+        Ok(match self.store.app(holder, name).await? {
+            Some(row) => self.app_of(holder, row),
+            None => self.offer(name).map(|offer| App::unsaved(holder, offer)),
+        })
+    }
+
+    /// The same app as it is stored now.
+    pub(crate) async fn again(&self, app: &App) -> Result<App, Trouble> {
+        let now = self.held_by(&app.holder, app.name()).await?;
+        now.filter(|now| now.url == app.url && (now.version.is_some() || app.version.is_none()))
+            .ok_or_else(Trouble::disconnected)
+    }
+
+    /// Applies `edit` to the latest record, and gives the result.
+    pub(crate) async fn change(
+        &self,
+        app: &App,
+        tools: Option<&str>,
+        edit: impl Fn(&mut Record),
+    ) -> Result<App, Trouble> {
+        let mut app = app.clone();
+        for _ in 0..MAX_RACES {
+            edit(&mut app.record);
+            if self.save(&app, tools).await? {
+                return Ok(app);
+            }
+            app = self.again(&app).await?;
+        }
+        Err(anyhow::anyhow!("an app's record kept changing").into())
+    }
+
+    /// Whether the row was still as it had been read.
+    pub(crate) async fn save(&self, app: &App, tools: Option<&str>) -> Result<bool> {
+        let (over, tools) = (app.version.as_deref(), tools.map(str::to_owned));
+        let store = &self.store;
+        store
+            .save_app(&app.holder, app.name(), over, &app.record, tools)
+            .await
+    }
+
+    pub async fn put(&self, owner: &Owner, name: &str, mut wish: Wish) -> Result<View, Trouble> {
+        if !is_app_name(name) {
+            let message = format!("An app's name {NAME_RULE}.");
+            return Err(Trouble::refused(Code::InvalidRequest, message));
+        }
+        wish.token = wish.token.as_deref().map(plain_token).transpose()?;
+        if let Some(url) = &mut wish.url {
+            *url = self.allowed(url).await?;
+        }
+        self.write(owner, name, &wish).await??;
+        self.view(owner, name).await
+    }
+
+    async fn write(&self, owner: &Owner, name: &str, wish: &Wish) -> Result<Result<(), Trouble>> {
+        for _ in 0..MAX_RACES {
+            let rows = self.store.apps(owner).await?;
+            match self.wished(owner, name, wish, rows) {
+                Ok(app) if self.save(&app, None).await? => return Ok(Ok(())),
+                Ok(_) => {}
+                Err(trouble) => return Ok(Err(trouble)),
+            }
+        }
+        bail!("an app's record kept changing")
+    }
+
+    fn wished(
+        &self,
+        owner: &Owner,
+        name: &str,
+        wish: &Wish,
+        rows: Vec<AppRow<Record>>,
+    ) -> Result<App, Trouble> {
+        let count = rows.len();
+        let row = rows.into_iter().find(|row| row.app.name == name);
+        if row.is_none() && count >= MAX_APPS {
+            let message =
+                format!("An owner may connect at most {MAX_APPS} apps. Remove one first.");
+            return Err(Trouble::refused(Code::InvalidRequest, message));
+        }
+        let version = row.as_ref().map(|row| row.version.clone());
+        let kept = row.map(|row| row.app);
+        let kept = kept.filter(|old| wish.url.is_none() || wish.url == old.url);
+        let record = kept.unwrap_or_else(|| Record {
+            name: name.to_owned(),
+            url: wish.url.clone(),
+            ..Record::default()
+        });
+        let row = AppRow {
+            version: String::new(),
+            app: record,
+        };
+        let mut app = self
+            .app_of(owner, row)
+            .ok_or_else(|| invalid("/url", "is required"))?;
+        app.version = version;
+        app.record.approval = wish.approval;
+        if let Some(listed) = &mut app.record.listed {
+            listed.until = Default::default();
+        }
+        if let Some(token) = &wish.token {
+            require_confidential(&self.client_for(&app)?, &app.url)?;
+            let credential = Credential::Token(token.clone());
+            app.record.credential = Some(self.vault.seal(&app.purpose(), &credential)?);
+            app.record.wanted = None;
+        }
+        Ok(app)
+    }
+
+    /// The address in its usual spelling. One that is merely down may be connected.
+    async fn allowed(&self, url: &str) -> Result<String, Trouble> {
+        if url.len() > MAX_URL_BYTES {
+            return Err(invalid(
+                "/url",
+                &format!("may be at most {MAX_URL_BYTES} bytes"),
+            ));
+        }
+        let url = self.guard.check(url).map_err(FetchError::from)?;
+        match self.client()?.line(url.as_str(), CONNECT_TIME).await {
+            Err(blocked @ FetchError::Blocked(_)) => Err(blocked.into()),
+            _ => Ok(url.into()),
+        }
+    }
+
+    pub async fn remove(&self, owner: &Owner, name: &str) -> Result<(), Trouble> {
+        if is_app_name(name) && self.store.app::<Record>(owner, name).await?.is_some() {
+            return Ok(self.store.delete_app(owner, name).await?);
+        }
+        Err(match self.offer(name) {
+            Some(_) => Trouble::refused(
+                Code::Forbidden,
+                "This app is offered to everyone, so it cannot be removed.",
+            ),
+            None => no_such_app(),
+        })
+    }
+
+    pub async fn remove_all(&self, owner: &Owner) -> Result<()> {
+        for row in self.store.apps::<Record>(owner).await? {
+            self.store.delete_app(owner, &row.app.name).await?;
+        }
+        Ok(())
+    }
+
+    fn offer(&self, name: &str) -> Option<&Arc<Offered>> {
+        self.offered.iter().find(|offer| offer.name == name)
+    }
+
+    fn app_of(&self, holder: &Owner, row: AppRow<Record>) -> Option<App> {
+        let offer = self.offer(&row.app.name);
+        App::of(holder, row, offer)
+    }
+}
+
+/// As people paste it: with space around it, or with the header's own word in front.
+fn plain_token(pasted: &str) -> Result<String, Trouble> {
+    let token = match pasted.trim().split_once(' ') {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token.trim(),
+        _ => pasted.trim(),
+    };
+    let rule = "must have 1 to 8192 visible ASCII characters";
+    is_token(token)
+        .then(|| token.to_owned())
+        .ok_or_else(|| invalid("/token", rule))
+}
+
+pub(crate) fn no_such_app() -> Trouble {
+    Trouble::refused(Code::NotFound, "There is no such app.")
+}
+
+pub(crate) fn invalid(path: &str, why: &str) -> Trouble {
+    let problem = Problem::new(
+        Code::InvalidRequest,
+        "The request is not valid: see the details.",
+    );
+    Trouble::Refused(problem.with_details(vec![Detail::new(path, why)]))
+}

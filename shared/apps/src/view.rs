@@ -1,0 +1,96 @@
+//! An app as its owner sees it, with no secret.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use moratus_core::ids::Owner;
+use moratus_core::problem::{Code, Problem};
+use serde::Serialize;
+
+use crate::app::{App, Approval, Credential};
+use crate::listing::is_due;
+use crate::registry::no_such_app;
+use crate::tools::Skipped;
+use crate::{Apps, Trouble};
+
+/// Whoever looks at an app wants its state now, and will wait for that.
+const WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Serialize)]
+pub struct View {
+    pub name: String,
+    /// An offered app's address is the operator's, and may hold a key.
+    url: Option<String>,
+    approval: Approval,
+    offered: bool,
+    removable: bool,
+    auth: &'static str,
+    status: &'static str,
+    error: Option<Problem>,
+    tools: Vec<ToolView>,
+    skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+struct ToolView {
+    name: String,
+    read_only: bool,
+    needs_approval: bool,
+}
+
+impl Apps {
+    /// Up to `limit` apps whose names follow `after`, and whether there are more.
+    pub async fn views(
+        &self,
+        owner: &Owner,
+        after: &str,
+        limit: usize,
+    ) -> Result<(Vec<View>, bool)> {
+        let mut apps = self.all(owner).await?;
+        apps.retain(|app| app.name() > after);
+        let has_more = apps.len() > limit;
+        let views = apps.into_iter().take(limit).map(|app| self.view_of(app));
+        Ok((try_join_all(views).await?, has_more))
+    }
+
+    pub(crate) async fn view(&self, owner: &Owner, name: &str) -> Result<View, Trouble> {
+        let app = self.find(owner, name).await?.ok_or_else(no_such_app)?;
+        Ok(self.view_of(app).await?)
+    }
+
+    async fn view_of(&self, mut app: App) -> Result<View> {
+        let error = |app: &App| app.listed().and_then(|listed| listed.error.clone());
+        if is_due(&app) || error(&app).is_some() {
+            app = self.relisted(app, WAIT).await?;
+        }
+        let refused = app.record.wanted.clone().map(Trouble::Unauthorized);
+        let error = error(&app).or(refused.map(Trouble::into_problem));
+        let listing = self.listing(&app).await?;
+        let tools = listing.tools_of(&app).into_iter().map(|tool| ToolView {
+            name: tool.name,
+            read_only: tool.read_only,
+            needs_approval: tool.needs_approval,
+        });
+        Ok(View {
+            name: app.name().to_owned(),
+            url: app.record.url.clone(),
+            approval: app.approval(),
+            offered: app.offered.is_some(),
+            removable: !app.is_shared(),
+            auth: match app.credential(&self.vault) {
+                None => "none",
+                Some(Credential::Token(_)) => "token",
+                Some(Credential::Oauth(_)) => "oauth",
+            },
+            status: match &error {
+                None => "connected",
+                Some(error) if error.code == Code::AppUnauthorized => "sign_in_needed",
+                Some(_) => "unreachable",
+            },
+            error,
+            tools: tools.collect(),
+            skipped: listing.skipped.clone(),
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! A call's wait for its owner's word.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::Draft;
+use crate::event::{Event, Row, RowState};
+use crate::fact::{Answer, Fact};
+use crate::problem::{Code, Problem};
+
+impl Draft {
+    pub(super) fn ask(&mut self, id: &str, arguments: &Value, wait: Duration) {
+        let (call_id, until) = (id.to_owned(), self.now + wait);
+        self.push(Fact::Asked { call_id, until });
+        self.show(id, RowState::Waiting, |row| Row {
+            arguments: Some(arguments.clone()),
+            expires_at: Some(until.to_string()),
+            ..row
+        });
+    }
+
+    pub(super) fn answer(&mut self, id: &str, approve: bool, reason: Option<&str>) {
+        self.expire();
+        if !self.run.call(id).is_some_and(|call| call.is_waiting()) {
+            return;
+        }
+        if approve {
+            self.note_answer(id, Answer::Approved);
+            return self.show(id, RowState::Queued, |row| row);
+        }
+        let mut message = "The user did not allow this call, so it was not run. Do not make it again unless they ask.".to_owned();
+        if let Some(reason) = reason.map(str::trim).filter(|reason| !reason.is_empty()) {
+            message = format!("{message} They said: {reason}");
+        }
+        self.deny(id, Answer::Denied, message);
+    }
+
+    pub(super) fn expire(&mut self) {
+        let calls = self.run.open_calls();
+        let late = calls.filter(|call| call.is_waiting() && call.asked_until <= Some(self.now));
+        for id in Vec::from_iter(late.map(|call| call.id.clone())) {
+            let message = "The user did not answer in time, so the call was not run. Do not make it again unless they ask.";
+            self.deny(&id, Answer::Expired, message.to_owned());
+        }
+    }
+
+    fn deny(&mut self, id: &str, answer: Answer, message: String) {
+        self.note_answer(id, answer);
+        self.settle_call(id, Problem::new(Code::Denied, message).into());
+    }
+
+    fn note_answer(&mut self, id: &str, answer: Answer) {
+        let call_id = id.to_owned();
+        self.push(Fact::Answered { call_id, answer });
+    }
+
+    fn show(&mut self, id: &str, state: RowState, fill: impl FnOnce(Row) -> Row) {
+        if let Some(call) = self.run.call(id) {
+            let (call_id, row) = (id.to_owned(), fill(self.run.row(id, &call.name, state)));
+            self.emit(Event::ToolProgress { call_id, row });
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! An app's schema as a model is shown it. Providers refuse a whole request over one odd tool, so
+//! this keeps to what they all take. The gate still checks against the original.
+
+use serde_json::{Map, Value, json};
+
+use crate::inline::{inlined, parts};
+
+const MAX_KEY_CHARS: usize = 64;
+
+pub fn declared(schema: &Value) -> Value {
+    let mut schema = inlined(schema);
+    tidy(&mut schema);
+    let mut properties = Map::new();
+    let mut required = Vec::new();
+    gather(&schema, true, &mut properties, &mut required);
+    let odd = properties.iter().filter(|(key, _)| !is_plain_key(key));
+    let odd: Map<_, _> = odd
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect();
+    properties.retain(|key, _| is_plain_key(key));
+    required.retain(|key| properties.contains_key(key));
+    let mut root = json!({"type": "object", "properties": properties});
+    if !required.is_empty() {
+        root["required"] = required.into();
+    }
+    if !odd.is_empty() {
+        root["description"] = format!("It also takes these properties: {}", json!(odd)).into();
+    } else if let Some(others) = schema.get("additionalProperties") {
+        root["additionalProperties"] = others.clone();
+    }
+    root
+}
+
+/// No provider takes a choice of shapes at the top, so all their properties are offered together.
+fn gather(
+    schema: &Value,
+    is_binding: bool,
+    properties: &mut Map<String, Value>,
+    required: &mut Vec<String>,
+) {
+    for (key, property) in schema["properties"].as_object().into_iter().flatten() {
+        let known = properties.entry(key).or_insert_with(|| property.clone());
+        if known != property && !is_binding {
+            *known = json!({"anyOf": [known, property]});
+        }
+    }
+    let names = schema["required"].as_array().filter(|_| is_binding);
+    for name in names.into_iter().flatten().filter_map(Value::as_str) {
+        if !required.iter().any(|known| known == name) {
+            required.push(name.to_owned());
+        }
+    }
+    for keyword in ["allOf", "anyOf", "oneOf"] {
+        for shape in schema[keyword].as_array().into_iter().flatten() {
+            gather(
+                shape,
+                is_binding && keyword == "allOf",
+                properties,
+                required,
+            );
+        }
+    }
+}
+
+/// Rewrites the forms of older drafts, and those that some provider refuses.
+fn tidy(schema: &mut Value) {
+    let Some(fields) = schema.as_object_mut() else {
+        return;
+    };
+    for (exclusive, bound) in [
+        ("exclusiveMinimum", "minimum"),
+        ("exclusiveMaximum", "maximum"),
+    ] {
+        if fields.get(exclusive).is_some_and(Value::is_boolean)
+            && fields.shift_remove(exclusive) == Some(true.into())
+            && let Some(bound) = fields.shift_remove(bound)
+        {
+            fields.insert(exclusive.into(), bound);
+        }
+    }
+    let types = fields.get("type").unwrap_or(&Value::Null);
+    let is_array = types == "array"
+        || types
+            .as_array()
+            .is_some_and(|t| t.contains(&"array".into()));
+    match fields.get_mut("items") {
+        Some(Value::Object(_)) => {}
+        Some(items) if items.as_array().is_some_and(|tuple| !tuple.is_empty()) => {
+            *items = json!({"anyOf": items});
+        }
+        Some(items) => *items = json!({}),
+        None if is_array => drop(fields.insert("items".into(), json!({}))),
+        None => {}
+    }
+    if let Some(Value::Object(properties)) = fields.get_mut("properties") {
+        properties.retain(|_, property| property != false);
+        for property in properties.values_mut().filter(|any| any.is_boolean()) {
+            *property = json!({});
+        }
+    }
+    parts(fields).into_iter().for_each(tidy);
+}
+
+fn is_plain_key(key: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    (1..=MAX_KEY_CHARS).contains(&key.len()) && key.chars().all(is_plain)
+}

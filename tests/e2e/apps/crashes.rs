@@ -1,0 +1,138 @@
+//! A writing tool runs at most once, whatever breaks.
+
+use std::collections::BTreeSet;
+
+use futures::{StreamExt, stream};
+use moratus_tests::apps::Mishap;
+use moratus_tests::aws::Fault;
+use moratus_tests::client::{eventually, outcomes, try_send};
+
+use super::*;
+
+const CASES_AT_ONCE: usize = 16;
+const FAULTS: [Fault; 3] = [Fault::CrashBefore, Fault::CrashAfter, Fault::ReplyLost];
+
+/// Breaks the `nth` AWS call of the gate, the executor or the approval. Gives the outcome, how often
+/// the app acted, and how many calls there were.
+async fn play(nth: usize, fault: Option<Fault>) -> (String, usize, usize) {
+    let app = MockApp::start(Revision::Handshake, Access::Token).await;
+    let setup = match fault {
+        None => allowing(&app),
+        Some(_) => allowing(&app).short_lease(),
+    };
+    let world = connect(setup, &app).await;
+    let is_counted = |call: &moratus_tests::aws::AwsCall| match call.function {
+        "api" => call.body.to_string().contains("answered") || call.operation == "SendMessage",
+        function => ["validate", "connected-app"].contains(&function),
+    };
+    let mut seen = 0..;
+    world.aws.take();
+    world
+        .aws
+        .plan(move |call| fault.filter(|_| is_counted(call) && seen.next() == Some(nth)));
+    // As a phone would, the client repeats a request that got no answer.
+    let insist = async |route: &str, body: Value| loop {
+        let request = world
+            .request(Method::POST, route)
+            .header("idempotency-key", "once");
+        match try_send(request.json(&body)).await {
+            Ok(reply) if reply.status < 300 => break reply.json,
+            Ok(reply) => assert_eq!(reply.status, 503, "{reply:?}"),
+            Err(_) => {}
+        }
+    };
+    let call = json!({"name": "mail__send", "arguments": {"to": "a"}});
+    let run = insist("/v1/runs", json!({"tool_call": call})).await;
+    let run = world.until(&run, |run| run["status"] == "waiting").await;
+    assert!(app.acted().is_empty());
+    let route = format!("/calls/{}/approval", text(&tool_items(&run)[0]["call_id"]));
+    insist(&path(&run, &route), json!({"approve": true})).await;
+    let run = world.finished(&run).await;
+    let (outcome, acted) = (outcomes(&run)[0].to_owned(), app.acted().len());
+    let is_sound =
+        (outcome == "done" && acted == 1) || (outcome == "outcome_unknown" && acted <= 1);
+    assert!(
+        is_sound,
+        "{fault:?} at call {nth}: acted {acted} times: {run}"
+    );
+    (
+        outcome,
+        acted,
+        world
+            .aws
+            .take()
+            .iter()
+            .filter(|call| is_counted(call))
+            .count(),
+    )
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_app_acts_at_most_once_wherever_the_crash() {
+    let (.., calls) = play(0, None).await;
+    let cases = (0..calls).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
+    let played = stream::iter(cases).map(|(nth, fault)| tokio::spawn(play(nth, fault)));
+    let endings = played.buffer_unordered(CASES_AT_ONCE).map(|played| {
+        let (outcome, acted, _) = played.unwrap();
+        format!("{outcome} after {acted}")
+    });
+    let expected = [
+        "done after 1",
+        "outcome_unknown after 0",
+        "outcome_unknown after 1",
+    ];
+    assert_eq!(
+        endings.collect::<BTreeSet<_>>().await,
+        expected.map(String::from).into()
+    );
+    println!("{calls} calls, each broken in {} ways", FAULTS.len());
+}
+
+#[tokio::test]
+async fn a_write_is_sent_again_only_if_the_app_turned_it_away_and_a_read_always() {
+    for revision in [Revision::Stateless, Revision::Handshake] {
+        let app = MockApp::start(revision, Access::Token).await;
+        let world = connect(allowing(&app), &app).await;
+        for (mishap, write, reads) in [
+            (Mishap::TurnedAway(429), "done", 1),
+            (Mishap::TurnedAway(404), "done", 1),
+            (Mishap::ActsThenStatus(500), "outcome_unknown", 2),
+            (Mishap::ActsThenStatus(504), "outcome_unknown", 2),
+            (Mishap::ActsThenBreaksOff, "outcome_unknown", 2),
+        ] {
+            let case = format!("{revision:?}, {mishap:?}");
+            app.state().mishaps.push_back(mishap);
+            assert_eq!(outcomes(&approved(&world, mail()).await), [write], "{case}");
+            assert_eq!(app.state().acted.drain(..).count(), 1, "{case}");
+            app.state().mishaps.push_back(mishap);
+            assert_eq!(
+                outcomes(&world.call("mail__read", json!({})).await),
+                ["done"],
+                "{case}"
+            );
+            assert_eq!(app.state().acted.drain(..).count(), reads, "{case}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_app_that_is_down_fails_a_write_for_certain_and_a_cancel_leaves_it_unknown() {
+    let (world, app) = connected().await;
+    app.state().is_down = true;
+    assert_eq!(
+        outcomes(&approved(&world, mail()).await),
+        ["provider_error"]
+    );
+    app.state().is_down = false;
+    app.state().mishaps.push_back(Mishap::ActsThenHangs);
+    let run = waiting(&world, mail()).await;
+    answer(&world, &run, json!({"approve": true}))
+        .await
+        .expect(200);
+    eventually("the app acts", async || app.acted().len() == 1).await;
+    let run = world
+        .post(&path(&run, "/cancel"), json!({}))
+        .await
+        .expect(200);
+    assert_eq!(outcomes(&run), ["outcome_unknown"]);
+}
