@@ -122,7 +122,10 @@ def test_a_video_in_several_parts_reaches_the_bucket(client):
 def test_an_apps_call_is_approved_and_no_token_is_logged(stack, client, mock_apps):
     client.put("/v1/apps/mail", json={"url": mock_apps.token, "token": mock_apps.secret})
     apps = client.get("/v1/apps").json()["items"]
-    assert {app["name"]: app["status"] for app in apps} == {"mail": "connected", "wiki": "connected"}
+    assert {app["name"]: app["status"] for app in apps} == {
+        "mail": "connected",
+        "wiki": "connected",
+    }
     run = start(client, "Mail")
     until(lambda: client.get(f"/v1/runs/{run}").json()["status"] == "waiting")
     client.post(f"/v1/runs/{run}/calls/call_1_1/approval", json={"approve": True})

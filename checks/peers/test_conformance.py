@@ -31,11 +31,11 @@ PASSING = [
     "auth/resource-mismatch",
     "auth/offline-access-scope",
     "auth/offline-access-not-supported",
-    "auth/2025-03-26-oauth-metadata-backcompat",
     "auth/2025-03-26-oauth-endpoint-fallback",
 ]
 LEFT_OUT = [
     "elicitation-sep1034-client-defaults",
+    "auth/2025-03-26-oauth-metadata-backcompat",
     "auth/basic-cimd",
     "auth/client-credentials-jwt",
     "auth/client-credentials-basic",

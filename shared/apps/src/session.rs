@@ -67,6 +67,7 @@ impl ClientHandler for Listener {
     fn get_info(&self) -> ClientConfig {
         let us = Implementation::new("Moratus", env!("CARGO_PKG_VERSION"));
         ClientConfig::new(ClientCapabilities::default(), us)
+            .with_protocol_version(ProtocolVersion::V_2025_11_25)
     }
 }
 
@@ -107,17 +108,29 @@ impl Session {
             require_confidential(client, url)?;
             config = config.auth_header(token);
         }
-        let transport = StreamableHttpClientTransport::with_client(line.http, config);
-        let lifecycle = ClientLifecycleMode::Auto {
+        let open = async |lifecycle| {
+            let transport =
+                StreamableHttpClientTransport::with_client(line.http.clone(), config.clone());
+            let listener = Listener {
+                progress: progress.clone(),
+                token: token.clone(),
+            };
+            let opened = listener.serve_with_lifecycle(transport, lifecycle).await;
+            opened.map(Session).map_err(|error| of_opening(&error))
+        };
+        let either = ClientLifecycleMode::Auto {
             preferred_versions: vec![ProtocolVersion::V_2026_07_28],
             legacy_version: Some(ProtocolVersion::V_2025_11_25),
         };
-        let opening = Listener { progress, token }.serve_with_lifecycle(transport, lifecycle);
-        match timeout(OPENING_TIME, opening).await {
-            Ok(Ok(service)) => Ok(Session(service)),
-            Ok(Err(error)) => Err(of_opening(&error).harmless()),
-            Err(_) => Err(too_slow()),
-        }
+        let opening = async {
+            match open(either).await {
+                // Some older apps meet a method that they do not know with a 500, or with nonsense.
+                Err(Trouble::Lost(_)) => open(ClientLifecycleMode::Initialize).await,
+                opened => opened,
+            }
+        };
+        let opened = timeout(OPENING_TIME, opening).await;
+        opened.map_err(|_| too_slow())?.map_err(Trouble::harmless)
     }
 
     /// With how long the app says that the list holds.

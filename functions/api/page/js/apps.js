@@ -111,12 +111,10 @@ function appView(app) {
   const choices = Object.entries(APPROVALS).map(([value, word]) =>
     element("option", { value, selected: value === app.approval }, say(word)),
   );
-  /** @type {HTMLSelectElement} */
-  const approval = element(
-    "select",
-    { id: `approval-of-${name}`, ariaLabel: `${say("approval")}: ${name}` },
-    ...choices,
-  );
+  const approval = document.createElement("select");
+  approval.id = `approval-of-${name}`;
+  approval.ariaLabel = `${say("approval")}: ${name}`;
+  approval.append(...choices);
   approval.onchange = () => act(() => save(name, { approval: approval.value }));
   /**
    * @param {"signIn" | "remove"} word
