@@ -57,7 +57,10 @@ async fn check_fixture(folder: &Path) {
 
     let chats = world.get("/v1/conversations").await.expect(200)["items"].take();
     assert_eq!(list(&chats).len(), 7);
-    let unfinished = list(&chats)
+    // The list's own order depends on which of the resumed runs has ended by now.
+    let mut newest_first = list(&chats).to_vec();
+    newest_first.sort_by(|a, b| text(&b["created_at"]).cmp(text(&a["created_at"])));
+    let unfinished = newest_first
         .iter()
         .map(|chat| json!({"id": chat["latest_run_id"]}));
     let unfinished: Vec<Value> = unfinished
