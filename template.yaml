@@ -117,7 +117,7 @@ Parameters:
     Default: ""
     AllowedPattern: "[0-9]*"
   ServiceAllow:
-    Description: Comma-separated host:port pairs that apps and generated files may be at although not public.
+    Description: Comma-separated host:port pairs that apps, webhooks and generated files may be at although not public.
     Type: String
     Default: ""
   Apps:
@@ -135,6 +135,11 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
+  EventBus:
+    Description: The name of the EventBridge bus that hears of runs and batches, and takes requests for batches. Empty for none.
+    Type: String
+    Default: default
+    AllowedPattern: "[A-Za-z0-9._/-]*"
   LeaseSeconds:
     Description: How soon a dead worker's step is taken over.
     Type: String
@@ -182,6 +187,21 @@ Parameters:
     AllowedPattern: "[0-9]*"
   MaxTokensPerDay:
     Description: How many tokens one owner may spend in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  MaxActiveBatches:
+    Description: How many batches one owner may have running.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  MaxBatchConcurrency:
+    Description: The default and the ceiling for a batch's items at once.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  MaxBatchTokens:
+    Description: The default and the ceiling for a batch's tokens.
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
@@ -242,7 +262,7 @@ Parameters:
   StreamConcurrency:
     Description: The most event streams at once. 0 sets no ceiling.
     Type: Number
-    Default: 200
+    Default: 170
     MinValue: 0
   TurnConcurrency:
     Description: The most model steps at once.
@@ -272,6 +292,7 @@ Conditions:
   HasVideoKey: !Not [!Equals [!Ref VideoKeySecret, ""]]
   HasMusicKey: !Not [!Equals [!Ref MusicKeySecret, ""]]
   HasAppsKey: !Not [!Equals [!Ref AppsKeySecret, ""]]
+  HasEventBus: !Not [!Equals [!Ref EventBus, ""]]
   HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
@@ -340,6 +361,8 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      NotificationConfiguration:
+        EventBridgeConfiguration: {EventBridgeEnabled: true}
       LifecycleConfiguration:
         Rules:
           - {Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
@@ -367,7 +390,7 @@ Resources:
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
             Condition: {Bool: {"aws:SecureTransport": "false"}}
 
-  # Connected apps' tokens are encrypted with it, so it is kept for as long as the table.
+  # Apps' tokens are encrypted with it, and webhooks' secrets come from it, so it is kept for as long as the table.
   VaultKeySecret:
     Type: AWS::SecretsManager::Secret
     DeletionPolicy: Retain
@@ -448,6 +471,8 @@ Resources:
       StageName: live
       # Without a version SAM also deploys a stage named Stage.
       OpenApiVersion: 3.0.1
+      # Or a workbook would reach the function as broken text.
+      BinaryMediaTypes: [multipart~1form-data]
       # An edge-optimized endpoint would cut a stream after 30 idle seconds.
       EndpointConfiguration: {Type: REGIONAL}
       # The functions answer CORS themselves. These replies hold no data, so any page may read them.
@@ -507,6 +532,7 @@ Resources:
           MORATUS_CORS_ORIGINS: !Ref CorsOrigins
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
+          MORATUS_QUEUE_BATCH: !Ref BatchQueue
           MORATUS_MAX_STEPS: !Ref MaxSteps
           MORATUS_MAX_TOOL_CALLS: !Ref MaxToolCalls
           MORATUS_MAX_TOKENS: !Ref MaxTokens
@@ -524,6 +550,10 @@ Resources:
           MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
           MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+          MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
+          MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
+          MORATUS_MAX_BATCH_TOKENS: !Ref MaxBatchTokens
+          MORATUS_EVENT_BUS: !Ref EventBus
       Events:
         # The stream's route makes a resource of each of its prefixes. Each has routes of its own
         # here, so that nothing depends on the gateway falling back to a greedy path further up.
@@ -568,7 +598,10 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
-                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
+                Resource:
+                  - !GetAtt TurnQueue.Arn
+                  - !GetAtt ValidateQueue.Arn
+                  - !GetAtt BatchQueue.Arn
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${Table.Arn}/index/listing"]
@@ -651,6 +684,8 @@ Resources:
         Variables:
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
+          MORATUS_QUEUE_BATCH: !Ref BatchQueue
+          MORATUS_QUEUE_NOTIFY: !Ref NotifyQueue
           MORATUS_MODEL: !Ref Model
           MORATUS_MODEL_URL: !Ref ModelUrl
           MORATUS_MODEL_KEY_SECRET: !Ref ModelKeySecret
@@ -690,7 +725,11 @@ Resources:
                 Resource: [!GetAtt TurnQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
-                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
+                Resource:
+                  - !GetAtt TurnQueue.Arn
+                  - !GetAtt ValidateQueue.Arn
+                  - !GetAtt BatchQueue.Arn
+                  - !GetAtt NotifyQueue.Arn
               # An inference profile sends a request on to the model in another Region.
               - !If
                 - HasNoModelKey
@@ -1278,6 +1317,271 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
+  # ---- Batches and notices
+
+  BatchFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/batch/
+      Role: !GetAtt BatchRole.Arn
+      Timeout: 900
+      MemorySize: 1024
+      # The archive of documents is put together on disk.
+      EphemeralStorage: {Size: 5120}
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
+          MORATUS_QUEUE_NOTIFY: !Ref NotifyQueue
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt BatchQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 10}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  BatchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+        - !Ref ReadRunsPolicy
+        - !Ref WriteRunsPolicy
+      Policies:
+        - PolicyName: batch
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt BatchQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn, !GetAtt NotifyQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
+              - Effect: Allow
+                Action: ["s3:AbortMultipartUpload"]
+                Resource: [!Sub "${Bucket.Arn}/*"]
+
+  BatchQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 900
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt BatchDeadLetters.Arn, maxReceiveCount: 10}
+
+  BatchDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  IntakeFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/intake/
+      Role: !GetAtt IntakeRole.Arn
+      Timeout: 120
+      MemorySize: 1024
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_BATCH: !Ref BatchQueue
+          MORATUS_MAX_STEPS: !Ref MaxSteps
+          MORATUS_MAX_TOOL_CALLS: !Ref MaxToolCalls
+          MORATUS_MAX_TOKENS: !Ref MaxTokens
+          MORATUS_MAX_SECONDS: !Ref MaxSeconds
+          MORATUS_MAX_ACTIVE_RUNS: !Ref MaxActiveRuns
+          MORATUS_MAX_WRITES_PER_MINUTE: !Ref MaxWritesPerMinute
+          MORATUS_MAX_TOKENS_PER_DAY: !Ref MaxTokensPerDay
+          MORATUS_IMAGE: !Ref Image
+          MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_VIDEO: !Ref Video
+          MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_MUSIC: !Ref Music
+          MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_APPS: !Ref Apps
+          MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
+          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+          MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
+          MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
+          MORATUS_MAX_BATCH_TOKENS: !Ref MaxBatchTokens
+          MORATUS_EVENT_BUS: !Ref EventBus
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt IntakeQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  IntakeRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+        - !Ref UseAppsPolicy
+      Policies:
+        - PolicyName: intake
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt IntakeQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt BatchQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+                Resource: [!Sub "${Bucket.Arn}/*"]
+              - Effect: Allow
+                Action: ["s3:ListBucket"]
+                Resource: [!GetAtt Bucket.Arn]
+
+  IntakeQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 120
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt IntakeDeadLetters.Arn, maxReceiveCount: 10}
+
+  IntakeDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  InboxRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventPattern:
+        source: [aws.s3]
+        detail-type: [Object Created]
+        detail:
+          bucket: {name: [!Ref Bucket]}
+          object: {key: [{prefix: inbox/}]}
+      Targets: [{Id: intake, Arn: !GetAtt IntakeQueue.Arn}]
+
+  RequestRule:
+    Type: AWS::Events::Rule
+    Condition: HasEventBus
+    Properties:
+      EventBusName: !Ref EventBus
+      EventPattern:
+        detail-type: [!Sub "moratus.${AWS::StackName}.batch"]
+      Targets: [{Id: intake, Arn: !GetAtt IntakeQueue.Arn}]
+
+  IntakeQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref IntakeQueue]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: ["sqs:SendMessage"]
+            Resource: [!GetAtt IntakeQueue.Arn]
+            Condition:
+              ArnEquals:
+                "aws:SourceArn":
+                  - !GetAtt InboxRule.Arn
+                  - !If [HasEventBus, !GetAtt RequestRule.Arn, !Ref AWS::NoValue]
+
+  NotifyFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/notify/
+      Role: !GetAtt NotifyRole.Arn
+      Timeout: 60
+      MemorySize: 256
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_NOTIFY: !Ref NotifyQueue
+          MORATUS_EVENT_BUS: !Ref EventBus
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt NotifyQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 10}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  NotifyRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns:
+        - !Ref WriteLogsPolicy
+      Policies:
+        - PolicyName: notify
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt NotifyQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt NotifyQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
+              - Effect: Allow
+                Action: ["secretsmanager:GetSecretValue"]
+                Resource: [!Ref VaultKeySecret]
+              - !If
+                - HasEventBus
+                - Effect: Allow
+                  Action: ["events:PutEvents"]
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBus}
+                - !Ref AWS::NoValue
+
+  NotifyQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 60
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt NotifyDeadLetters.Arn, maxReceiveCount: 10}
+
+  NotifyDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
   # ---- Recovery and purging
 
   SweepFunction:
@@ -1292,6 +1596,8 @@ Resources:
         Variables:
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
+          MORATUS_QUEUE_BATCH: !Ref BatchQueue
+          MORATUS_QUEUE_NOTIFY: !Ref NotifyQueue
           MORATUS_RETENTION_DAYS: !Ref RetentionDays
       Events:
         EveryMinute:
@@ -1360,6 +1666,27 @@ Resources:
             BatchSize: 1
             ScalingConfig: {MaximumConcurrency: 2}
             FunctionResponseTypes: [ReportBatchItemFailures]
+        Batch:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt BatchDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Intake:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt IntakeDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Notify:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt NotifyDeadLetters.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 2}
+            FunctionResponseTypes: [ReportBatchItemFailures]
 
   SweepRole:
     Type: AWS::IAM::Role
@@ -1389,9 +1716,16 @@ Resources:
                   - !GetAtt VideoDeadLetters.Arn
                   - !GetAtt MusicDeadLetters.Arn
                   - !GetAtt ConnectedAppDeadLetters.Arn
+                  - !GetAtt BatchDeadLetters.Arn
+                  - !GetAtt IntakeDeadLetters.Arn
+                  - !GetAtt NotifyDeadLetters.Arn
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
-                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
+                Resource:
+                  - !GetAtt TurnQueue.Arn
+                  - !GetAtt ValidateQueue.Arn
+                  - !GetAtt BatchQueue.Arn
+                  - !GetAtt NotifyQueue.Arn
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${Table.Arn}/index/due"]
@@ -1604,6 +1938,51 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
+  BatchAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt BatchQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1200
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  IntakeAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt IntakeQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  NotifyAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The queue's messages have been waiting too long for five minutes.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt NotifyQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 5
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
     Properties:
@@ -1615,6 +1994,8 @@ Resources:
               ["Moratus", "RunsFinished", "Stack", "${AWS::StackName}"],
               ["Moratus", "RunsFailed", "Stack", "${AWS::StackName}"],
               ["Moratus", "Retries", "Stack", "${AWS::StackName}"],
+              ["Moratus", "BatchesRefused", "Stack", "${AWS::StackName}"],
+              ["Moratus", "NoticesLost", "Stack", "${AWS::StackName}"],
               ["Moratus", "DeadLetters", "Stack", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Time of a run, p95", "region": "${AWS::Region}", "period": 60, "stat": "p95", "metrics": [
@@ -1640,7 +2021,10 @@ Resources:
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImageQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${VideoQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MusicQueue.QueueName}"],
-              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ConnectedAppQueue.QueueName}"]]}},
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ConnectedAppQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${BatchQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${IntakeQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${NotifyQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Invocations at once", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ApiFunction}"],
@@ -1654,6 +2038,9 @@ Resources:
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${VideoFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${MusicFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ConnectedAppFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${BatchFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${IntakeFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${NotifyFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${SweepFunction}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Function errors", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
@@ -1668,6 +2055,9 @@ Resources:
               ["AWS/Lambda", "Errors", "FunctionName", "${VideoFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${MusicFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${ConnectedAppFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${BatchFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${IntakeFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${NotifyFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${SweepFunction}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Requests turned away at a ceiling", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
@@ -1685,6 +2075,9 @@ Outputs:
   Bucket:
     Description: The bucket of files and large values.
     Value: !Ref Bucket
+  IntakeQueue:
+    Description: The queue that takes requests for batches.
+    Value: !Ref IntakeQueue
   Logs:
     Description: The log group of every function.
     Value: !Ref Logs

@@ -33,8 +33,9 @@ import schemathesis
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
-    if isinstance(case.body, dict) and isinstance(case.body.get("url"), str):
-        case.body["url"] = {url!r} + "?" * (len(case.body["url"]) > 2048) * 2048
+    for name in ("url", "webhook_url"):
+        if isinstance(case.body, dict) and isinstance(case.body.get(name), str):
+            case.body[name] = {url!r} + "?" * (len(case.body[name]) > 2048) * 2048
 """
 
 

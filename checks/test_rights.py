@@ -19,10 +19,11 @@ NEVER_SEEN = {
     "bedrock:InvokeModelWithResponseStream": "the model's client is not tapped",
 }
 SELDOM_USED = {
-    ("SweepFunction", "s3:PutObject"): "for the large entry that ends a run with many open calls",
+    ("BatchFunction", "s3:AbortMultipartUpload"): "for an archive whose upload broke off",
 }
 RESOURCES = {
     "table": arn("Table"),
+    "bus": {"Fn::Sub": "arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBus}"},
     "bucket": arn("Bucket"),
     "object": {"Fn::Sub": "${Bucket.Arn}/*"},
 }

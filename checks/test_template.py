@@ -14,7 +14,7 @@ from samtranslator.yaml_helper import yaml_parse
 TEMPLATE = Path(__file__).resolve().parent.parent / "template.yaml"
 REGION = "us-east-1"
 STREAM = "/v1/runs/{id}/stream"
-NOT_EXECUTORS = {"Api", "Stream", "Turn", "Validate", "Sweep"}
+NOT_EXECUTORS = {"Api", "Stream", "Turn", "Validate", "Sweep", "Batch", "Intake", "Notify"}
 
 
 @pytest.fixture(scope="module")
@@ -121,8 +121,12 @@ def test_only_validate_and_the_executor_itself_can_send_to_its_queue(resources):
 
 
 def test_no_right_is_granted_where_the_test_of_senders_would_miss_it(resources):
-    for kind in ("AWS::SQS::QueuePolicy", "AWS::IAM::Policy", "AWS::IAM::RolePolicy"):
+    for kind in ("AWS::IAM::Policy", "AWS::IAM::RolePolicy"):
         assert not of_type(resources, kind)
+    [opened] = of_type(resources, "AWS::SQS::QueuePolicy").values()
+    [sender] = opened["PolicyDocument"]["Statement"]
+    assert opened["Queues"] == [{"Ref": "IntakeQueue"}]
+    assert sender["Condition"]["ArnEquals"]["aws:SourceArn"][0] == arn("InboxRule")
     for policy in of_type(resources, "AWS::IAM::ManagedPolicy").values():
         assert set(policy) == {"PolicyDocument"}
     queues = [arn(queue) for queue in of_type(resources, "AWS::SQS::Queue")]
@@ -133,6 +137,7 @@ def test_no_right_is_granted_where_the_test_of_senders_would_miss_it(resources):
                 assert action.split(":")[0] in {
                     "bedrock",
                     "dynamodb",
+                    "events",
                     "logs",
                     "s3",
                     "secretsmanager",

@@ -222,5 +222,5 @@ def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, clie
     watched = json.dumps(stack.resources).replace("\\", "")
     watched = set(re.findall(r'"Moratus", (?:"MetricName": )?"(\w+)"', watched))
     assert {"RunsFailed", "DeadLetters"} <= watched
-    assert watched - {"Retries", "DeadLetters"} <= written
+    assert watched - {"Retries", "DeadLetters", "BatchesRefused", "NoticesLost"} <= written
     assert any(line.get("RunsFailed") == 1 for line in lines)

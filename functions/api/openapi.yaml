@@ -370,6 +370,155 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/batches:
+    post:
+      operationId: startBatch
+      summary: Start a batch
+      parameters:
+        - $ref: "#/components/parameters/BatchKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BatchRequest"}
+            examples:
+              questions:
+                value: {items: [{id: togg, input: "Togg kaç araç sattı?"}]}
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              additionalProperties: false
+              properties:
+                file: {type: string, format: binary, description: "CSV, TSV, XLSX, JSONL or text, as its name says."}
+                options: {type: string, description: "The same JSON, without `items`."}
+      responses:
+        "200":
+          description: A dry run.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, columns, items, bad_rows, errors]
+                properties:
+                  total: {type: integer}
+                  columns: {type: array, items: {type: string}}
+                  items: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/BatchItem"}}
+                  bad_rows: {type: integer}
+                  errors: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/Error"}}
+        "202":
+          description: The batch, which goes on by itself.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Batch"}
+          links:
+            batch: {operationId: getBatch, parameters: {id: "$response.body#/id"}}
+            items: {operationId: listItems, parameters: {id: "$response.body#/id"}}
+            cancel: {operationId: cancelBatch, parameters: {id: "$response.body#/id"}}
+            retry: {operationId: retryBatch, parameters: {id: "$response.body#/id"}}
+            delete: {operationId: deleteBatch, parameters: {id: "$response.body#/id"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/BatchConflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: listBatches
+      summary: List batches, newest first
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of batches.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Batch"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/batches/{id}:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+    get:
+      operationId: getBatch
+      summary: Read a batch
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteBatch
+      summary: Delete a batch with its items and results
+      responses:
+        "204":
+          description: Deleted. A running one was cancelled.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/batches/{id}/items:
+    get:
+      operationId: listItems
+      summary: List a batch's items, in the order given
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of items, which ends early at 1 MB.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/BatchItem"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/batches/{id}/cancel:
+    post:
+      operationId: cancelBatch
+      summary: Stop a batch, and wait up to 15 seconds for its results
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/batches/{id}/retry:
+    post:
+      operationId: retryBatch
+      summary: Start a new batch of this one's failed items
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/BatchKey"
+      responses:
+        "202": {$ref: "#/components/responses/Batch"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/BatchConflict"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/apps:
     get:
       operationId: listApps
@@ -509,8 +658,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [usage, limits]
+                required: [usage, limits, webhook_secret]
                 properties:
+                  webhook_secret: {type: string, description: What verifies this owner's webhooks.}
                   usage:
                     type: object
                     required: [date, input_tokens, output_tokens, active_runs]
@@ -533,12 +683,15 @@ paths:
                       max_active_runs: {type: integer}
                       max_writes_per_minute: {type: integer}
                       max_tokens_per_day: {type: integer}
+                      max_active_batches: {type: integer}
+                      max_batch_concurrency: {type: integer}
+                      max_batch_tokens: {type: integer}
                       max_jobs_per_day: {type: object, additionalProperties: {type: integer}}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
     delete:
       operationId: eraseMe
-      summary: Delete all of the owner's chats, runs, files and apps
+      summary: Delete all of the owner's chats, runs, files, batches and apps
       responses:
         "204":
           description: All are deleted. After a 503 some are, and a repeat goes on from there.
@@ -555,6 +708,11 @@ components:
 
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    BatchKey:
+      name: Idempotency-Key
+      in: header
+      description: For as long as the first batch is kept, a repeat gets that one.
+      schema: {type: string, minLength: 1, maxLength: 255}
     AppName:
       name: name
       in: path
@@ -597,13 +755,23 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/App"}
+    Batch:
+      description: The batch.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Batch"}
+    BatchConflict:
+      description: "`idempotency_conflict`, or for a retry `nothing_to_retry`."
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ErrorReply"}
     SignInFailed:
       description: "`sign_in_failed`, with the cause in its message."
       content:
         application/json:
           schema: {$ref: "#/components/schemas/ErrorReply"}
     Invalid:
-      description: "`invalid_request`, as an unknown field is too; or, for an app, `blocked_address`."
+      description: "`invalid_request`, as an unknown field is too; or, for an app or a webhook, `blocked_address`."
       content:
         application/json:
           schema: {$ref: "#/components/schemas/ErrorReply"}
@@ -673,7 +841,83 @@ components:
             max_tool_calls: {type: [integer, "null"], minimum: 0}
             max_tokens: {type: [integer, "null"], minimum: 1}
             max_seconds: {type: [integer, "null"], minimum: 1}
+        output_schema:
+          description: A JSON Schema of an object, for the run's `output`. Any property may come back null.
+          type: [object, "null"]
+        webhook_url: {type: [string, "null"], maxLength: 2048, description: Told when it ends or needs approval.}
         metadata: {type: [object, "null"], description: Returned with the run. At most 64 KB.}
+
+    BatchRequest:
+      description: The options of a run hold for every item, but the webhook hears only of the batch.
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items:
+          type: array
+          minItems: 1
+          maxItems: 10000
+          items:
+            type: object
+            required: [input]
+            additionalProperties: false
+            properties:
+              id: {type: [string, number, "null"], description: "Its place, from 1, by default."}
+              input: {type: string, minLength: 1}
+        template: {type: [string, "null"], description: "For a file: the request, with `{Column}` filled in."}
+        name: {type: [string, "null"], description: Names its result files.}
+        concurrency: {type: [integer, "null"], minimum: 1}
+        max_total_tokens: {type: [integer, "null"], minimum: 1}
+        dry_run: {type: [boolean, "null"]}
+        locale: {$ref: "#/components/schemas/RunRequest/properties/locale"}
+        instructions: {$ref: "#/components/schemas/RunRequest/properties/instructions"}
+        tools: {$ref: "#/components/schemas/RunRequest/properties/tools"}
+        limits: {$ref: "#/components/schemas/RunRequest/properties/limits"}
+        output_schema: {$ref: "#/components/schemas/RunRequest/properties/output_schema"}
+        webhook_url: {$ref: "#/components/schemas/RunRequest/properties/webhook_url"}
+        metadata: {$ref: "#/components/schemas/RunRequest/properties/metadata"}
+    Batch:
+      type: object
+      required: [id, name, status, counts, usage, error, results, created_at, finished_at]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        status: {type: string, enum: [running, completed, failed, cancelled]}
+        counts:
+          type: object
+          required: [total, completed, failed, cancelled]
+          properties:
+            total: {type: integer}
+            completed: {type: integer}
+            failed: {type: integer}
+            cancelled: {type: integer}
+        usage: {$ref: "#/components/schemas/Usage"}
+        error: {$ref: "#/components/schemas/ErrorOrNull"}
+        results:
+          type: object
+          required: [workbook, jsonl, archive]
+          properties:
+            workbook: {$ref: "#/components/schemas/FileOrNull"}
+            jsonl: {$ref: "#/components/schemas/FileOrNull"}
+            archive: {$ref: "#/components/schemas/FileOrNull"}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
+    BatchItem:
+      type: object
+      required: [id, input, status, run_id, text, output, sources, files, stop_reason, error]
+      properties:
+        id: {type: string}
+        input: {type: string}
+        status: {type: string, enum: [queued, running, completed, failed, cancelled]}
+        run_id: {type: [string, "null"]}
+        text: {type: [string, "null"], description: The final answer.}
+        output: {type: [object, "null"]}
+        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}}
+        stop_reason: {$ref: "#/components/schemas/StopReason"}
+        error: {$ref: "#/components/schemas/ErrorOrNull"}
+    FileOrNull:
+      oneOf: [{$ref: "#/components/schemas/File"}, {type: "null"}]
 
     Run:
       type: object

@@ -1,6 +1,7 @@
 //! What `docs/performance.md` reports. The program is also its own page parser and document writer,
 //! so that it is the only one to build.
 
+mod batches;
 mod documents;
 mod load;
 mod media;
@@ -20,9 +21,10 @@ fn main() {
         Some("reliability") => reliability(),
         Some("reading") => reading::run(),
         Some("documents") => documents::run(),
+        Some("batches") => batches::run(),
         Some("media") => media::run(),
         Some("write") => moratus_tests::writing::write_files(arguments),
-        _ => panic!("name a benchmark: reliability, reading, documents or media"),
+        _ => panic!("name a benchmark: reliability, reading, documents, media or batches"),
     }
 }
 

@@ -30,6 +30,7 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
     let id = match path.split('/').nth(2).unwrap() {
         "conversations" => &run["conversation_id"],
         "files" => &run["files"][0]["id"],
+        "batches" => &run["batch_id"],
         _ => &run["id"],
     };
     let url = format!("{}{path}", world.base)
@@ -44,6 +45,7 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
         ("POST", "/v1/runs") => {
             request.json(&json!({"input": "Hi", "conversation_id": run["conversation_id"]}))
         }
+        ("POST", "/v1/batches") => request.json(&json!({"items": [{"input": "Hi"}]})),
         ("PATCH", _) => request.json(&json!({"title": "Mine now"})),
         (_, "/v1/runs/{id}/calls/{call_id}/approval") => request.json(&json!({"approve": true})),
         _ => request,
@@ -176,24 +178,28 @@ async fn no_route_shows_or_changes_what_another_owner_has() {
     operations.retain(|(_, path)| !path.contains("{name}"));
     for own in [&credentials[0], &credentials[3]] {
         let owner = Client::new(world.base.clone(), own);
-        let run = make_document(&owner).await;
+        let document = make_document(&owner).await;
+        let batch = owner.batch(json!({"items": [{"input": "Hi"}]})).await;
+        let mut run = document.clone();
+        run["batch_id"] = batch["id"].clone();
         for other in credentials.iter().filter(|other| *other != own) {
             for operation in &operations {
                 let reply = ask(&world, operation, &run, other).await;
-                if operation.1.contains('{') || operation.0 == Method::POST {
+                if operation.1.contains('{') || operation.1 == "/v1/runs" {
                     assert_eq!(reply.refusal(), (404, "not_found"), "{operation:?}");
                 }
                 let seen = reply.json.to_string();
                 assert!(!seen.contains(text(&run["conversation_id"])), "{seen}");
+                assert!(!seen.contains(text(&batch["id"])), "{seen}");
             }
         }
-        assert_eq!(owner.finished(&run).await, run);
+        assert_eq!(owner.finished(&run).await, document);
 
         // The same requests are good ones, as their owner shows.
         operations.sort_by_key(|(method, _)| *method == Method::DELETE);
         for operation in &operations {
             let reply = ask(&world, operation, &run, own).await;
-            let is_found = reply.status < 300 || reply.refusal().1 == "approval_closed";
+            let is_found = reply.status < 300 || reply.status == 409;
             assert!(is_found, "{operation:?}: {reply:?}");
         }
     }

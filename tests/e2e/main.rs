@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod apps;
+mod batches;
 mod calls;
 mod cancel;
 mod chats;
@@ -14,7 +15,9 @@ mod idempotency;
 mod limits;
 mod media;
 mod model_errors;
+mod notices;
 mod oidc;
+mod output;
 mod page;
 mod polling;
 mod providers;

@@ -31,7 +31,7 @@ async fn every_worker_reads_a_large_entry_and_waits_out_a_dead_attempt() {
     let calls = world.aws.take();
     // The engines and apps have their own tests, in `media` and `apps`.
     let is_engine = |queue: &str| ENGINES.iter().any(|engine| engine.tool.queue == queue);
-    for worker in wiring::queues()
+    for worker in wiring::run_queues()
         .filter(|queue| !is_engine(queue) && *queue != APP_QUEUE)
         .chain(["stream"])
     {

@@ -134,7 +134,9 @@ fn each_reader_has_a_queue_whose_dead_letters_go_to_sweep() {
         let is_own = dead_letters.insert(id(&redrive["deadLetterTargetArn"]));
         assert!(is_own, "{reader} shares a dead-letter queue");
         let hidden = allowed(reader, "sqs:ChangeMessageVisibility");
-        assert_eq!(hidden, queues_read_by(reader), "{reader}");
+        let has_lease = wiring::run_queues().any(|queue| queue == reader);
+        let own = queues_read_by(reader).into_iter().filter(|_| has_lease);
+        assert_eq!(hidden, own.collect(), "{reader}");
     }
     assert_eq!(queues_read_by("sweep"), dead_letters);
     assert_eq!(all_of("AWS::SQS::Queue").count(), 2 * dead_letters.len());
@@ -197,14 +199,17 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
         }
         for engine in ENGINES
             .iter()
-            .filter(|engine| [engine.tool.queue, "api"].contains(&name))
+            .filter(|engine| [engine.tool.queue, "api", "intake"].contains(&name))
         {
             read.extend([engine.setting, engine.per_day.0].map(String::from));
         }
         if !events(name, "Api").is_empty() {
             read.extend(settings_in(&root().join("shared/http/src")));
         }
-        if ["api", APP_QUEUE].contains(&name) {
+        if ["api", "intake"].contains(&name) {
+            read.extend(settings_in(&root().join("shared/admission/src")));
+        }
+        if ["api", "intake", APP_QUEUE].contains(&name) {
             read.extend(settings_in(&root().join("shared/apps/src")));
         }
         let read: BTreeSet<_> = read
@@ -224,10 +229,10 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
             let spelled = format!("MORATUS{}", parameter.to_uppercase());
             assert_eq!(spelled, setting.replace('_', ""), "{name}");
             let default = &TEMPLATE["Parameters"][parameter]["Default"];
-            // Other defaults belong to the code. The model's differs: only AWS has a role.
+            // Other defaults belong to the code. These two differ: only AWS has a role, and a bus.
             let is_made = TEMPLATE["Resources"][parameter].is_object();
             assert!(
-                *default == "" || parameter == "Model" || is_made,
+                *default == "" || ["Model", "EventBus"].contains(&parameter) || is_made,
                 "{parameter}"
             );
             secrets.extend(setting.ends_with("_SECRET").then_some(parameter));

@@ -127,6 +127,8 @@ impl HttpConnector for Tapped<SharedHttpConnector> {
         let (fault, inner) = (self.tap.see(&call), self.inner.clone());
         HttpConnectorFuture::new(async move {
             match fault {
+                // No bus is embedded, so the record of this call is all that there is of an event.
+                None if call.operation == "PutEvents" => Ok(reply(200, "{}")),
                 None => inner.call(request).await,
                 Some(Fault::CrashBefore) => crash(),
                 Some(Fault::CrashAfter) => inner.call(request).await.map(|_| crash()),

@@ -2,12 +2,14 @@
 
 pub mod apps;
 pub mod aws;
+pub mod batches;
 pub mod client;
 pub mod demo;
 pub mod engines;
 pub mod fixture;
 pub mod hostile;
 pub mod issuer;
+pub mod listener;
 pub mod measure;
 pub mod model;
 pub mod pdf;

@@ -41,6 +41,9 @@ fn rights(call: &AwsCall, request: &HttpRequest) -> Vec<Value> {
         };
         return vec![json!({"action": format!("s3:{action}"), "resource": resource})];
     }
+    if operation == "PutEvents" {
+        return vec![json!({"action": "events:PutEvents", "resource": "bus"})];
+    }
     if let Some(url) = body["QueueUrl"].as_str() {
         let queue = format!("queue/{}", url.rsplit('/').next().unwrap());
         return vec![json!({"action": format!("sqs:{operation}"), "resource": queue})];

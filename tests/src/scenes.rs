@@ -83,6 +83,10 @@ pub fn script(asked: &Asked) -> Say {
             )
         }
         ("Edit", _) => say("Güncelledim."),
+        _ if asked.body["tools"].to_string().contains("submit_result") => {
+            crate::batches::research(asked)
+        }
+        ("Item", _) => crate::batches::echo(asked),
         ("Mail", 0) => {
             let message =
                 json!({"to": "team@example.com\u{202e}", "body": "<b>We launch on Monday.</b>"});

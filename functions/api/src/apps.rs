@@ -26,7 +26,11 @@ pub async fn list(
 ) -> Result<Json<Value>, ApiError> {
     let after = paging.after(|name| is_app_name(name).then(|| name.to_owned()))?;
     let after = after.unwrap_or_default();
-    let (views, has_more) = api.apps.views(&owner, &after, paging.limit()).await?;
+    let (views, has_more) = api
+        .admission
+        .apps
+        .views(&owner, &after, paging.limit())
+        .await?;
     let next = views
         .last()
         .filter(|_| has_more)
@@ -40,9 +44,10 @@ pub async fn put(
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Json<View>, ApiError> {
-    let wish = body::fields(body::read_json(body).await?)?;
-    api.admit_write(&owner).await?;
-    api.apps
+    let wish = body::read(body).await?;
+    api.admission.admit_write(&owner).await?;
+    api.admission
+        .apps
         .put(&owner, &name, wish)
         .await
         .map(Json)
@@ -55,7 +60,11 @@ pub async fn remove(
     Caller(owner): Caller,
     Path(name): Path<String>,
 ) -> Result<StatusCode, ApiError> {
-    api.apps.remove(&owner, &name).await.map_err(refusal)?;
+    api.admission
+        .apps
+        .remove(&owner, &name)
+        .await
+        .map_err(refusal)?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -65,9 +74,13 @@ pub async fn begin_sign_in(
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Json<SignIn>, ApiError> {
-    let request = body::fields(body::read_json(body).await?)?;
-    api.admit_write(&owner).await?;
-    let begun = api.apps.begin_sign_in(&owner, &name, request).await;
+    let request = body::read(body).await?;
+    api.admission.admit_write(&owner).await?;
+    let begun = api
+        .admission
+        .apps
+        .begin_sign_in(&owner, &name, request)
+        .await;
     begun.map(Json).map_err(refusal)
 }
 
@@ -77,9 +90,13 @@ pub async fn finish_sign_in(
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Json<View>, ApiError> {
-    let Return { returned_to } = body::fields(body::read_json(body).await?)?;
-    api.admit_write(&owner).await?;
-    let finished = api.apps.finish_sign_in(&owner, &name, &returned_to).await;
+    let Return { returned_to } = body::read(body).await?;
+    api.admission.admit_write(&owner).await?;
+    let finished = api
+        .admission
+        .apps
+        .finish_sign_in(&owner, &name, &returned_to)
+        .await;
     finished.map(Json).map_err(refusal)
 }
 

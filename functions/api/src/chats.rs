@@ -15,7 +15,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::paging::{PAGE_BYTES, Paging, page};
-use crate::runs::stop;
 use crate::{Api, body};
 
 const MAX_TITLE_CHARS: usize = 500;
@@ -34,7 +33,7 @@ impl Api {
         while let Some(chat) = store.chat(id).await? {
             let run = store.load(&chat.latest()).await?;
             let run = run.context("a chat's latest run is missing")?;
-            let run = stop(&self.services, run).await?;
+            let run = self.services.cancel(run).await?;
             store.bury(&run.id, run.updated_at).await?;
         }
         Ok(())
@@ -113,16 +112,16 @@ pub async fn rename(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Json<Value>, ApiError> {
-    let json = body::read_json(body).await;
+    let json = body::read(body).await;
     let chat = api.chat(&owner, &id).await?;
-    let Rename { title } = body::fields(json?)?;
+    let Rename { title } = json?;
     if title.trim().is_empty() || title.chars().count() > MAX_TITLE_CHARS {
         let message = format!("must have 1 to {MAX_TITLE_CHARS} characters");
         return Err(ApiError::invalid_fields(vec![Detail::new(
             "/title", message,
         )]));
     }
-    api.admit_write(&owner).await?;
+    api.admission.admit_write(&owner).await?;
     api.services.store.rename(&chat.id, &title).await?;
     Ok(Json(view(&api.chat(&owner, &id).await?)))
 }
@@ -133,7 +132,7 @@ pub async fn delete(
     Path(id): Path<String>,
 ) -> Result<StatusCode, ApiError> {
     let chat = api.chat(&owner, &id).await?;
-    api.admit_write(&owner).await?;
+    api.admission.admit_write(&owner).await?;
     api.delete_chat(&chat.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

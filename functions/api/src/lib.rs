@@ -1,20 +1,20 @@
 //! Every route but the event stream.
 
-mod allowance;
 mod apps;
+mod batches;
 mod body;
 mod chats;
 mod files;
+mod language;
 mod me;
-mod offer;
 mod openapi;
 mod page;
 mod paging;
 mod poll;
 mod runs;
 mod start;
-
-use std::sync::Arc;
+mod tools;
+mod upload;
 
 use axum::Router;
 use axum::extract::FromRef;
@@ -23,20 +23,17 @@ use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::{get, post, put};
-use moratus_apps::Apps;
+use moratus_admission::Admission;
 use moratus_http::{Credentials, Origins, with_json_errors};
+use moratus_runtime::webhook_key::WebhookKeys;
 use moratus_runtime::{Services, Settings};
-
-use allowance::Allowance;
-use offer::Offer;
 
 #[derive(Clone)]
 struct Api {
     services: Services,
     credentials: Credentials,
-    allowance: Allowance,
-    offer: Arc<Offer>,
-    apps: Apps,
+    admission: Admission,
+    webhook_keys: WebhookKeys,
 }
 
 impl FromRef<Api> for Credentials {
@@ -52,7 +49,6 @@ impl FromRef<Api> for Services {
 }
 
 pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router> {
-    let allowance = Allowance::from_settings(settings)?;
     let chat = get(chats::read).patch(chats::rename).delete(chats::delete);
     let routes = Router::new()
         .route("/", get(page::index))
@@ -72,7 +68,15 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/conversations/{id}/runs", get(chats::runs))
         .route("/v1/files/{id}", get(files::read))
         .route("/v1/me", get(me::read).delete(me::erase))
-        .route("/v1/tools", get(offer::list))
+        .route("/v1/tools", get(tools::list))
+        .route("/v1/batches", get(batches::list).post(batches::start))
+        .route(
+            "/v1/batches/{id}",
+            get(batches::read).delete(batches::delete),
+        )
+        .route("/v1/batches/{id}/items", get(batches::items))
+        .route("/v1/batches/{id}/cancel", post(batches::cancel))
+        .route("/v1/batches/{id}/retry", post(batches::retry))
         .route("/v1/apps", get(apps::list))
         .route("/v1/apps/{name}", put(apps::put).delete(apps::remove))
         .route(
@@ -80,11 +84,10 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
             post(apps::begin_sign_in).put(apps::finish_sign_in),
         )
         .with_state(Api {
-            apps: Apps::new(&services, settings)?,
+            admission: Admission::new(&services, settings)?,
+            webhook_keys: WebhookKeys::new(settings.required("MORATUS_VAULT_KEY")?),
             credentials: Credentials::new(&services, settings)?,
             services,
-            allowance,
-            offer: Arc::new(Offer::from_settings(settings)?),
         });
     let routes = with_json_errors(routes).layer(map_response(mark_private));
     Ok(Origins::from_settings(settings)?.applied_to(routes))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller};
 use moratus_runtime::clock;
@@ -29,9 +29,10 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
             "output_tokens": usage.output_tokens,
             "active_runs": active_runs,
         },
-        "limits": api.allowance,
+        "limits": api.admission.allowance,
+        "webhook_secret": api.webhook_keys.secret_of(&owner),
     });
-    for (tool, most) in &api.offer.jobs_per_day {
+    for (tool, most) in &api.admission.offer.jobs_per_day {
         me["usage"]["jobs"][tool] = store.jobs_on(&owner, tool, now).await?.into();
         me["limits"]["max_jobs_per_day"][tool] = json!(most);
     }
@@ -40,16 +41,18 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
 
 /// Today's counts stay, or erasing would renew a spent budget.
 pub async fn erase(State(api): State<Api>, Caller(owner): Caller) -> Result<StatusCode, ApiError> {
-    api.admit_write(&owner).await?;
-    api.apps.remove_all(&owner).await?;
+    api.admission.admit_write(&owner).await?;
+    api.admission.apps.remove_all(&owner).await?;
     let end = Instant::now() + ERASING_TIME;
     // Always from the top, since a run that ends meanwhile moves its chat there.
     while Instant::now() < end {
         let store = &api.services.store;
         let chats = store.chats(&owner, None, CHATS_AT_ONCE).await?;
-        if chats.is_empty() {
+        let batches = store.batches(&owner, None, CHATS_AT_ONCE).await?;
+        if chats.is_empty() && batches.is_empty() {
             return Ok(StatusCode::NO_CONTENT);
         }
+        try_join_all(batches.iter().map(|batch| api.delete_batch(&batch.id))).await?;
         let deleted = join_all(chats.iter().map(|chat| api.delete_chat(&chat.id))).await;
         deleted.into_iter().collect::<anyhow::Result<()>>()?;
     }

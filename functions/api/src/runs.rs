@@ -1,7 +1,5 @@
 //! One call of a run, its approval, and cancelling.
 
-use std::sync::Arc;
-
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -9,7 +7,6 @@ use moratus_core::decide::Command;
 use moratus_core::event::Event;
 use moratus_core::fact::Answer;
 use moratus_core::problem::{Code, Detail};
-use moratus_core::run::Run;
 use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
 use moratus_runtime::Services;
 use serde::Deserialize;
@@ -66,7 +63,7 @@ pub async fn approval(
     Path((id, call_id)): Path<(String, String)>,
     body: Body,
 ) -> Result<Json<Value>, ApiError> {
-    let Decision { approve, reason } = body::fields(body::read_json(body).await?)?;
+    let Decision { approve, reason } = body::read(body).await?;
     if reason
         .as_ref()
         .is_some_and(|it| it.chars().count() > MAX_REASON_CHARS)
@@ -83,7 +80,12 @@ pub async fn approval(
         reason,
     };
     let run = store.update(run, &answer).await?;
-    if let Err(error) = queues.send(run.first_reminders()).await {
+    let nudges = run
+        .first_reminders()
+        .into_iter()
+        .chain(run.herald())
+        .collect();
+    if let Err(error) = queues.send(nudges).await {
         tracing::warn!(error = format!("{error:#}"), "a nudge is left to sweep");
     }
     let why_not = match (run.call(&call_id).and_then(|call| call.answer), approve) {
@@ -105,16 +107,5 @@ pub async fn cancel(
     Path(id): Path<String>,
 ) -> Result<Json<Value>, ApiError> {
     let run = visible_run(&services.store, &run_id(&owner, &id)?).await?;
-    Ok(Json(stop(&services, run).await?.view()))
-}
-
-/// Ends a run, and has the providers of its jobs told.
-pub async fn stop(services: &Services, run: Arc<Run>) -> anyhow::Result<Arc<Run>> {
-    let run = services.store.update(run, &Command::Cancel).await?;
-    let reminders = run.abandoned_jobs().map(|call| run.reminder(call.work()));
-    let reminders = Vec::from_iter(reminders);
-    if let Err(error) = services.queues.send(reminders).await {
-        tracing::warn!(error = format!("{error:#}"), "a recall is left to sweep");
-    }
-    Ok(run)
+    Ok(Json(services.cancel(run).await?.view()))
 }

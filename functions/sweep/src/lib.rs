@@ -1,5 +1,7 @@
 //! The safety net: nudges work whose message was lost, expires approvals, applies retention, and purges.
 
+mod batches;
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,6 +10,7 @@ use futures::{StreamExt, stream};
 use moratus_core::decide::Command;
 use moratus_core::ids::RunId;
 use moratus_core::time::Time;
+use moratus_core::work::{Errand, Nudge};
 use moratus_runtime::metrics::{self, Metric};
 use moratus_runtime::store::{Chat, DAY, Due, Recall};
 use moratus_runtime::worker::{Consumer, Delivery};
@@ -48,6 +51,8 @@ impl Sweep {
                 tracing::warn!(run = %recall.run, error = format!("{error:#}"), "a recall was not swept");
             }
         }
+        self.sweep_batches(now).await?;
+        self.sweep_notices(now).await?;
         if let Some(retention) = self.retention {
             self.each(Due::Idle, now - retention, |chat| async move {
                 store.bury(&chat.latest(), chat.due_at).await.map(drop)
@@ -170,6 +175,13 @@ impl Consumer for Sweep {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
         tracing::error!("a message went to its dead-letter queue");
         metrics::record(&[Metric::Count("DeadLetters", 1)]);
-        self.recheck(delivery.nudge.run, clock::now()).await
+        if let Ok(Nudge { run, .. }) = serde_json::from_str(&delivery.body) {
+            return self.recheck(run, clock::now()).await;
+        }
+        match serde_json::from_str::<Errand>(&delivery.body) {
+            // Its batch or notice is in the index, where the next pass finds it.
+            Ok(_) => Ok(()),
+            Err(_) => self.return_request(&delivery).await,
+        }
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use moratus_core::catalogue::{self, AppTool};
+use moratus_core::catalogue::{self, AppTool, RESULT_TOOL};
 use moratus_core::json::digest;
 use moratus_core::limits::Usage;
 use moratus_core::run::Run;
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::message::Message;
 use crate::provider::{Completion, Model, Rules};
 
+const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done and before your final answer. Use null for whatever you could not find: never guess.";
 const MAX_PLAIN_ID_BYTES: usize = 64;
 
 #[derive(Clone, Default)]
@@ -63,10 +64,15 @@ impl Prompt {
             name: tool.name,
             description: tool.description,
         });
+        let result = run.options.output_schema.as_ref().map(|schema| Declared {
+            name: RESULT_TOOL.to_owned(),
+            description: RESULT_DESCRIPTION.to_owned(),
+            schema: moratus_schema::declared(schema),
+        });
         Prompt {
             system: system_prompt(run, model),
-            tools: tools.chain(app_tools).collect(),
-            must_answer: run.limit.is_some(),
+            tools: tools.chain(app_tools).chain(result).collect(),
+            must_answer: run.limit.is_some() && !run.owes_output(),
             cache_key: digest(&run.id.chat.to_string().into()),
             ..Prompt::default()
         }

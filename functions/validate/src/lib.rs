@@ -3,7 +3,9 @@
 mod addresses;
 mod apps;
 mod documents;
+mod foreign;
 mod gate;
+mod output;
 mod provenance;
 mod rules;
 mod urls;
@@ -12,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use moratus_core::catalogue::{Arguments, ReadWebpage, app_of};
+use moratus_core::catalogue::{Arguments, RESULT_TOOL, ReadWebpage, app_of};
 use moratus_core::decide::{Outcome, Verdict};
 use moratus_core::fact::{Body, Permit};
 use moratus_core::run::Call;
@@ -75,6 +77,9 @@ impl Validator {
         }
         let (run, bucket) = (&attempt.run, &attempt.services.bucket);
         let sent = bucket.whole_arguments(call).await?;
+        if let (RESULT_TOOL, Some(schema)) = (call.name.as_str(), &run.options.output_schema) {
+            return output::judge(schema, sent).await;
+        }
         if app_of(&call.name).is_some() && run.options.tools.contains(&call.name) {
             return apps::judge(attempt, &call.name, sent, self.approval_wait).await;
         }

@@ -46,6 +46,10 @@ impl BuiltIn {
         settings.set("MORATUS_MODEL", format!("chat/{name}"));
         settings.set("MORATUS_MODEL_URL", model.serve(&random::secret()).await?);
         settings.set("MORATUS_MODEL_CONTEXT", context.to_string());
+        // It writes one reply at a time.
+        if settings.text("MORATUS_MAX_BATCH_CONCURRENCY").is_none() {
+            settings.set("MORATUS_MAX_BATCH_CONCURRENCY", "1");
+        }
         if settings.text("MORATUS_MAX_STEPS").is_none() {
             settings.set("MORATUS_MAX_STEPS", DEFAULT_MAX_STEPS);
         }

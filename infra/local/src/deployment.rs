@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +22,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use crate::DataDir;
 use crate::browsers::Allowed;
 use crate::embedded::{self, BUCKET, QueueUrls, TABLE};
+use crate::inbox::Inbox;
 use crate::pump::{LONG_POLL, Pump};
 use crate::wiring::{self, FUNCTIONS, Function, Kind};
 
@@ -58,7 +60,8 @@ pub struct Deployment {
     /// The settings with the table, the bucket and every queue added.
     pub settings: Settings,
     _stop: DropGuard,
-    _data: DataDir,
+    tasks: Tasks,
+    data: DataDir,
 }
 
 /// Tasks that end with their deployment.
@@ -76,6 +79,14 @@ impl Tasks {
 }
 
 impl Deployment {
+    /// Takes files from the folder `inbox` of the data, which it gives, and links `outbox` beside it.
+    pub fn watch_inbox(&self, default_owner: &str) -> Result<PathBuf> {
+        let inbox = Inbox::open(self.data.path(), default_owner, &self.aws, &self.settings)?;
+        let folder = inbox.folder.clone();
+        self.tasks.spawn(inbox.watch());
+        Ok(folder)
+    }
+
     pub async fn start(data: DataDir, mut config: Config) -> Result<Deployment> {
         // Every invocation holds a few sockets, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(u64::MAX).ok();
@@ -127,7 +138,8 @@ impl Deployment {
             settings: host.settings_with(wiring::queues()),
             aws: host.aws,
             _stop: stop,
-            _data: data,
+            tasks: host.tasks,
+            data,
         })
     }
 }

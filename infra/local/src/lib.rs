@@ -6,6 +6,7 @@ mod built_in;
 mod data;
 mod deployment;
 mod embedded;
+mod inbox;
 mod pump;
 mod storage;
 pub mod wiring;

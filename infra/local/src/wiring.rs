@@ -7,7 +7,7 @@ use moratus_core::catalogue::{
     APP_QUEUE, Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage,
     WebSearch,
 };
-use moratus_core::work::{TURN_QUEUE, VALIDATE_QUEUE};
+use moratus_core::work::{BATCH_QUEUE, INTAKE_QUEUE, NOTIFY_QUEUE, TURN_QUEUE, VALIDATE_QUEUE};
 use moratus_media::Medium;
 use moratus_runtime::worker::Consumer;
 use moratus_runtime::{Services, Settings};
@@ -32,7 +32,7 @@ pub enum Kind {
     Sweep,
 }
 
-pub const FUNCTIONS: [Function; 12] = [
+pub const FUNCTIONS: [Function; 15] = [
     routes("api", 29, moratus_api::router),
     routes("stream", 900, moratus_stream::router),
     reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
@@ -54,6 +54,9 @@ pub const FUNCTIONS: [Function; 12] = [
     engine::<GenerateVideo>(600),
     engine::<GenerateMusic>(300),
     reader(APP_QUEUE, 300, 64, moratus_connected_app::consumer),
+    reader(BATCH_QUEUE, 900, 8, moratus_batch::consumer),
+    reader(INTAKE_QUEUE, 120, 2, moratus_intake::consumer),
+    reader(NOTIFY_QUEUE, 60, 32, moratus_notify::consumer),
     Function {
         name: "sweep",
         timeout_seconds: 120,
@@ -103,8 +106,12 @@ impl Function {
     pub fn sends_to(&self) -> Vec<&'static str> {
         match self.name {
             "stream" => Vec::new(),
-            "api" | "sweep" | TURN_QUEUE => vec![TURN_QUEUE, VALIDATE_QUEUE],
-            VALIDATE_QUEUE => queues().collect(),
+            "api" => vec![TURN_QUEUE, VALIDATE_QUEUE, BATCH_QUEUE],
+            "sweep" | TURN_QUEUE => vec![TURN_QUEUE, VALIDATE_QUEUE, BATCH_QUEUE, NOTIFY_QUEUE],
+            VALIDATE_QUEUE => run_queues().collect(),
+            BATCH_QUEUE => vec![TURN_QUEUE, VALIDATE_QUEUE, NOTIFY_QUEUE],
+            INTAKE_QUEUE => vec![BATCH_QUEUE],
+            NOTIFY_QUEUE => vec![NOTIFY_QUEUE],
             executor => vec![TURN_QUEUE, executor],
         }
     }
@@ -115,4 +122,9 @@ pub fn queues() -> impl Iterator<Item = &'static str> {
         .iter()
         .filter(|function| matches!(function.kind, Kind::Queue { .. }));
     readers.map(|function| function.name)
+}
+
+/// Those whose readers work on a run's log, under a lease.
+pub fn run_queues() -> impl Iterator<Item = &'static str> {
+    queues().filter(|queue| ![BATCH_QUEUE, INTAKE_QUEUE, NOTIFY_QUEUE].contains(queue))
 }

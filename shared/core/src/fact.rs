@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::catalogue::Retry;
 use crate::event::Event;
+use crate::ids::BatchId;
 use crate::limits::{Limits, StopReason, Usage};
 use crate::locale::Locale;
 use crate::output::{Source, StoredText};
@@ -33,6 +34,11 @@ pub enum Fact {
     },
     /// An attempt failed, and the next may start at `until`.
     Released {
+        work: Work,
+        until: Time,
+    },
+    /// The model is rate-limited. For a batch's item that is a wait until then, and no failure.
+    Throttled {
         work: Work,
         until: Time,
     },
@@ -82,6 +88,8 @@ pub enum Fact {
     /// Sources of the chat's earlier runs that this one finds, reads or cites again.
     Recalled(Vec<Source>),
     Cited(Vec<u32>),
+    /// The result that passed the run's `output_schema`.
+    Output(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,6 +113,23 @@ pub struct Options {
     pub metadata: Map<String, Value>,
     /// How many sources the chat's earlier runs numbered.
     pub earlier_sources: u32,
+    /// As the caller gave it, but that every property may be null.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webhook_url: Option<String>,
+    /// Whether its end and its waits are told, by webhook or as events.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_announced: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<Member>,
+}
+
+/// Which item of which batch a run is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub id: BatchId,
+    pub slot: u32,
 }
 
 /// What the model is shown of a long chat. It holds for later runs too, until there is another.

@@ -5,6 +5,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::json::digest;
 
 /// Whose data it is. The prefix keeps owners of different kinds of credential apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,6 +27,20 @@ impl Owner {
     /// Holds what the operator offers to everyone. No caller is this owner.
     pub fn operator() -> Owner {
         Owner("operator".to_owned())
+    }
+
+    /// Whether a key's owner can be named by a folder of the inbox.
+    pub fn is_folder_name(name: &str) -> bool {
+        let is_plain = |c: char| c.is_alphanumeric() || "_.@-".contains(c);
+        name.len() <= 100 && name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain)
+    }
+
+    /// The owner's part of the outbox. No two owners share one.
+    pub fn folder(&self) -> String {
+        match self.key_name().filter(|name| Owner::is_folder_name(name)) {
+            Some(name) => name.to_owned(),
+            None => format!("_{}", digest(&json!(self))),
+        }
     }
 
     pub fn key_name(&self) -> Option<&str> {
@@ -47,6 +65,13 @@ const TOKEN_BYTES: usize = 12;
 impl ChatId {
     pub fn new(owner: Owner, random: [u8; TOKEN_BYTES]) -> ChatId {
         let token = hex::encode(random);
+        ChatId { owner, token }
+    }
+
+    /// The same for the same seed, so that making it twice makes one.
+    pub fn derived(owner: &Owner, seed: &Value) -> ChatId {
+        let token = hex::encode(&Sha256::digest(seed.to_string())[..TOKEN_BYTES]);
+        let owner = owner.clone();
         ChatId { owner, token }
     }
 
@@ -117,6 +142,34 @@ impl RunId {
 impl fmt::Display for RunId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "run_{}_{}", self.chat.token, self.number)
+    }
+}
+
+/// A batch keeps its rows and objects as a chat does, under a chat id that no chat has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BatchId(pub ChatId);
+
+impl BatchId {
+    pub fn parse(owner: &Owner, id: &str) -> Option<BatchId> {
+        ChatId::with_token(owner, id.strip_prefix("batch_")?).map(BatchId)
+    }
+
+    pub fn of_file(owner: &Owner, file_id: &str) -> Option<BatchId> {
+        BatchId::parse(owner, file_id.strip_prefix("file_")?.rsplit_once('_')?.0)
+    }
+
+    pub fn file_id(&self, kind: &str) -> String {
+        format!("file_{self}_{kind}")
+    }
+
+    pub fn owner(&self) -> &Owner {
+        self.0.owner()
+    }
+}
+
+impl fmt::Display for BatchId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "batch_{}", self.0.token)
     }
 }
 

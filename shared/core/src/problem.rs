@@ -48,7 +48,7 @@ pub enum Code {
     InvalidRequest,
     /// Request: No valid key or token
     Unauthorized,
-    /// Request: `moratus serve` was reached by a `Host`, or from an `Origin`, that no flag names
+    /// Request: `moratus serve` was reached by a `Host`, or from an `Origin`, that no flag names; or an app that is offered to everyone cannot be removed
     Forbidden,
     /// Request: No such thing for this owner
     /// Gate: `file_id` names no document of this owner
@@ -59,15 +59,17 @@ pub enum Code {
     IdempotencyConflict,
     /// Request: The chat has an active run
     ConversationBusy,
+    /// Request: The batch is still running, or has no failed item
+    NothingToRetry,
     /// Request: The call does not wait for an approval: it never did, it was decided otherwise, it expired, or its run ended
     ApprovalClosed,
     /// Request: The app, or its sign-in service, could not be used to sign in; the message says why
     SignInFailed,
     /// Request: The body is over 4 MB
-    /// Gate: The arguments of a call that needs approval are over 256 KB
+    /// Gate: The arguments of a call that needs approval, or of a result, are over 256 KB
     /// Call: A page, a document, a generated file or an app's reply is past a limit, which the message names
     TooLarge,
-    /// Request: Too many writes or active runs; see `Retry-After`
+    /// Request: Too many writes, active runs or active batches; see `Retry-After`
     RateLimited,
     /// Request: Today's tokens are spent; see `Retry-After`
     /// Call: The owner has started as many of these jobs as a day allows
@@ -80,7 +82,7 @@ pub enum Code {
     InvalidArguments,
     /// Gate: The model's output limit cut the arguments off
     TruncatedCall,
-    /// Request: An app's address, or one that it named for signing in, is not public
+    /// Request: A webhook's or an app's address, or one that an app named for signing in, is not public
     /// Gate: The URL is not a public web address
     /// Call: A name or a redirect led to an address that is not public
     BlockedAddress,
@@ -95,6 +97,7 @@ pub enum Code {
     /// Gate: The same call was made in two earlier steps
     RepeatedCall,
     /// Gate: The run is at one of its limits
+    /// Run: The batch's tokens were spent before this item started
     LimitReached,
     /// Call: A page or a generated file could not be fetched
     FetchFailed,
@@ -108,7 +111,7 @@ pub enum Code {
     TooManyPages,
     /// Call: The search service, a media provider or an app failed, refused the request or could not be reached. For a search, this is not the same as no results
     ProviderError,
-    /// Call: The owner denied the call, or did not answer in time
+    /// Call: The owner denied the call, did not answer in time, or could not be asked, as in a batch
     Denied,
     /// Call: The app ran its tool and reported an error
     ToolError,
@@ -142,4 +145,6 @@ pub enum Code {
     ContentFiltered,
     /// Run: The message does not fit the model's window, even with the rest of the chat summarised
     ContextOverflow,
+    /// Run: The model gave no result that fits `output_schema`, though it was reminded twice or reached a limit
+    NoOutput,
 }

@@ -22,6 +22,8 @@ impl Moment<'_> {
             Fact::Opened(_) => (None, "run started".to_owned()),
             Fact::Claimed { work, .. } => of_work(work, "claimed"),
             Fact::Released { work, .. } => of_work(work, "failed, and will be tried again"),
+            Fact::Throttled { work, .. } => of_work(work, "waits for a rate limit"),
+            Fact::Output(_) => (None, "result accepted".to_owned()),
             Fact::Parked {
                 call_id, ticket, ..
             } => {
@@ -69,6 +71,7 @@ fn of_work<'a>(work: &'a Work, what: &str) -> (Option<&'a String>, String) {
         Work::Step(number) => (None, format!("step {number} {what}")),
         Work::Check(number) => (None, format!("check of step {number} {what}")),
         Work::Call(id) => (Some(id), what.to_owned()),
+        Work::Tell => (None, what.to_owned()),
     }
 }
 

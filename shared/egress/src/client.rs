@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use reqwest::header::HeaderMap;
 use reqwest::redirect::Policy;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::{Host, Url};
@@ -112,11 +113,44 @@ impl Client {
 
     /// Checks and resolves `url` once, for a caller that speaks a protocol of its own there.
     pub async fn line(&self, url: &str, connect_time: Duration) -> Result<Line, FetchError> {
+        self.line_with(url, connect_time, within_origin()).await
+    }
+
+    /// Makes one checked POST request, follows no redirect, and gives the reply's status.
+    pub async fn post(
+        &self,
+        url: &str,
+        headers: HeaderMap,
+        body: String,
+        time: Duration,
+    ) -> Result<u16, FetchError> {
+        let sending = async {
+            let line = self.line_with(url, time, Policy::none()).await?;
+            let sent = line
+                .http
+                .post(line.target)
+                .headers(headers)
+                .body(body)
+                .send()
+                .await;
+            Ok(sent.map_err(FetchError::from_http)?.status().as_u16())
+        };
+        timeout(time, sending)
+            .await
+            .map_err(|_| FetchError::Timeout)?
+    }
+
+    async fn line_with(
+        &self,
+        url: &str,
+        connect_time: Duration,
+        redirects: Policy,
+    ) -> Result<Line, FetchError> {
         let url = self.guard.check(url)?;
         let addresses = timeout(connect_time, self.checked_addresses(&url)).await;
         let addresses = addresses.map_err(|_| FetchError::Timeout)??;
         self.transport
-            .line(&url, addresses, connect_time, within_origin())
+            .line(&url, addresses, connect_time, redirects)
     }
 
     pub fn guard(&self) -> &Guard {

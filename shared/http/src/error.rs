@@ -38,6 +38,10 @@ impl ApiError {
         error
     }
 
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
     pub fn retry_after(mut self, wait: Duration) -> ApiError {
         self.retry_after = Some(wait);
         self
@@ -72,9 +76,10 @@ impl IntoResponse for ApiError {
             Code::Forbidden => StatusCode::FORBIDDEN,
             Code::NotFound => StatusCode::NOT_FOUND,
             Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
-            Code::IdempotencyConflict | Code::ConversationBusy | Code::ApprovalClosed => {
-                StatusCode::CONFLICT
-            }
+            Code::IdempotencyConflict
+            | Code::NothingToRetry
+            | Code::ConversationBusy
+            | Code::ApprovalClosed => StatusCode::CONFLICT,
             Code::SignInFailed => StatusCode::UNPROCESSABLE_ENTITY,
             Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Code::RateLimited | Code::QuotaExceeded => StatusCode::TOO_MANY_REQUESTS,

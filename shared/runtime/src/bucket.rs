@@ -1,4 +1,4 @@
-//! Files and large values in S3. Every key starts with its chat's id, so a chat can be purged.
+//! Files and large values in S3. A key starts with its chat's id, so a chat can be purged.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -112,8 +112,12 @@ impl Bucket {
     }
 
     pub async fn purge(&self, chat: &ChatId) -> Result<()> {
+        self.purge_folder(&format!("{chat}/")).await
+    }
+
+    pub async fn purge_folder(&self, prefix: &str) -> Result<()> {
         let list = self.client.list_objects_v2().bucket(&self.name);
-        let mut pages = list.prefix(format!("{chat}/")).into_paginator().send();
+        let mut pages = list.prefix(prefix).into_paginator().send();
         while let Some(page) = pages.try_next().await.context("listing the bucket")? {
             let objects = page.contents.into_iter().flatten();
             self.delete(objects.filter_map(|object| object.key).collect())
@@ -123,7 +127,7 @@ impl Bucket {
     }
 
     /// Takes up to 1,000 keys.
-    pub(crate) async fn delete(&self, keys: Vec<String>) -> Result<()> {
+    pub async fn delete(&self, keys: Vec<String>) -> Result<()> {
         if keys.is_empty() {
             return Ok(());
         }

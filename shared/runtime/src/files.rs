@@ -3,7 +3,7 @@
 use anyhow::Result;
 use moratus_core::draft::Draft;
 use moratus_core::fact::StoredFile;
-use moratus_core::ids::{Owner, RunId};
+use moratus_core::ids::{BatchId, Owner, RunId};
 use moratus_core::output::File;
 use moratus_core::problem::{Code, Detail, Problem};
 
@@ -12,6 +12,17 @@ use crate::Services;
 impl Services {
     /// `None` also for another owner's file, and for one of a deleted chat.
     pub async fn file(&self, owner: &Owner, id: &str) -> Result<Option<(File, StoredFile)>> {
+        if let Some(batch) = BatchId::of_file(owner, id) {
+            return Ok(self.store.batch(&batch).await?.and_then(|batch| {
+                let result = batch.results.files().find(|result| result.file.id == id)?;
+                let stored = StoredFile {
+                    key: result.key.clone(),
+                    preview: None,
+                    draft: None,
+                };
+                Some((result.file.clone(), stored))
+            }));
+        }
         let Some(run) = RunId::of_file(owner, id) else {
             return Ok(None);
         };

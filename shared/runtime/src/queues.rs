@@ -10,7 +10,8 @@ use aws_sdk_sqs::Client;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::json::digest;
 use moratus_core::run::Dispatch;
-use serde_json::json;
+use moratus_core::work::Errand;
+use serde_json::{Value, json};
 
 use crate::Settings;
 
@@ -50,17 +51,33 @@ impl Queues {
         sends.buffer_unordered(SENDS_AT_ONCE).try_collect().await
     }
 
+    /// Batches are a group apart, so that they do not delay their own owner's chats either.
     async fn send_one(&self, dispatch: Dispatch) -> Result<()> {
-        let group = || digest(&json!(dispatch.nudge.run.chat.owner()));
+        let group = json!([dispatch.nudge.run.chat.owner(), dispatch.is_background]);
+        self.post(
+            &dispatch.queue,
+            json!(dispatch.nudge),
+            &group,
+            dispatch.delay,
+        )
+        .await
+    }
+
+    pub async fn send_errand(&self, errand: &Errand, delay: Duration) -> Result<()> {
+        self.post(errand.queue(), json!(errand), &json!(errand.owner()), delay)
+            .await
+    }
+
+    async fn post(&self, queue: &str, body: Value, group: &Value, delay: Duration) -> Result<()> {
         self.client
             .send_message()
-            .set_message_group_id(self.groups_by_owner.then(group))
-            .queue_url(self.url(&dispatch.queue)?)
-            .message_body(serde_json::to_string(&dispatch.nudge)?)
-            .delay_seconds(whole_seconds(dispatch.delay).min(MAX_DELAY_SECONDS))
+            .set_message_group_id(self.groups_by_owner.then(|| digest(group)))
+            .queue_url(self.url(queue)?)
+            .message_body(body.to_string())
+            .delay_seconds(whole_seconds(delay).min(MAX_DELAY_SECONDS))
             .send()
             .await
-            .with_context(|| format!("sending to the {} queue", dispatch.queue))?;
+            .with_context(|| format!("sending to the {queue} queue"))?;
         Ok(())
     }
 

@@ -19,6 +19,10 @@ pub struct Services {
     pub queues: Queues,
     /// How long a claim lasts without a heartbeat.
     pub lease: Duration,
+    /// For a client of a service that only one function uses.
+    pub aws: SdkConfig,
+    /// Empty on one machine.
+    pub stack: String,
 }
 
 impl Services {
@@ -31,6 +35,11 @@ impl Services {
             bucket,
             queues: Queues::new(aws, settings),
             lease: Duration::from_secs(lease),
+            aws: aws.clone(),
+            stack: settings
+                .text("MORATUS_STACK")
+                .unwrap_or_default()
+                .to_owned(),
         })
     }
 }

@@ -12,12 +12,12 @@ use crate::bucket::{Bucket, new_key};
 const PART_BYTES: usize = 8 << 20;
 
 pub struct Upload {
-    pub(crate) key: String,
-    pub(crate) size: u64,
+    pub key: String,
+    pub size: u64,
 }
 
 impl Bucket {
-    pub(crate) async fn upload<E: From<anyhow::Error>>(
+    pub async fn upload<E: From<anyhow::Error>>(
         &self,
         chat: &ChatId,
         pieces: impl Stream<Item = Result<Bytes, E>>,

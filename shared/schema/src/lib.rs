@@ -5,8 +5,10 @@ mod declared;
 mod foreign;
 mod inline;
 mod mend;
+mod nullable;
 mod weight;
 
 pub use check::Schema;
 pub use declared::declared;
 pub use foreign::{Unfit, admit, vet};
+pub use nullable::{sole_type, with_nulls};

@@ -5,14 +5,14 @@
 use moratus_core::json::parse;
 use serde_json::{Map, Value};
 
+use crate::sole_type;
+
 /// Above this a float no longer says which integer was meant.
 const MAX_EXACT_INTEGER: f64 = 9_007_199_254_740_992.0;
 
 pub fn mend(value: &mut Value, schema: &Value) {
-    if let Some(mended) = schema["type"]
-        .as_str()
-        .and_then(|wanted| reading(value, wanted, schema))
-    {
+    let (wanted, schema) = sole_type(schema).unwrap_or(("", schema));
+    if let Some(mended) = reading(value, wanted, schema) {
         *value = mended;
     }
     match value {

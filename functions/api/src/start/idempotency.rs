@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use axum::http::HeaderMap;
+use moratus_admission::key_conflict;
 use moratus_core::ids::{Owner, RunId};
 use moratus_core::json::digest;
-use moratus_core::problem::Code;
 use moratus_core::run::Run;
 use moratus_http::{ApiError, visible_run};
 use moratus_runtime::clock;
 use moratus_runtime::store::{Receipt, Store};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 const MAX_KEY_BYTES: usize = 255;
 
@@ -21,22 +21,16 @@ pub struct Idempotency {
 
 impl Idempotency {
     /// `body` is `None` when it could not be read, which differs from every body that could.
-    pub fn of(headers: &HeaderMap, body: Option<&Value>) -> Result<Option<Idempotency>, ApiError> {
-        let Some(key) = headers.get("idempotency-key") else {
+    pub fn of(
+        headers: &HeaderMap,
+        body: Option<&Map<String, Value>>,
+    ) -> Result<Option<Idempotency>, ApiError> {
+        let Some(key) = key(headers)? else {
             return Ok(None);
         };
-        let key = key
-            .to_str()
-            .ok()
-            .filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len()));
-        let key = key.ok_or_else(|| {
-            ApiError::invalid(format!(
-                "`Idempotency-Key` must have 1 to {MAX_KEY_BYTES} ASCII characters."
-            ))
-        })?;
         Ok(Some(Idempotency {
             key_digest: digest(&key.into()),
-            body_digest: body.map(digest).unwrap_or_default(),
+            body_digest: body.map(|body| digest(&json!(body))).unwrap_or_default(),
         }))
     }
 
@@ -58,12 +52,17 @@ impl Idempotency {
             Some(first) if first.body_digest == self.body_digest => {
                 Ok(Some(visible_run(store, &first.run).await?))
             }
-            Some(_) => Err(conflict()),
+            Some(_) => Err(key_conflict()),
         }
     }
 }
 
-pub fn conflict() -> ApiError {
-    let message = "This `Idempotency-Key` was already used with a different body.";
-    ApiError::new(Code::IdempotencyConflict, message)
+pub fn key(headers: &HeaderMap) -> Result<Option<String>, ApiError> {
+    match headers.get("idempotency-key").map(|key| key.to_str()) {
+        None => Ok(None),
+        Some(Ok(key)) if (1..=MAX_KEY_BYTES).contains(&key.len()) => Ok(Some(key.to_owned())),
+        Some(_) => Err(ApiError::invalid(format!(
+            "`Idempotency-Key` must have 1 to {MAX_KEY_BYTES} ASCII characters."
+        ))),
+    }
 }

@@ -1,6 +1,6 @@
 //! `POST /v1/runs`.
 
-mod idempotency;
+pub mod idempotency;
 mod request;
 
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use axum::extract::State;
 use axum::http::header::{ETAG, LOCATION};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use moratus_admission::{Setting, key_conflict};
 use moratus_core::decide::{self, Prompt};
 use moratus_core::fact::{Options, Request};
 use moratus_core::ids::{Owner, RunId};
@@ -20,11 +21,12 @@ use moratus_core::text::one_line;
 use moratus_http::{ApiError, Caller, visible_run};
 use moratus_runtime::store::{NewRun, Started};
 use moratus_runtime::{clock, random};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
+use crate::language::preferred_locale;
 use crate::{Api, body, poll};
 use idempotency::Idempotency;
-use request::{RunRequest, Task};
+use request::RunRequest;
 
 const TITLE_CHARS: usize = 100;
 
@@ -34,7 +36,7 @@ pub async fn start(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
-    let json = body::read_json(body).await;
+    let json = body::read_object(body).await;
     let idempotency = Idempotency::of(&headers, json.as_ref().ok())?;
     let started = async {
         api.start(&owner, json?, &headers, idempotency.as_ref())
@@ -68,28 +70,25 @@ impl Api {
     async fn start(
         &self,
         owner: &Owner,
-        json: Value,
+        mut json: Map<String, Value>,
         headers: &HeaderMap,
         idempotency: Option<&Idempotency>,
     ) -> Result<Arc<Run>, ApiError> {
-        let request = body::fields::<RunRequest>(json)?;
-        let mut app_tools = match request.apps() {
-            Some(named) if named.is_empty() => Vec::new(),
-            Some(named) => self.apps.tools(owner, |app| named.contains(&app)).await?,
-            None => self.apps.tools(owner, |_| true).await?,
+        let request = RunRequest::take_from(&mut json)?;
+        let setting = Setting {
+            called: request.tool_call.as_ref().map(|call| call.name.as_str()),
+            locale: preferred_locale(headers),
+            problems: Vec::from_iter(request.problem()),
         };
-        let own = self.offer.tools.iter().map(|tool| tool.name);
-        let names = Vec::from_iter(own.chain(app_tools.iter().map(|tool| tool.name.as_str())));
-        let request = request.check(headers, self.allowance.run, &names)?;
-        app_tools.retain(|tool| request.options.tools.contains(&tool.name));
-        self.ensure_tokens_left(owner).await?;
+        let admitted = self.admission.options(owner, json, setting).await?;
+        self.admission.ensure_tokens_left(owner).await?;
         let (id, earlier_sources) = match &request.conversation_id {
             Some(chat) => self.go_on(owner, chat).await?,
             None => (random::chat_id(owner).run(1), 0),
         };
-        let (title, prompt) = match request.task {
-            Task::Input(input) => (one_line(&input, TITLE_CHARS), Prompt::Input(input)),
-            Task::Call(call) => {
+        let (title, prompt) = match (request.tool_call, request.input.unwrap_or_default()) {
+            (None, input) => (one_line(&input, TITLE_CHARS), Prompt::Input(input)),
+            (Some(call), _) => {
                 let (bucket, arguments) = (&self.services.bucket, call.arguments.into());
                 let call = bucket
                     .new_call(&id.chat, &call.name, arguments, Request::default())
@@ -100,27 +99,22 @@ impl Api {
                 )
             }
         };
-        let app_tools = match app_tools.as_slice() {
-            [] => None,
-            tools => Some(self.services.bucket.keep(&id.chat, json!(tools)).await?),
-        };
         let options = Options {
-            app_tools,
             earlier_sources,
-            ..request.options
+            ..admitted.kept_in(&self.services.bucket, &id.chat).await?
         };
         let new = NewRun {
             receipt: idempotency.map(|key| key.receipt(&id)),
             opening: decide::open(id, options, &prompt, clock::now()),
             title,
-            max_active_runs: self.allowance.max_active_runs,
-            max_writes_per_minute: self.allowance.max_writes_per_minute,
+            max_active_runs: self.admission.allowance.max_active_runs,
+            max_writes_per_minute: self.admission.allowance.max_writes_per_minute,
         };
         match self.services.store.start(new).await? {
             Started::Yes(run) => Ok(run),
-            Started::KeyTaken => Err(idempotency::conflict()),
-            Started::TooManyWrites => Err(self.allowance.too_many_writes()),
-            Started::TooManyActive => Err(self.allowance.too_many_active()),
+            Started::KeyTaken => Err(key_conflict()),
+            Started::TooManyWrites => Err(self.admission.allowance.too_many_writes()),
+            Started::TooManyActive => Err(self.admission.allowance.too_many_active()),
             Started::ChatChanged => {
                 self.chat(owner, &request.conversation_id.unwrap_or_default())
                     .await?;

@@ -11,11 +11,10 @@ use moratus_core::run::{Call, Run, Step};
 use moratus_runtime::Services;
 use moratus_runtime::bucket::Bucket;
 
-use super::results;
+use super::{notices, results};
 use crate::message::{Exchange, Message, Replay};
 
 const DIRECT_CALL: &str = "(The user ran a tool directly.)";
-pub const LIMIT_NOTICE: &str = "(This run has reached a limit. Call no more tools. Answer now with what you have, in the user's language, and say what is missing.)";
 
 /// Only this many direct calls in a row, which no model step follows, push older runs out of reach.
 const MAX_EARLIER_RUNS: usize = 200;
@@ -109,7 +108,7 @@ impl Reader<'_> {
     }
 
     async fn step(&self, run: &Run, number: usize, step: &Step) -> Result<Part> {
-        let notice = step.limit.map(|_| Message::User(LIMIT_NOTICE.to_owned()));
+        let notice = notices::before_step(run, number - 1, step.limit);
         let mut part = Part::of(run, number, Vec::from_iter(notice));
         let budget = self.result_bytes / step.calls.len().max(1);
         let calls = try_join_all(step.calls.iter().map(|call| self.exchange(call, budget))).await?;

@@ -2,6 +2,7 @@
 //! logged, so no later step reads them again.
 
 mod history;
+mod notices;
 mod results;
 mod summary;
 mod transcript;
@@ -16,10 +17,9 @@ use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
 use moratus_runtime::worker::{Attempt, Setback};
 
-use crate::message::Message;
 use crate::prompt::Prompt;
 use crate::provider::Model;
-use history::{LIMIT_NOTICE, Part, Reader};
+use history::{Part, Reader};
 use summary::Summary;
 
 /// Each run in view is a read, so a chat of very short turns is compacted too.
@@ -71,11 +71,8 @@ impl<'a> Context<'a> {
         }
         let summary = self.summary.iter().map(Summary::message);
         let parts = self.parts.iter().flat_map(|part| part.messages.clone());
-        let notice = self
-            .attempt
-            .run
-            .limit
-            .map(|_| Message::User(LIMIT_NOTICE.to_owned()));
+        let run = &self.attempt.run;
+        let notice = notices::before_step(run, run.steps.len(), run.limit);
         let messages = summary.chain(parts).chain(notice).collect();
         let bucket = &self.attempt.services.bucket;
         Ok(self

@@ -95,7 +95,9 @@ pub fn in_stream(error: &Value) -> Failure {
 /// Follows a server's own word on whether to retry, where its status left that open.
 pub fn advised(failure: Failure, should_retry: Option<bool>, retry_after: Duration) -> Failure {
     match (failure, should_retry) {
-        (Failure::Passing { problem, .. }, Some(false)) => Failure::Final(problem),
+        (Failure::Passing { problem, .. }, Some(false)) => {
+            Failure::Final(Problem::new(Code::ModelUnavailable, problem.message))
+        }
         (Failure::Final(problem), Some(true)) if problem.code == Code::ModelRejected => {
             Failure::Passing {
                 problem,
@@ -132,7 +134,13 @@ pub fn refusal(status: u16, body: &Value, retry_after: Duration) -> Failure {
             let message = format!("The model server is unavailable (HTTP {status}).");
             // The reason is not logged, since it may quote the prompt.
             tracing::warn!(status, "the model server failed");
-            let problem = Problem::new(Code::ModelUnavailable, message);
+            // A batch slows down for the first. The run's own error is always the second.
+            let code = if status == 429 {
+                Code::RateLimited
+            } else {
+                Code::ModelUnavailable
+            };
+            let problem = Problem::new(code, message);
             return Failure::Passing {
                 problem,
                 retry_after,

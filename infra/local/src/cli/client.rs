@@ -51,6 +51,39 @@ impl Client {
             .await
     }
 
+    /// A form of a file and its options. It is built whole, so that it can be sent again.
+    pub async fn upload(
+        &self,
+        path: &str,
+        name: &str,
+        file: &[u8],
+        options: &Value,
+    ) -> Result<Value> {
+        let boundary = random::secret();
+        let part = |about: &str| {
+            format!("--{boundary}\r\nContent-Disposition: form-data; {about}\r\n\r\n")
+        };
+        let name = name.replace(['"', '\\', '\r', '\n'], "_");
+        let head = format!(
+            "{}{options}\r\n{}",
+            part("name=\"options\""),
+            part(&format!("name=\"file\"; filename=\"{name}\""))
+        );
+        let body = [
+            head.as_bytes(),
+            file,
+            format!("\r\n--{boundary}--\r\n").as_bytes(),
+        ]
+        .concat();
+        let request = self.request(Method::POST, path).body(body);
+        let request = request.header(
+            "content-type",
+            format!("multipart/form-data; boundary={boundary}"),
+        );
+        self.json(request.header("idempotency-key", random::token()))
+            .await
+    }
+
     /// A signed link needs no key, and must not be given one.
     pub async fn download(&self, url: &str, file: &mut File) -> Result<()> {
         let receive = async |mut response: Response| {
@@ -104,10 +137,20 @@ impl Client {
                 let reason = reply["error"]["message"]
                     .as_str()
                     .unwrap_or("no reason given");
-                let reason = reason.to_owned();
+                let details = list(&reply["error"]["details"])
+                    .map(|it| format!(" {}: {}.", text(&it["path"]), text(&it["message"])));
+                let reason = reason.to_owned() + &String::from_iter(details);
                 bail!(Refused { status, reason });
             }
         }
         bail!("the server at {} does not answer", self.server)
     }
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
 }

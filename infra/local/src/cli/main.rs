@@ -2,11 +2,13 @@
 
 mod approval;
 mod ask;
+mod batch;
 mod client;
 mod deploy;
 mod follow;
 mod keys;
 mod serve;
+mod session;
 mod stack;
 mod terminal;
 mod timeline;
@@ -38,6 +40,8 @@ enum Command {
     Serve(serve::Serve),
     /// Make one request, show its progress and save its files
     Ask(ask::Ask),
+    /// Run each row of a file, show the progress, and save the results
+    Batch(Box<batch::Batch>),
     /// Build the functions, deploy them to AWS, and print the address and a first key
     Deploy(deploy::Deploy),
     /// Create, list and revoke the API keys of a stack on AWS
@@ -84,6 +88,7 @@ async fn run(command: Command) -> Result<()> {
     match command {
         Command::Serve(serve) => serve.run(settings).await,
         Command::Ask(ask) => ask.run(settings).await,
+        Command::Batch(batch) => batch.run(settings).await,
         Command::Deploy(deploy) => deploy.run().await,
         Command::Keys(keys) => keys.run().await,
         Command::Timeline(timeline) => timeline.run().await,

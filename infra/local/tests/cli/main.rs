@@ -1,6 +1,7 @@
 //! The `moratus` binary, as a process.
 
 mod approval;
+mod batch;
 mod browsers;
 mod commands;
 mod download;

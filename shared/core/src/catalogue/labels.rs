@@ -19,8 +19,18 @@ const ANY_TOOL: Labels = Labels {
     failed: ("The tool could not be used", "Araç çalıştırılamadı"),
 };
 
+const RESULT: Labels = Labels {
+    running: ("Checking the result", "Sonuç denetleniyor"),
+    done: ("Result recorded", "Sonuç kaydedildi"),
+    failed: ("The result was not accepted", "Sonuç kabul edilmedi"),
+};
+
 pub fn label(tool_name: &str, state: RowState, locale: Locale) -> &'static str {
-    let other = super::app_of(tool_name).map_or(&ANY_TOOL, |_| &super::apps::LABELS);
+    let other = match super::app_of(tool_name) {
+        Some(_) => &super::apps::LABELS,
+        None if tool_name == super::RESULT_TOOL => &RESULT,
+        None => &ANY_TOOL,
+    };
     let labels = super::find(tool_name).map_or(other, |tool| &tool.labels);
     let (english, turkish) = match state {
         RowState::Queued | RowState::Running => labels.running,

@@ -28,6 +28,9 @@ pub use web_search::{Freshness, WebSearch};
 use crate::locale::Locale;
 use crate::output::Output;
 
+/// Offered to the model, with the run's `output_schema`, by a run that has one. The gate ends it.
+pub const RESULT_TOOL: &str = "submit_result";
+
 pub const TOOLS: [&Tool; 7] = [
     WebSearch::TOOL,
     ReadWebpage::TOOL,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{Draft, Failure, Outcome, Parking, Renewal, Report};
 use crate::fact::Fact;
 use crate::problem::{Code, Problem};
+use crate::run::Attempts;
 use crate::time::Time;
 use crate::work::Work;
 
@@ -18,6 +19,8 @@ const MAX_CLAIMS: u32 = 50;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 /// The longest delay that SQS takes.
 const MAX_PAUSE: Duration = Duration::from_secs(900);
+/// Of a batch item's own pauses for a rate limit. The provider may ask for longer.
+const MAX_THROTTLE: Duration = Duration::from_secs(60);
 /// Work that nobody claims for this long counts one failure.
 const UNCLAIMED_FOR: Duration = Duration::from_secs(600);
 
@@ -49,7 +52,7 @@ impl Draft {
         });
         match work {
             Work::Step(_) => self.begin_step(),
-            Work::Check(_) => {}
+            Work::Check(_) | Work::Tell => {}
             Work::Call(id) => self.begin_call(id),
         }
     }
@@ -97,12 +100,27 @@ impl Draft {
                 retry_after,
             } => (problem, *retry_after),
         };
-        let failures = self.run.attempts(work).failures;
+        let Attempts {
+            failures, claims, ..
+        } = self.run.attempts(work);
+        let mut problem = problem.clone();
+        if matches!(work, Work::Step(_)) && problem.code == Code::RateLimited {
+            problem.code = Code::ModelUnavailable;
+            if self.run.options.batch.is_some() && claims < MAX_CLAIMS {
+                let backoff = MAX_THROTTLE.min(FIRST_PAUSE * 2u32.saturating_pow(claims - 1));
+                let (work, until) = (
+                    work.clone(),
+                    self.now + backoff.max(retry_after).min(MAX_PAUSE),
+                );
+                self.push(Fact::Throttled { work, until });
+                return self.discard_text();
+            }
+        }
         let backoff = FIRST_PAUSE * 2u32.pow(failures);
         self.release(work, backoff.max(retry_after).min(MAX_PAUSE));
         let can_spare = self.run.call_of(work).is_some() && !self.has_ticket(work);
         if self.is_exhausted(work) || (can_spare && failures + 1 >= MAX_TOOL_ERRORS) {
-            self.give_up(work, problem.clone());
+            self.give_up(work, problem);
         } else {
             self.discard_text();
         }
@@ -153,7 +171,7 @@ impl Draft {
     fn end_work(&mut self, work: &Work, problem: Problem) {
         match work {
             Work::Call(id) => self.settle_call(id, problem.into()),
-            Work::Step(_) | Work::Check(_) => self.fail(problem),
+            Work::Step(_) | Work::Check(_) | Work::Tell => self.fail(problem),
         }
     }
 }

@@ -17,8 +17,13 @@ impl Draft {
             };
             match (verdict, self.run.objection_to(call, self.now)) {
                 (Verdict::Refuse(output), _) => self.settle_call(id, output.clone()),
+                (Verdict::Accept(output), _) => self.accept_output(id, output),
                 (_, Some(objection)) => self.settle_call(id, objection.into()),
                 (Verdict::Pass(permit), None) => self.pass(id, permit),
+                (Verdict::Ask { .. }, None) if self.run.options.batch.is_some() => {
+                    let message = "This call needs the user's approval, and no one is there to give it. Go on without it.";
+                    self.settle_call(id, Problem::new(Code::Denied, message).into());
+                }
                 (
                     Verdict::Ask {
                         permit,
@@ -31,6 +36,9 @@ impl Draft {
                     self.ask(id, arguments, *wait);
                 }
             }
+        }
+        if self.run.options.output_schema.is_some() {
+            self.conclude_output();
         }
     }
 

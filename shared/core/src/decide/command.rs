@@ -148,6 +148,8 @@ pub enum Verdict {
         arguments: Value,
         wait: Duration,
     },
+    /// It is the run's result, and fits its schema.
+    Accept(Value),
     Refuse(Output),
 }
 

@@ -7,6 +7,7 @@ mod approvals;
 mod attempts;
 mod calls;
 mod command;
+mod outputs;
 mod sources;
 mod steps;
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Draft, NewCall, Prompt, Reply};
+use crate::catalogue::RESULT_TOOL;
 use crate::event::Event;
 use crate::fact::{Compaction, Fact};
 use crate::limits::{StopReason, Usage};
@@ -72,7 +73,15 @@ impl Draft {
         self.recall(&reply.citations.earlier);
         self.cite(&reply.citations.numbers);
         let ids: Vec<String> = reply.calls.iter().map(|call| self.add_call(call)).collect();
-        if let Some(limit) = self.run.limit {
+        if self.run.owes_output() {
+            // At a limit, the result is the one call that can still be made.
+            for (id, call) in ids.iter().zip(&reply.calls) {
+                if self.run.limit.is_some() && call.name != RESULT_TOOL {
+                    self.close_call(id, limit_refusal().into());
+                }
+            }
+            self.conclude_output();
+        } else if let Some(limit) = self.run.limit {
             for id in ids {
                 self.close_call(&id, limit_refusal().into());
             }

@@ -45,7 +45,9 @@ impl Run {
             let code = call.row.error.as_ref().map(|error| error.code);
             call.permit.is_none() && code == Some(Code::LimitReached)
         };
-        if now >= self.deadline() {
+        if self.output.is_some() {
+            Some(StopReason::Answered)
+        } else if now >= self.deadline() {
             Some(StopReason::MaxSeconds)
         } else if last_calls().any(over_budget) {
             Some(StopReason::MaxToolCalls)

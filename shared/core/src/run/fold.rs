@@ -29,6 +29,8 @@ impl Run {
             usage: Default::default(),
             compaction: None,
             limit: None,
+            output: None,
+            throttled_until: Time::default(),
             ending: None,
             created_at: Time::default(),
             updated_at: Time::default(),
@@ -78,6 +80,12 @@ impl Run {
                 attempts.until = until;
                 attempts.failures += 1;
             }
+            Fact::Throttled { work, until } => {
+                let attempts = self.attempts.entry(work).or_default();
+                (attempts.holder, attempts.until) = (None, until);
+                self.throttled_until = until;
+            }
+            Fact::Output(output) => self.output = Some(Arc::new(output)),
             Fact::Parked {
                 call_id,
                 ticket,

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod fold;
+mod news;
 mod next;
 mod view;
 
@@ -14,7 +15,7 @@ use serde_json::Value;
 pub(crate) use bounds::limit_refusal;
 pub use next::Dispatch;
 
-use crate::catalogue::{self, Retry};
+use crate::catalogue::{self, RESULT_TOOL, Retry};
 use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status};
 use crate::fact::{Answer, Compaction, Kept, Opaque, Options, Permit, Request, StoredFile};
 use crate::ids::RunId;
@@ -44,6 +45,10 @@ pub struct Run {
     pub compaction: Option<Arc<Compaction>>,
     /// Once set, the next step is the last.
     pub limit: Option<StopReason>,
+    /// What the model gave for the run's `output_schema`.
+    pub output: Option<Arc<Value>>,
+    /// For a batch's item: the end of its latest wait for a rate-limited model.
+    pub throttled_until: Time,
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
@@ -139,6 +144,23 @@ impl Run {
         }
     }
 
+    /// Whether the model has yet to give the result that the run asks for.
+    pub fn owes_output(&self) -> bool {
+        self.options.output_schema.is_some() && self.output.is_none()
+    }
+
+    /// What the model said last, other than to announce a tool.
+    pub fn answer(&self) -> Option<&str> {
+        let is_answer = |step: &&Arc<Step>| step.calls.iter().all(|call| call.name == RESULT_TOOL);
+        let mut last = self.steps.iter().rev().take_while(is_answer);
+        let spoken = |step: &&Arc<Step>| step.calls.is_empty() && step.message.is_some();
+        let step = last
+            .clone()
+            .find(spoken)
+            .or_else(|| last.find(|step| step.message.is_some()))?;
+        Some(&step.message.as_ref()?.text)
+    }
+
     pub fn events_after(&self, seq: u64) -> &[Arc<NumberedEvent>] {
         &self.events[seq.min(self.cursor()) as usize..]
     }
@@ -154,7 +176,7 @@ impl Run {
     pub fn call_of(&self, work: &Work) -> Option<&Call> {
         match work {
             Work::Call(id) => self.call(id),
-            Work::Step(_) | Work::Check(_) => None,
+            Work::Step(_) | Work::Check(_) | Work::Tell => None,
         }
     }
 

@@ -12,6 +12,8 @@ pub struct Dispatch {
     pub queue: String,
     pub nudge: Nudge,
     pub delay: Duration,
+    /// It is for a batch's item, which no one is waiting on.
+    pub is_background: bool,
 }
 
 impl Run {
@@ -50,7 +52,7 @@ impl Run {
     /// The queue whose function does this work. A call has one only once it has passed the gate.
     pub fn queue_of(&self, work: &Work) -> Option<&str> {
         match work {
-            Work::Step(_) => Some(TURN_QUEUE),
+            Work::Step(_) | Work::Tell => Some(TURN_QUEUE),
             Work::Check(_) => Some(VALIDATE_QUEUE),
             Work::Call(id) => Some(&self.call(id)?.permit.as_ref()?.queue),
         }
@@ -76,7 +78,7 @@ impl Run {
     /// How `api` and `sweep` ask for work. Calls go by way of the gate, which alone starts them.
     pub fn reminder(&self, work: Work) -> Dispatch {
         let queue = match work {
-            Work::Step(_) => TURN_QUEUE,
+            Work::Step(_) | Work::Tell => TURN_QUEUE,
             Work::Check(_) | Work::Call(_) => VALIDATE_QUEUE,
         };
         let run = self.id.clone();
@@ -84,6 +86,7 @@ impl Run {
             queue: queue.to_owned(),
             nudge: Nudge { run, work },
             delay: Duration::ZERO,
+            is_background: self.options.batch.is_some(),
         }
     }
 
@@ -97,7 +100,7 @@ impl Run {
     fn follows(&self, next: &Work, done: &Work) -> bool {
         let last = self.steps.len();
         match (done, next) {
-            (Work::Step(step), Work::Check(_)) => *step == last,
+            (Work::Step(step), Work::Check(_) | Work::Step(_)) => *step == last,
             (Work::Check(step), Work::Call(_) | Work::Step(_)) => *step == last,
             (Work::Call(id), Work::Step(_)) => {
                 let step = self.steps.last();

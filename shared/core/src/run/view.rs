@@ -18,7 +18,7 @@ impl Run {
             "items": self.item_views(),
             "sources": self.source_views(),
             "files": files,
-            "output": null,
+            "output": self.output,
             "usage": self.usage,
             "stop_reason": ending.and_then(|ending| ending.stop_reason),
             "error": ending.and_then(|ending| ending.error.as_ref()),
@@ -39,7 +39,7 @@ impl Run {
         items
     }
 
-    fn source_views(&self) -> Vec<Value> {
+    pub(crate) fn source_views(&self) -> Vec<Value> {
         let sources = self.sources.values();
         sources
             .map(|source| {

@@ -171,6 +171,7 @@ fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
                 ..Reply::default()
             }))
         }
+        Work::Tell => unreachable!("it is never claimed"),
         Work::Check(_) => {
             let verdicts = run
                 .open_calls()

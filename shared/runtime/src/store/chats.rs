@@ -4,23 +4,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 use aws_sdk_dynamodb::types::AttributeValue;
-use futures::future::try_join_all;
 use futures::stream::FuturesUnordered;
 use futures::{StreamExt, TryStreamExt, stream};
-use moratus_core::ids::{ChatId, Owner, RunId};
+use moratus_core::ids::{BatchId, ChatId, Owner, RunId};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::table::{self, DUE, Key, LISTING, number, text};
+use super::table::{self, DUE, Key, LISTING, SHARDS, due_partition, number, text};
 use super::write::Write;
 use crate::clock;
 
-/// Spreads the due index over partitions. It may be raised, never lowered.
-const SHARDS: u32 = 8;
 /// Longer than any function's timeout, so no worker of a run that ended this long ago is alive.
-const WORKER_LIFETIME: Duration = Duration::from_secs(20 * 60);
+pub(super) const WORKER_LIFETIME: Duration = Duration::from_secs(20 * 60);
 /// Longer than any request, so none that saw the chat before its deletion is still writing.
 const REQUEST_LIFETIME: Duration = Duration::from_secs(60);
 const DELETES_AT_ONCE: usize = 16;
@@ -34,6 +31,9 @@ pub struct Chat {
     pub updated_at: Time,
     pub deleted: bool,
     pub due_at: Time,
+    /// An item's chat is not listed, and goes with its batch, until its owner goes on with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
 }
 
 impl Chat {
@@ -56,18 +56,17 @@ pub enum Due {
 }
 
 impl Due {
-    fn partition(self, shard: u32) -> String {
-        let name = match self {
+    fn kind(self) -> &'static str {
+        match self {
             Due::Active => "active",
             Due::Asleep => "asleep",
             Due::Idle => "idle",
             Due::Purge => "purge",
-        };
-        format!("{name}#{shard}")
+        }
     }
 
     fn any_partition(self) -> String {
-        self.partition(fastrand::u32(..SHARDS))
+        due_partition(self.kind(), fastrand::u32(..))
     }
 }
 
@@ -87,9 +86,9 @@ fn while_at(write: Write, latest: u32) -> Write {
         .value(":no", AttributeValue::Bool(false))
 }
 
-fn touch(run: &Run, due: Due) -> Write {
+fn touch(run: &Run, due: Due, also: &str) -> Write {
     let assignments = "latest_run = :run, updated_at = :now, due_for = :due, due_at = :now";
-    Write::update(&key(&run.id.chat), assignments)
+    Write::update(&key(&run.id.chat), &format!("{assignments}{also}"))
         .value(":run", number(run.id.number))
         .value(":now", number(run.updated_at.0))
         .value(":due", text(due.any_partition()))
@@ -100,12 +99,15 @@ pub(super) fn on_start(run: &Run, title: String) -> Result<Write> {
     struct Indexed {
         #[serde(flatten)]
         chat: Chat,
-        listed_under: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        listed_under: Option<String>,
         due_for: String,
     }
 
     if run.id.number > 1 {
-        return Ok(while_at(touch(run, Due::Active), run.id.number - 1));
+        let write = touch(run, Due::Active, ", listed_under = :listing");
+        let write = write.value(":listing", text(listing(run.id.chat.owner())));
+        return Ok(while_at(write, run.id.number - 1));
     }
     let id = &run.id.chat;
     let row = Indexed {
@@ -117,15 +119,16 @@ pub(super) fn on_start(run: &Run, title: String) -> Result<Write> {
             updated_at: run.created_at,
             deleted: false,
             due_at: run.created_at,
+            batch: run.options.batch.as_ref().map(|member| member.id.clone()),
         },
-        listed_under: listing(id.owner()),
+        listed_under: run.options.batch.is_none().then(|| listing(id.owner())),
         due_for: Due::Active.any_partition(),
     };
     Ok(Write::put(&key(id), &row)?.only_if_absent())
 }
 
 pub(super) fn on_finish(run: &Run) -> Write {
-    while_at(touch(run, Due::Idle), run.id.number)
+    while_at(touch(run, Due::Idle, ""), run.id.number)
 }
 
 /// Keeps a sleeping run out of every sweep until it is due, so that its wait costs nothing.
@@ -144,7 +147,12 @@ impl Store {
     /// `None` for a deleted chat too.
     pub async fn chat(&self, id: &ChatId) -> Result<Option<Chat>> {
         let chat: Option<Chat> = self.table.get(&key(id)).await?;
-        Ok(chat.filter(|chat| !chat.deleted))
+        let chat = chat.filter(|chat| !chat.deleted);
+        let as_item = chat.as_ref().filter(|chat| chat.latest_run == 1);
+        match as_item.and_then(|chat| chat.batch.as_ref()) {
+            Some(batch) => Ok(self.batch(batch).await?.and(chat)),
+            None => Ok(chat),
+        }
     }
 
     /// An owner's chats, newest first, past the one that was listed at `after`.
@@ -194,11 +202,8 @@ impl Store {
         self.table.write(while_at(write, latest.number)).await
     }
 
-    /// Read from an index, so it may lag: whoever acts on a chat checks it again.
     pub async fn due(&self, due: Due, until: Time) -> Result<Vec<Chat>> {
-        let shards = (0..SHARDS)
-            .map(|shard| table::all(self.table.indexed(&DUE, &due.partition(shard), until.0)));
-        Ok(try_join_all(shards).await?.concat())
+        self.table.due(due.kind(), until.0).await
     }
 
     /// For an operator who has a run's id and not its owner. It reads through the index of all
@@ -209,7 +214,7 @@ impl Store {
         };
         let partitions = [Due::Active, Due::Asleep, Due::Idle]
             .into_iter()
-            .flat_map(|due| (0..SHARDS).map(move |shard| due.partition(shard)));
+            .flat_map(|due| (0..SHARDS).map(move |shard| due_partition(due.kind(), shard)));
         let searches = partitions.map(|partition| {
             let query = self.table.indexed(&DUE, &partition, u64::MAX);
             table::first_match::<Chat>(
@@ -230,6 +235,11 @@ impl Store {
 
     /// Removes all of a deleted chat. Its tombstone goes last, so a broken purge is taken up again.
     pub async fn purge(&self, id: &ChatId) -> Result<()> {
+        self.purge_contents(id).await?;
+        self.table.delete(&key(id)).await
+    }
+
+    pub(super) async fn purge_contents(&self, id: &ChatId) -> Result<()> {
         self.bucket.purge(id).await?;
         let after_tombstone = self.table.between(&Key::in_chat(id, "chat#"), "~");
         let rows: Vec<Key> = table::all(after_tombstone).await?;
@@ -237,7 +247,6 @@ impl Store {
         deletes
             .buffer_unordered(DELETES_AT_ONCE)
             .try_collect::<()>()
-            .await?;
-        self.table.delete(&key(id)).await
+            .await
     }
 }

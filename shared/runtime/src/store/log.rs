@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{self, Key};
 use super::write::Write;
-use super::{Store, chats, owners, recalls};
+use super::{Store, chats, notices, owners, recalls};
 use crate::{clock, observe, random};
 
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
@@ -136,6 +136,9 @@ impl Store {
                 beside.extend(recalls::on_finish(&decision.run)?);
             } else if decision.run.asleep_until() != run.asleep_until() {
                 beside.push(chats::on_sleep_or_wake(&decision.run));
+            }
+            if let Some(notice) = decision.run.notice_since(&run) {
+                beside.push(notices::put(&notice)?);
             }
             if let Ok(appended) = self.append(decision, beside).await? {
                 return Ok(appended);

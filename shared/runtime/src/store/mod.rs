@@ -1,11 +1,14 @@
 //! Everything in DynamoDB. `docs/storage.md` describes the layout.
 
 mod apps;
+mod batches;
 mod cache;
 mod chats;
+mod items;
 mod keys;
 mod leases;
 mod log;
+mod notices;
 mod owners;
 mod recalls;
 mod sources;
@@ -16,6 +19,7 @@ mod write;
 use aws_config::SdkConfig;
 
 pub use apps::AppRow;
+pub use batches::{BatchStarted, HeldBatch};
 pub use chats::{Chat, Due};
 pub use keys::ApiKey;
 pub use log::Head;

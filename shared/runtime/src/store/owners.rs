@@ -83,13 +83,25 @@ pub(super) fn on_start(run: &Run, max_active_runs: u64) -> Write {
         .value(":most", number(max_active_runs))
 }
 
-pub(super) fn on_finish(run: &Run) -> [Write; 2] {
+pub(super) fn on_finish(run: &Run) -> Vec<Write> {
     let assignments = "expires_at = :expiry ADD input_tokens :input, output_tokens :output";
     let spend = Write::update(&day_key(run.id.chat.owner(), run.updated_at), assignments)
         .value(":expiry", number((run.updated_at + DAY * 2).seconds()))
         .value(":input", number(run.charge().input_tokens))
         .value(":output", number(run.charge().output_tokens));
-    [count_active(run, -1), spend]
+    // A batch's items are not among the owner's active runs, so they leave room for chats.
+    let was_counted = run.options.batch.is_none();
+    let freed = was_counted.then(|| count_active(run, -1));
+    freed.into_iter().chain([spend]).collect()
+}
+
+pub(super) fn count_batches(owner: &Owner, change: i32, now: Time) -> Write {
+    Write::update(
+        &Key::in_owner(owner, "batches"),
+        "changed_at = :now ADD active_batches :change",
+    )
+    .value(":now", number(now.0))
+    .value(":change", number(change))
 }
 
 impl Store {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use moratus_core::decide::Decision;
 use moratus_core::fact::Body;
 use moratus_core::run::Run;
@@ -30,6 +30,21 @@ pub enum Started {
 }
 
 impl Store {
+    /// Starts the run of a batch's item, or finds that it has been started.
+    pub async fn start_item(&self, opening: Decision, title: String) -> Result<Arc<Run>> {
+        let (id, chat) = (
+            opening.run.id.clone(),
+            chats::on_start(&opening.run, title)?,
+        );
+        match self.append(opening, vec![chat]).await? {
+            Ok(run) => Ok(run),
+            Err(_) => self
+                .load(&id)
+                .await?
+                .context("an item's chat is being purged"),
+        }
+    }
+
     pub async fn start(&self, new: NewRun) -> Result<Started> {
         let run = &new.opening.run;
         let (id, now) = (run.id.clone(), run.created_at);

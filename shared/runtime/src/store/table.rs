@@ -33,6 +33,8 @@ pub(super) const DUE: Index = Index {
     partition: "due_for",
     sort: "due_at",
 };
+/// Spreads each kind of row over partitions of the due index. It may be raised, never lowered.
+pub(super) const SHARDS: u32 = 8;
 pub const INDEXES: [Index; 2] = [LISTING, DUE];
 
 pub(super) type Item = HashMap<String, AttributeValue>;
@@ -156,4 +158,21 @@ fn decode<T: DeserializeOwned>(item: Item) -> Result<T> {
         "a stored record was written by a newer release of Moratus"
     );
     Ok(serde_dynamo::from_item(item)?)
+}
+
+pub(super) fn due_partition(kind: &str, shard: u32) -> String {
+    format!("{kind}#{}", shard % SHARDS)
+}
+
+impl Table {
+    /// Read from an index, so it may lag: whoever acts on a row checks it again.
+    pub async fn due<T: DeserializeOwned>(&self, kind: &str, until: u64) -> Result<Vec<T>> {
+        let shards =
+            (0..SHARDS).map(|shard| all(self.indexed(&DUE, &due_partition(kind, shard), until)));
+        Ok(futures::future::try_join_all(shards)
+            .await?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
 }

@@ -1,17 +1,34 @@
-//! From an SQS event to its nudges.
+//! From an SQS event to its messages.
 
 use anyhow::Result;
 use async_trait::async_trait;
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use moratus_core::time::Time;
 use moratus_core::work::{Nudge, Work};
+use serde::de::DeserializeOwned;
 use tracing::Instrument;
 
 pub struct Delivery {
-    pub nudge: Nudge,
+    /// The same each time that one message is delivered.
+    pub id: String,
+    pub body: String,
     pub receipt: String,
     /// When Lambda will stop this invocation.
     pub deadline: Time,
+}
+
+impl Delivery {
+    /// `None` for a message that is not of this kind, which no redelivery would mend.
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        let read = serde_json::from_str(&self.body).ok();
+        if read.is_none() {
+            tracing::error!(
+                message_id = self.id,
+                "dropped a message that is not a nudge"
+            );
+        }
+        read
+    }
 }
 
 #[async_trait]
@@ -27,23 +44,23 @@ pub async fn consume_event(
 ) -> SqsBatchResponse {
     let mut response = SqsBatchResponse::default();
     for message in event.records {
-        let Ok(nudge) = serde_json::from_str::<Nudge>(message.body.as_deref().unwrap_or("")) else {
-            tracing::error!(message.message_id, "dropped a message that is not a nudge");
-            continue;
-        };
-        let call = match &nudge.work {
-            Work::Call(id) => Some(id),
-            Work::Step(_) | Work::Check(_) => None,
-        };
-        let span = tracing::error_span!("work", run = %nudge.run, call);
+        let id = message.message_id.unwrap_or_default();
         let delivery = Delivery {
-            nudge,
+            id: id.clone(),
+            body: message.body.unwrap_or_default(),
             receipt: message.receipt_handle.unwrap_or_default(),
             deadline,
         };
+        let nudge = serde_json::from_str::<Nudge>(&delivery.body).ok();
+        let call = nudge.as_ref().and_then(|nudge| match &nudge.work {
+            Work::Call(id) => Some(id),
+            _ => None,
+        });
+        let run = nudge.as_ref().map(|nudge| nudge.run.to_string());
+        let span = tracing::error_span!("work", run, call);
         if let Err(error) = consumer.consume(delivery).instrument(span.clone()).await {
             tracing::warn!(parent: &span, error = format!("{error:#}"), "the message will come again");
-            response.add_failure(message.message_id.unwrap_or_default());
+            response.add_failure(id);
         }
     }
     response

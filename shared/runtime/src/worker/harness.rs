@@ -10,7 +10,7 @@ use moratus_core::decide::{Command, Failure, Report};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
-use moratus_core::work::{VALIDATE_QUEUE, Work};
+use moratus_core::work::{Nudge, TURN_QUEUE, VALIDATE_QUEUE, Work};
 use tokio::time::sleep;
 
 use super::{Attempt, Consumer, Delivery, Worker};
@@ -34,9 +34,11 @@ struct Harness<W> {
 impl<W: Worker> Consumer for Harness<W> {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
         let Services { store, queues, .. } = &self.services;
-        let work = &delivery.nudge.work;
+        let Some(Nudge { run, work }) = &delivery.read() else {
+            return Ok(());
+        };
         // A queue hides a message for the function's whole timeout; a crash must cost one lease.
-        let (run, ()) = tokio::join!(store.load(&delivery.nudge.run), self.keep_hidden(&delivery));
+        let (run, ()) = tokio::join!(store.load(run), self.keep_hidden(&delivery));
         let Some(mut run) = run? else {
             return Ok(());
         };
@@ -50,22 +52,33 @@ impl<W: Worker> Consumer for Harness<W> {
         let mut renewed_until = Time::default();
         if run.pending().contains(work) {
             if run.queue_of(work) == Some(self.worker.queue()) {
-                (run, renewed_until) = self.claim_and_work(run, &delivery).await?;
+                (run, renewed_until) = self.claim_and_work(run, work, &delivery).await?;
             } else if self.worker.queue() != VALIDATE_QUEUE {
                 return Ok(());
             }
         }
-        queues
-            .send(run.follow_ups(work, renewed_until, clock::now()))
-            .await
+        let mut follow_ups = run.follow_ups(work, renewed_until, clock::now());
+        if self.worker.queue() == TURN_QUEUE {
+            for errand in run.errands() {
+                queues.send_errand(&errand, Duration::ZERO).await?;
+            }
+        } else {
+            follow_ups.extend(run.herald());
+        }
+        queues.send(follow_ups).await
     }
 }
 
 impl<W: Worker> Harness<W> {
     /// Returns the run afterwards, and the end of the lease of another attempt that has the work.
-    async fn claim_and_work(&self, run: Arc<Run>, delivery: &Delivery) -> Result<(Arc<Run>, Time)> {
+    async fn claim_and_work(
+        &self,
+        run: Arc<Run>,
+        work: &Work,
+        delivery: &Delivery,
+    ) -> Result<(Arc<Run>, Time)> {
         let store = &self.services.store;
-        let (work, id) = (&delivery.nudge.work, random::token());
+        let id = random::token();
         let renewal = store.renewal(&run, work).await?;
         let renewed_until = renewal.as_ref().map(|renewal| renewal.until);
         let claim = Command::Claim {
@@ -134,7 +147,7 @@ impl<W: Worker> Harness<W> {
 fn out_of_time(work: &Work) -> Failure {
     let message = match work {
         Work::Step(_) => "The model did not finish its reply within the function's time limit.",
-        Work::Check(_) | Work::Call(_) => {
+        Work::Check(_) | Work::Call(_) | Work::Tell => {
             "The work did not finish within the function's time limit."
         }
     };

@@ -10,7 +10,7 @@ use moratus_runtime::store::{DAY, MINUTE};
 use moratus_runtime::{Settings, clock};
 use serde::Serialize;
 
-use crate::Api;
+use crate::Admission;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Allowance {
@@ -19,6 +19,9 @@ pub struct Allowance {
     pub max_active_runs: u64,
     pub max_writes_per_minute: u64,
     pub max_tokens_per_day: u64,
+    pub max_active_batches: u64,
+    pub max_batch_concurrency: u64,
+    pub max_batch_tokens: u64,
 }
 
 impl Allowance {
@@ -36,6 +39,9 @@ impl Allowance {
             max_active_runs: limit("MORATUS_MAX_ACTIVE_RUNS", 1000)?,
             max_writes_per_minute: limit("MORATUS_MAX_WRITES_PER_MINUTE", 6000)?,
             max_tokens_per_day: limit("MORATUS_MAX_TOKENS_PER_DAY", 1_000_000_000)?,
+            max_active_batches: limit("MORATUS_MAX_ACTIVE_BATCHES", 20)?,
+            max_batch_concurrency: settings.number("MORATUS_MAX_BATCH_CONCURRENCY", 10, 1..=200)?,
+            max_batch_tokens: limit("MORATUS_MAX_BATCH_TOKENS", 500_000_000)?,
         })
     }
 
@@ -56,7 +62,7 @@ impl Allowance {
     }
 }
 
-impl Api {
+impl Admission {
     pub async fn admit_write(&self, owner: &Owner) -> Result<(), ApiError> {
         let most = self.allowance.max_writes_per_minute;
         let admitted = self

@@ -1,0 +1,201 @@
+//! `/v1/batches`.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use moratus_admission::{BatchRequest, Begun, Source};
+use moratus_core::batch::Batch;
+use moratus_core::ids::{BatchId, Owner};
+use moratus_core::problem::Code;
+use moratus_core::time::Time;
+use moratus_core::work::Errand;
+use moratus_http::{ApiError, Caller, Path, Query};
+use moratus_runtime::clock;
+use moratus_sheet::Sheet;
+use serde_json::Value;
+use tokio::time::{Instant, sleep};
+
+use crate::language::preferred_locale;
+use crate::paging::{PAGE_BYTES, Paging, page};
+use crate::start::idempotency;
+use crate::{Api, upload};
+
+/// How long a cancel waits to answer with the batch ended.
+const CANCEL_WAIT: Duration = Duration::from_secs(15);
+const CANCEL_POLL: Duration = Duration::from_millis(200);
+
+impl Api {
+    async fn batch(&self, owner: &Owner, id: &str) -> Result<Batch, ApiError> {
+        let missing = || ApiError::not_found("batch");
+        let id = BatchId::parse(owner, id).ok_or_else(missing)?;
+        self.services.store.batch(&id).await?.ok_or_else(missing)
+    }
+
+    async fn begin(&self, owner: &Owner, request: BatchRequest) -> Result<Response, ApiError> {
+        let admit = async {
+            self.admission.ensure_tokens_left(owner).await?;
+            self.admission.admit_write(owner).await
+        };
+        Ok(
+            match self.admission.begin_batch(owner, request, admit).await? {
+                Begun::Batch(batch) => (StatusCode::ACCEPTED, Json(batch.view())).into_response(),
+                Begun::DryRun(preview) => Json(preview).into_response(),
+            },
+        )
+    }
+
+    pub async fn delete_batch(&self, id: &BatchId) -> anyhow::Result<()> {
+        self.services.store.delete_batch(id, clock::now()).await?;
+        self.services
+            .queues
+            .send_errand(&Errand::whole(id), Duration::ZERO)
+            .await
+    }
+}
+
+pub async fn start(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, ApiError> {
+    let (json, source) = upload::read(&headers, body).await?;
+    let (key, locale) = (idempotency::key(&headers)?, preferred_locale(&headers));
+    api.begin(
+        &owner,
+        BatchRequest {
+            json,
+            source,
+            key,
+            locale,
+        },
+    )
+    .await
+}
+
+pub async fn list(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Value>, ApiError> {
+    let after = paging.after(|cursor| {
+        let (created_at, id) = cursor.split_once('-')?;
+        Some((Time(created_at.parse().ok()?), BatchId::parse(&owner, id)?))
+    })?;
+    let limit = paging.limit();
+    let batches = api.services.store.batches(&owner, after, limit + 1).await?;
+    let last = batches.get(limit).and(batches.get(limit - 1));
+    let next = last.map(|batch| format!("{}-{}", batch.created_at.0, batch.id));
+    Ok(page(
+        batches.iter().take(limit).map(Batch::view).collect(),
+        next,
+    ))
+}
+
+pub async fn read(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<Value>, ApiError> {
+    Ok(Json(api.batch(&owner, &id).await?.view()))
+}
+
+pub async fn items(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(id): Path<String>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Value>, ApiError> {
+    let batch = api.batch(&owner, &id).await?;
+    let total = batch.counts.total as usize;
+    let start = paging
+        .after(|cursor| cursor.parse().ok().filter(|start| *start <= total))?
+        .unwrap_or(0);
+    let plan = api.services.bucket.plan(&batch).await?;
+    let (mut items, mut bytes) = (Vec::new(), 0);
+    for standing in api
+        .services
+        .standings(&batch, &plan, start, paging.limit())
+        .await?
+    {
+        let view = standing.view();
+        bytes += view.to_string().len();
+        if bytes > PAGE_BYTES && !items.is_empty() {
+            break;
+        }
+        items.push(view);
+    }
+    let end = start + items.len();
+    Ok(page(items, (end < total).then(|| end.to_string())))
+}
+
+/// Not counted as a write: stopping must work when an owner is over every limit.
+pub async fn cancel(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<Value>, ApiError> {
+    let (store, mut batch) = (&api.services.store, api.batch(&owner, &id).await?);
+    if let Some(mut held) = store
+        .hold_batch(&batch.id)
+        .await?
+        .filter(|_| batch.finished_at.is_none())
+    {
+        store.change_batch(&mut held, Batch::cancel).await?;
+        api.services
+            .queues
+            .send_errand(&Errand::whole(&batch.id), Duration::ZERO)
+            .await?;
+    }
+    let end = Instant::now() + CANCEL_WAIT;
+    while batch.finished_at.is_none() && Instant::now() < end {
+        sleep(CANCEL_POLL).await;
+        batch = api.batch(&owner, &id).await?;
+    }
+    Ok(Json(batch.view()))
+}
+
+pub async fn retry(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, ApiError> {
+    let batch = api.batch(&owner, &id).await?;
+    let refuse = |why| Err(ApiError::new(Code::NothingToRetry, why));
+    if batch.finished_at.is_none() {
+        return refuse("The batch is still running. Wait for it, or cancel it.");
+    } else if batch.counts.failed == 0 {
+        return refuse("No item of this batch failed.");
+    }
+    let plan = api.services.bucket.plan(&batch).await?;
+    let items = api.services.failed_items(&batch, &plan).await?;
+    let request = BatchRequest {
+        json: plan.asked,
+        source: Source::Retry(
+            batch.id,
+            Sheet {
+                columns: plan.columns,
+                items,
+            },
+        ),
+        key: idempotency::key(&headers)?,
+        locale: None,
+    };
+    api.begin(&owner, request).await
+}
+
+pub async fn delete(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(id): Path<String>,
+) -> Result<StatusCode, ApiError> {
+    let batch = api.batch(&owner, &id).await?;
+    api.admission.admit_write(&owner).await?;
+    api.delete_batch(&batch.id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,34 @@
+//! `Accept-Language`.
+
+use axum::http::HeaderMap;
+use axum::http::header::ACCEPT_LANGUAGE;
+use moratus_core::locale::Locale;
+
+/// The supported language with the highest weight; the first of equals.
+pub fn preferred_locale(headers: &HeaderMap) -> Option<Locale> {
+    let ranges = headers.get(ACCEPT_LANGUAGE)?.to_str().ok()?.rsplit(',');
+    let weighted = ranges.filter_map(|range| {
+        let (tag, weight) = range.split_once(';').unwrap_or((range, "q=1"));
+        let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok()?;
+        Some((Locale::from_tag(tag)?, weight)).filter(|_| weight > 0.0)
+    });
+    Some(weighted.max_by(|a, b| a.1.total_cmp(&b.1))?.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accept_language_is_read_by_weight() {
+        for (header, locale) in [
+            ("tr-TR,tr;q=0.9,en;q=0.8", Some(Locale::Tr)),
+            ("de, en;q=0.3, TR; q=0.7", Some(Locale::Tr)),
+            ("en, tr", Some(Locale::En)),
+            ("tr;q=0, *", None),
+        ] {
+            let headers = HeaderMap::from_iter([(ACCEPT_LANGUAGE, header.parse().unwrap())]);
+            assert_eq!(preferred_locale(&headers), locale, "{header}");
+        }
+    }
+}

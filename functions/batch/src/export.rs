@@ -1,0 +1,142 @@
+//! The end of a batch: its files, their copies in the outbox, and its notice.
+
+use std::convert::Infallible;
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::TryStreamExt;
+use moratus_core::batch::{Batch, ITEMS_PER_PAGE, Plan, ResultFile, Results};
+use moratus_core::output;
+use moratus_core::work::Errand;
+use moratus_runtime::store::HeldBatch;
+use moratus_runtime::{Services, clock};
+use tokio::task::spawn_blocking;
+use tokio_util::io::ReaderStream;
+
+use crate::archive::Archive;
+use crate::workbook::ResultSheet;
+
+const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+const READ_BYTES: usize = 256 * 1024;
+
+pub async fn when_settled(services: &Services, mut held: HeldBatch, plan: &Plan) -> Result<()> {
+    let Services {
+        store,
+        queues,
+        lease,
+        ..
+    } = services;
+    let claim = |batch: &mut Batch| batch.claim_export(*lease, clock::now());
+    if !store.change_batch(&mut held, claim).await? {
+        return Ok(());
+    }
+    let results = match held.batch.is_past_exporting() {
+        true => Results::default(),
+        false => tokio::select! {
+            results = export(services, &held.batch, plan) => results?,
+            never = heartbeat(services, held.clone()) => match never {},
+        },
+    };
+    store
+        .change_batch(&mut held, |batch| batch.finish(&results, clock::now()))
+        .await?;
+    tracing::info!(status = ?held.batch.status(), "batch ended");
+    queues
+        .send_errand(&Errand::Notice(held.batch.notice_id()), Duration::ZERO)
+        .await
+}
+
+/// A missed beat is not fatal: a second export writes the same.
+async fn heartbeat(Services { store, lease, .. }: &Services, mut held: HeldBatch) -> Infallible {
+    loop {
+        tokio::time::sleep(*lease / 3).await;
+        let renew = |batch: &mut Batch| batch.renew_export(*lease, clock::now());
+        if let Err(error) = store.change_batch(&mut held, renew).await {
+            tracing::warn!(error = format!("{error:#}"), "a heartbeat failed");
+        }
+    }
+}
+
+async fn export(services: &Services, batch: &Batch, plan: &Plan) -> Result<Results> {
+    let (mut sheet, mut lines, mut archive) = (
+        ResultSheet::new(plan)?,
+        tempfile::tempfile()?,
+        Archive::new()?,
+    );
+    for start in (0..batch.counts.total as usize).step_by(ITEMS_PER_PAGE) {
+        for standing in services
+            .standings(batch, plan, start, ITEMS_PER_PAGE)
+            .await?
+        {
+            let paths = archive.add(services, &standing).await?;
+            sheet.add(&standing, &paths)?;
+            lines.write_all(format!("{}\n", standing.view()).as_bytes())?;
+        }
+    }
+    let workbook = spawn_blocking(|| sheet.finish()).await??;
+    let saver = Saver { services, batch };
+    let results = Results {
+        workbook: Some(
+            saver
+                .save(workbook, "workbook", "results.xlsx", XLSX)
+                .await?,
+        ),
+        jsonl: Some(
+            saver
+                .save(lines, "jsonl", "results.jsonl", "application/jsonl")
+                .await?,
+        ),
+        archive: match archive.finish()? {
+            Some(zip) => Some(
+                saver
+                    .save(zip, "archive", "documents.zip", "application/zip")
+                    .await?,
+            ),
+            None => None,
+        },
+    };
+    // Last, so that whoever watches the outbox finds the rest beside it.
+    let mut ended = batch.clone();
+    ended.finish(&results, clock::now());
+    let summary = format!("{:#}\n", ended.view());
+    services
+        .bucket
+        .put_at(&(batch.outbox() + "batch.json"), summary.into())
+        .await?;
+    Ok(results)
+}
+
+struct Saver<'a> {
+    services: &'a Services,
+    batch: &'a Batch,
+}
+
+impl Saver<'_> {
+    async fn save(
+        &self,
+        mut file: File,
+        kind: &str,
+        name: &str,
+        media_type: &str,
+    ) -> Result<ResultFile> {
+        let (bucket, batch) = (&self.services.bucket, self.batch);
+        file.rewind()?;
+        let pieces = ReaderStream::with_capacity(tokio::fs::File::from_std(file), READ_BYTES);
+        let upload = bucket
+            .upload(&batch.id.0, pieces.map_err(anyhow::Error::from))
+            .await?;
+        bucket.copy(&upload.key, &(batch.outbox() + name)).await?;
+        let file = output::File {
+            id: batch.id.file_id(kind),
+            name: format!("{} {name}", batch.name),
+            media_type: media_type.to_owned(),
+            size: upload.size,
+        };
+        Ok(ResultFile {
+            file,
+            key: upload.key,
+        })
+    }
+}

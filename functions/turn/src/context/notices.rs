@@ -1,0 +1,29 @@
+//! What the model is told between steps. The same place always gets the same words, so that the
+//! history only grows.
+
+use moratus_core::limits::StopReason;
+use moratus_core::run::Run;
+
+use crate::message::Message;
+
+const LIMIT: &str = "(This run has reached a limit. Call no more tools. Answer now with what you have, in the user's language, and say what is missing.)";
+const LIMIT_WITH_RESULT: &str = "(This run has reached a limit. Answer now with what you have, in the user's language, and in the same reply call submit_result, with null for what is missing. Call no other tool.)";
+const RESULT_OWED: &str = "(Now call submit_result, with null for whatever you could not find.)";
+const RESULT_TAKEN: &str =
+    "(The result is recorded. Call no more tools. Give your final answer now.)";
+
+/// For the step that follows `earlier` others, under `limit`.
+pub fn before_step(run: &Run, earlier: usize, limit: Option<StopReason>) -> Option<Message> {
+    let wants_result = run.options.output_schema.is_some();
+    let follows_answer = run.steps[..earlier]
+        .last()
+        .is_some_and(|step| step.calls.is_empty());
+    let text = match limit {
+        Some(StopReason::Answered) => RESULT_TAKEN,
+        Some(_) if wants_result => LIMIT_WITH_RESULT,
+        Some(_) => LIMIT,
+        None if follows_answer => RESULT_OWED,
+        None => return None,
+    };
+    Some(Message::User(text.to_owned()))
+}

@@ -1,0 +1,143 @@
+//! A folder that stands in for the bucket's inbox: each file is put there, and told of as S3 would.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use aws_config::SdkConfig;
+use moratus_core::ids::Owner;
+use moratus_runtime::bucket::Bucket;
+use moratus_runtime::worker::{Consumer, Delivery};
+use moratus_runtime::{Services, Settings, clock};
+use serde_json::json;
+
+use crate::embedded::BUCKET;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const TAKEN: &str = ".taken";
+/// Just over what the intake takes, so that it refuses a larger file and none is read whole.
+const MAX_READ_BYTES: u64 = (16 << 20) + 1;
+const MAX_DEPTH: usize = 4;
+
+pub struct Inbox {
+    pub folder: PathBuf,
+    /// Of a file that is in no owner's folder.
+    default_owner: String,
+    bucket: Bucket,
+    intake: Arc<dyn Consumer>,
+}
+
+type Stamp = (u64, SystemTime);
+
+impl Inbox {
+    pub fn open(
+        data: &Path,
+        default_owner: &str,
+        aws: &SdkConfig,
+        settings: &Settings,
+    ) -> Result<Inbox> {
+        let (folder, outbox) = (
+            data.join("inbox"),
+            Path::new("objects").join(BUCKET).join("outbox"),
+        );
+        fs::create_dir_all(&folder)?;
+        fs::create_dir_all(data.join(&outbox))?;
+        #[cfg(unix)]
+        if fs::symlink_metadata(data.join("outbox")).is_err() {
+            std::os::unix::fs::symlink(outbox, data.join("outbox"))?;
+        }
+        let services = Services::new(aws, settings)?;
+        Ok(Inbox {
+            folder,
+            default_owner: Owner::of_key(default_owner).folder(),
+            bucket: services.bucket.clone(),
+            intake: moratus_intake::consumer(services, settings)?,
+        })
+    }
+
+    /// A file is taken once it has stopped changing.
+    pub async fn watch(self) {
+        let mut before = HashMap::new();
+        loop {
+            let mut now = HashMap::new();
+            gather(&self.folder, MAX_DEPTH, &mut now).ok();
+            for (path, stamp) in now
+                .iter()
+                .filter(|(path, stamp)| before.get(*path) == Some(*stamp))
+            {
+                if let Err(error) = self.take(path, *stamp).await {
+                    tracing::warn!(
+                        error = format!("{error:#}"),
+                        "a file of the inbox was not taken"
+                    );
+                }
+            }
+            before = now;
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// The queue is not used, since it would not outlast a crash. The file moves last, so a crash
+    /// only repeats its event.
+    async fn take(&self, path: &Path, stamp: Stamp) -> Result<()> {
+        let (key, mut keys) = (self.key_of(path)?, Vec::new());
+        let own_options = path.with_added_extension("options.json");
+        for file in [&path.with_file_name("options.json"), &own_options, path] {
+            if let Ok(opened) = fs::File::open(file) {
+                let mut bytes = Vec::new();
+                io::copy(&mut io::Read::take(opened, MAX_READ_BYTES), &mut bytes)?;
+                keys.push(self.key_of(file)?);
+                self.bucket
+                    .put_at(&self.key_of(file)?, bytes.into())
+                    .await?;
+            }
+        }
+        let object = json!({"key": key, "sequencer": format!("{stamp:?}")});
+        let event = Delivery {
+            id: key,
+            body: json!({"source": "aws.s3", "detail": {"object": object}}).to_string(),
+            receipt: String::new(),
+            deadline: clock::now(),
+        };
+        self.intake.consume(event).await?;
+        self.bucket.delete(keys).await?;
+        let taken = self
+            .folder
+            .join(TAKEN)
+            .join(path.strip_prefix(&self.folder)?);
+        fs::create_dir_all(taken.parent().unwrap_or(&self.folder))?;
+        Ok(fs::rename(path, taken)?)
+    }
+
+    fn key_of(&self, path: &Path) -> Result<String> {
+        let parts = path
+            .strip_prefix(&self.folder)?
+            .iter()
+            .map(|part| part.to_string_lossy());
+        Ok(match Vec::from_iter(parts).as_slice() {
+            [name] => format!("inbox/{}/{name}", self.default_owner),
+            parts => format!("inbox/{}", parts.join("/")),
+        })
+    }
+}
+
+fn gather(folder: &Path, depth: usize, found: &mut HashMap<PathBuf, Stamp>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        let (name, Ok(about)) = (entry.file_name(), fs::metadata(entry.path())) else {
+            continue;
+        };
+        if !moratus_intake::is_list(&name.to_string_lossy()) {
+            continue;
+        }
+        if about.is_file() {
+            found.insert(entry.path(), (about.len(), about.modified()?));
+        } else if about.is_dir() && depth > 0 {
+            gather(&entry.path(), depth - 1, found).ok();
+        }
+    }
+    Ok(())
+}

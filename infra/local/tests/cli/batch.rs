@@ -1,0 +1,139 @@
+//! `moratus batch`, and the inbox folder.
+
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
+
+use moratus_tests::batches::{counts, echo};
+use moratus_tests::client::{Client, each, eventually, list, text};
+use moratus_tests::model::{Trouble, call, fail, say};
+use moratus_tests::world::KEY;
+use serde_json::{Value, json};
+
+use crate::process::{Machine, serve};
+
+const ITEMS: u64 = 1000;
+const KILLS: u64 = 8;
+
+#[tokio::test]
+async fn batch_shows_a_dry_run_and_saves_the_results_and_documents() {
+    let machine = Machine::new(|asked| match asked.step() {
+        0 => call(
+            "create_document",
+            json!({"title": "Brief", "markdown": asked.question()}),
+        ),
+        _ => say("Done."),
+    });
+    let machine = machine.await;
+    fs::write(
+        machine.home.path().join("leads.csv"),
+        "Company;City\nTogg;Bursa\n;İzmir\n",
+    )
+    .unwrap();
+    let run = async |more: &[&str]| {
+        let mut batch = machine.moratus("batch");
+        let output = batch
+            .args(["--out=out", "--template=On {Company}"])
+            .args(more)
+            .output()
+            .await
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let shown = run(&["--dry-run", "leads.csv"]).await;
+    assert!(
+        shown.ends_with("1: On Togg\n✗ Row 3: `Company` is empty.\n"),
+        "{shown}"
+    );
+    assert!(machine.model.requests().is_empty());
+    let printed = run(&["leads.csv"]).await;
+    assert!(printed.contains("1 completed, 1 failed"), "{printed}");
+    run(&["--resume", printed.lines().next().unwrap()]).await;
+    for saved in [
+        "leads results.xlsx",
+        "leads results (2).jsonl",
+        "leads documents/1/Brief.docx",
+    ] {
+        assert!(
+            machine.home.path().join("out").join(saved).is_file(),
+            "{saved}"
+        );
+    }
+    assert_eq!(machine.model.requests().len(), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limits_and_kills() {
+    let machine = Machine::new(|asked| match asked.number % 300 {
+        150..165 => fail(Trouble::RateLimit),
+        _ => echo(asked),
+    });
+    let (machine, key) = (machine.await, format!("--key=me={KEY}"));
+    let data = machine.home.path().join("data");
+    // The same file with the same time is the same upload, so each start hears its event again.
+    let start = async || {
+        let server = serve(
+            machine
+                .moratus("serve")
+                .arg(&key)
+                .env("MORATUS_LEASE_SECONDS", "5"),
+        )
+        .await;
+        let staged = data.join("staged");
+        fs::write(
+            &staged,
+            String::from_iter((1..=ITEMS).map(|n| format!("Item {n}\n"))),
+        )
+        .unwrap();
+        File::options()
+            .write(true)
+            .open(&staged)
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
+        fs::rename(staged, data.join("inbox/list.txt")).unwrap();
+        eventually("the file is taken", async || {
+            !data.join("inbox/list.txt").exists()
+        })
+        .await;
+        (Client::new(server.base.clone(), KEY), server)
+    };
+    let (mut client, mut server) = start().await;
+    let batch = client.get("/v1/batches").await.json["items"][0].take();
+    for kill in 1..=KILLS {
+        let mark = ITEMS * kill / (KILLS + 3);
+        eventually("the batch advances", async || {
+            tokio::time::sleep(Duration::from_millis(fastrand::u64(100..400))).await;
+            counts(&client.batch_now(&batch).await)[1] >= mark
+        })
+        .await;
+        server.child.kill().await.unwrap();
+        (client, server) = start().await;
+    }
+    let batch = client.ended(&batch).await;
+    assert_eq!(
+        (text(&batch["status"]), counts(&batch)),
+        ("completed", [ITEMS, ITEMS, 0, 0])
+    );
+    assert_eq!(
+        list(&client.get("/v1/batches").await.json["items"]).len(),
+        1
+    );
+    let lines = fs::read_to_string(data.join(format!(
+        "outbox/me/list.{}/results.jsonl",
+        text(&batch["id"])
+    )));
+    let lines = Value::from_iter(
+        lines
+            .unwrap()
+            .lines()
+            .map(|line| line.parse::<Value>().unwrap()),
+    );
+    assert_eq!(
+        each(&lines, "text"),
+        Value::from_iter((1..=ITEMS).map(|n| format!("On Item {n}")))
+    );
+    assert_eq!(lines, client.items(&batch).await);
+    let spent = &client.get("/v1/me").await.json["usage"]["input_tokens"];
+    assert_eq!([spent, &batch["usage"]["input_tokens"]], [ITEMS * 100; 2]);
+}

@@ -1,0 +1,287 @@
+//! The start of a batch.
+
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::{StreamExt, TryStreamExt, stream};
+use moratus_core::batch::{Batch, ITEMS_PER_PAGE, Item, Plan, Standing, Terms};
+use moratus_core::file_name::file_name;
+use moratus_core::ids::{BatchId, ChatId, Owner};
+use moratus_core::json::digest;
+use moratus_core::locale::Locale;
+use moratus_core::problem::{Code, Detail};
+use moratus_core::work::Errand;
+use moratus_http::ApiError;
+use moratus_runtime::store::BatchStarted;
+use moratus_runtime::{clock, random};
+use moratus_sheet::{Sheet, Template};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::listed::{self, Listed};
+use crate::{Admission, Admitted, Setting, take_fields};
+
+const SHOWN_IN_DRY_RUN: usize = 5;
+const PAGES_AT_ONCE: usize = 16;
+/// Of an owner's tokens of a day, batches leave a tenth to chats.
+const KEPT_FOR_CHATS: u64 = 10;
+
+pub struct BatchRequest {
+    pub json: Map<String, Value>,
+    pub source: Source,
+    /// Requests with the same key start one batch.
+    pub key: Option<String>,
+    /// For options that name none.
+    pub locale: Option<Locale>,
+}
+
+pub enum Source {
+    /// The `items` of its JSON.
+    Listed,
+    File {
+        name: String,
+        bytes: Bytes,
+    },
+    /// The failed items of this batch.
+    Retry(BatchId, Sheet),
+}
+
+pub enum Begun {
+    Batch(Box<Batch>),
+    DryRun(Value),
+}
+
+#[derive(Deserialize)]
+struct ItemFields {
+    items: Option<Vec<Listed>>,
+    template: Option<String>,
+    dry_run: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct BatchFields {
+    name: Option<String>,
+    concurrency: Option<NonZeroU64>,
+    max_total_tokens: Option<NonZeroU64>,
+}
+
+pub fn key_conflict() -> ApiError {
+    let message = "This `Idempotency-Key` was already used with a different body.";
+    ApiError::new(Code::IdempotencyConflict, message)
+}
+
+fn invalid(path: &str, rule: impl Into<String>) -> ApiError {
+    ApiError::invalid_fields(vec![Detail::new(path, rule)])
+}
+
+impl Admission {
+    /// `admit` is the caller's own last check, which neither a repeat nor a dry run meets.
+    pub async fn begin_batch(
+        &self,
+        owner: &Owner,
+        request: BatchRequest,
+        admit: impl Future<Output = Result<(), ApiError>>,
+    ) -> Result<Begun, ApiError> {
+        let BatchRequest {
+            mut json,
+            source,
+            key,
+            locale,
+        } = request;
+        let request_digest = digest(&json!([json, source.identity()]));
+        let id = BatchId(match &key {
+            Some(key) => ChatId::derived(owner, &json!(["batch", key])),
+            None => random::chat_id(owner),
+        });
+        if key.is_some()
+            && let Some(first) = self.first_batch(&id, &request_digest).await?
+        {
+            return Ok(first);
+        }
+        let given: ItemFields = take_fields(&mut json, &["items", "template", "dry_run"])?;
+        if let Source::File { name, .. } = &source {
+            let stem = name
+                .rsplit_once('.')
+                .map_or(name.as_str(), |(stem, _)| stem);
+            json.entry("name").or_insert(stem.into());
+        }
+        let mut asked = json.clone();
+        let own: BatchFields =
+            take_fields(&mut json, &["name", "concurrency", "max_total_tokens"])?;
+        let admitted = self
+            .options(
+                owner,
+                json,
+                Setting {
+                    locale,
+                    ..Setting::default()
+                },
+            )
+            .await?;
+        let sheet = source.read(given.items, given.template).await?;
+        if given.dry_run == Some(true) {
+            return Ok(Begun::DryRun(preview(sheet)));
+        }
+        admit.await?;
+        let lower =
+            |asked: Option<NonZeroU64>, most: u64| asked.map_or(most, |n| n.get().min(most));
+        let name = file_name(own.name.as_deref().unwrap_or("batch"), "");
+        let terms = Terms {
+            name: name.trim_end_matches('.').to_owned(),
+            request_digest,
+            concurrency: lower(own.concurrency, self.allowance.max_batch_concurrency) as u32,
+            max_total_tokens: lower(own.max_total_tokens, self.allowance.max_batch_tokens),
+        };
+        asked.entry("locale").or_insert(json!(locale));
+        self.store_batch(id, terms, admitted, asked, sheet).await
+    }
+
+    async fn first_batch(
+        &self,
+        id: &BatchId,
+        request_digest: &str,
+    ) -> Result<Option<Begun>, ApiError> {
+        match self
+            .services
+            .store
+            .hold_batch(id)
+            .await?
+            .map(|held| held.batch)
+        {
+            None => Ok(None),
+            Some(first) if first.request_digest != request_digest => Err(key_conflict()),
+            Some(first) if first.deleted_at.is_some() => Err(ApiError::not_found("batch")),
+            Some(first) => Ok(Some(self.nudged(first).await)),
+        }
+    }
+
+    async fn store_batch(
+        &self,
+        id: BatchId,
+        terms: Terms,
+        admitted: Admitted,
+        asked: Map<String, Value>,
+        mut sheet: Sheet,
+    ) -> Result<Begun, ApiError> {
+        let (bucket, home) = (&self.services.bucket, &id.0);
+        let slots_before = give_slots(&mut sheet.items);
+        let pages = Vec::from_iter(
+            sheet
+                .items
+                .chunks(ITEMS_PER_PAGE)
+                .map(|page| json!(page).to_string()),
+        );
+        let pages = stream::iter(pages).map(|page| bucket.put(home, page.into()));
+        let mut options = admitted.kept_in(bucket, home).await?;
+        // The batch is announced, and not its every item.
+        let webhook_url = options.webhook_url.take();
+        options.is_announced = false;
+        let day = self.allowance.max_tokens_per_day;
+        let plan = Plan {
+            options,
+            asked,
+            webhook_url,
+            columns: sheet.columns,
+            pages: pages.buffered(PAGES_AT_ONCE).try_collect().await?,
+            slots_before,
+            yields_at_tokens: day - day / KEPT_FOR_CHATS,
+        };
+        let key = bucket.put(home, json!(plan).to_string().into()).await?;
+        let batch = Batch::new(id, terms, key, &sheet.items, clock::now());
+        let most = self.allowance.max_active_batches;
+        match self.services.store.start_batch(&batch, most).await? {
+            BatchStarted::Yes => Ok(self.nudged(batch).await),
+            BatchStarted::Taken => {
+                let first = self.first_batch(&batch.id, &batch.request_digest).await?;
+                first.ok_or_else(|| ApiError::not_found("batch"))
+            }
+            BatchStarted::TooMany => {
+                // No purge would ever find them.
+                bucket
+                    .delete([plan.pages, vec![batch.plan]].concat())
+                    .await?;
+                let message = format!("At most {most} batches may be running at once.");
+                Err(ApiError::new(Code::RateLimited, message).retry_after(Duration::from_secs(60)))
+            }
+        }
+    }
+
+    /// The batch is safe in the table, so if this nudge is lost `sweep` sends another.
+    async fn nudged(&self, batch: Batch) -> Begun {
+        let errand = Errand::whole(&batch.id);
+        if let Err(error) = self
+            .services
+            .queues
+            .send_errand(&errand, Duration::ZERO)
+            .await
+        {
+            tracing::warn!(batch = %batch.id, error = format!("{error:#}"), "a nudge is left to sweep");
+        }
+        Begun::Batch(batch.into())
+    }
+}
+
+impl Source {
+    fn identity(&self) -> Value {
+        match self {
+            Source::Listed => Value::Null,
+            Source::File { name, bytes } => json!([name, Sha256::digest(bytes).as_slice()]),
+            Source::Retry(first, _) => json!(first),
+        }
+    }
+
+    async fn read(
+        self,
+        items: Option<Vec<Listed>>,
+        template: Option<String>,
+    ) -> Result<Sheet, ApiError> {
+        match (self, items, template) {
+            (Source::Retry(_, sheet), ..) => Ok(sheet),
+            (Source::Listed, None, _) => {
+                Err(invalid("/items", "is required, unless a file is given"))
+            }
+            (Source::Listed, _, Some(_)) => {
+                Err(invalid("/template", "is for a file, and not for `items`"))
+            }
+            (Source::Listed, Some(items), None) => listed::sheet(items),
+            (Source::File { .. }, Some(_), _) => {
+                Err(invalid("/items", "cannot be given with a file"))
+            }
+            (Source::File { name, bytes }, None, template) => {
+                let template = template.as_deref().map(Template::parse).transpose();
+                let template = template.map_err(|rule| invalid("/template", rule))?;
+                let read = move || moratus_sheet::read(&name, &bytes, template.as_ref());
+                let read = tokio::task::spawn_blocking(read).await;
+                read.unwrap_or_else(|_| Err("The file is damaged.".to_owned()))
+                    .map_err(ApiError::invalid)
+            }
+        }
+    }
+}
+
+/// Numbers the items that can run, and gives how many come before each page.
+fn give_slots(items: &mut [Item]) -> Vec<u32> {
+    let mut slots = 0..;
+    let before = items.chunks_mut(ITEMS_PER_PAGE).map(|page| {
+        let before = slots.start;
+        for item in page.iter_mut().filter(|item| item.flaw.is_none()) {
+            item.slot = slots.next();
+        }
+        before
+    });
+    before.collect()
+}
+
+fn preview(sheet: Sheet) -> Value {
+    let view = |item: &Item| Standing::before_start(item.clone()).view();
+    let bad = Vec::from_iter(sheet.items.iter().filter(|item| item.flaw.is_some()));
+    json!({
+        "total": sheet.items.len(),
+        "columns": sheet.columns,
+        "items": Value::from_iter(sheet.items.iter().take(SHOWN_IN_DRY_RUN).map(view)),
+        "bad_rows": bad.len(),
+        "errors": Value::from_iter(bad.iter().take(SHOWN_IN_DRY_RUN).map(|item| json!(item.flaw))),
+    })
+}

@@ -1,0 +1,46 @@
+//! What `api` and `intake` share: the operator's limits and offer, the options of a run, and the
+//! start of a batch. So a batch behaves alike whichever way it came in.
+
+mod allowance;
+mod batch;
+mod fields;
+mod listed;
+mod offer;
+mod options;
+
+use std::sync::Arc;
+
+use moratus_apps::Apps;
+use moratus_egress::Guard;
+use moratus_runtime::{Services, Settings};
+
+pub use allowance::Allowance;
+pub use batch::{BatchRequest, Begun, Source, key_conflict};
+pub use fields::{fields, object, take_fields};
+pub use offer::Offer;
+pub use options::{Admitted, Setting};
+
+#[derive(Clone)]
+pub struct Admission {
+    pub allowance: Allowance,
+    pub offer: Arc<Offer>,
+    pub apps: Apps,
+    services: Services,
+    guard: Guard,
+    has_event_bus: bool,
+}
+
+impl Admission {
+    pub fn new(services: &Services, settings: &Settings) -> anyhow::Result<Admission> {
+        Ok(Admission {
+            allowance: Allowance::from_settings(settings)?,
+            offer: Arc::new(Offer::from_settings(settings)?),
+            apps: Apps::new(services, settings)?,
+            services: services.clone(),
+            guard: settings
+                .parsed("MORATUS_SERVICE_ALLOW")?
+                .unwrap_or_default(),
+            has_event_bus: settings.text("MORATUS_EVENT_BUS").is_some(),
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! Objects that may be large, or that others name: those of the inbox and the outbox.
+
+use anyhow::{Context, Result};
+use aws_sdk_s3::primitives::ByteStream;
+use bytes::Bytes;
+
+use crate::bucket::Bucket;
+
+impl Bucket {
+    /// `None` if there is no such object.
+    pub async fn size_of(&self, key: &str) -> Result<Option<u64>> {
+        let list = self.client.list_objects_v2().bucket(&self.name).prefix(key);
+        let listed = list
+            .max_keys(1)
+            .send()
+            .await
+            .context("listing the bucket")?;
+        let found = listed
+            .contents()
+            .iter()
+            .find(|object| object.key() == Some(key));
+        Ok(found.map(|object| object.size().unwrap_or_default().unsigned_abs()))
+    }
+
+    /// Never from the cache, so the object may be one that changes.
+    pub async fn stream(&self, key: &str) -> Result<ByteStream> {
+        let request = self.client.get_object().bucket(&self.name).key(key);
+        Ok(request
+            .send()
+            .await
+            .context("reading from the bucket")?
+            .body)
+    }
+
+    pub async fn put_at(&self, key: &str, bytes: Bytes) -> Result<()> {
+        let request = self.client.put_object().bucket(&self.name).key(key);
+        request
+            .body(bytes.into())
+            .send()
+            .await
+            .context("writing to the bucket")?;
+        Ok(())
+    }
+
+    /// `from` is a key of our own making, which needs no escaping.
+    pub async fn copy(&self, from: &str, to: &str) -> Result<()> {
+        let request = self.client.copy_object().bucket(&self.name).key(to);
+        let request = request.copy_source(format!("{}/{from}", self.name));
+        request.send().await.context("copying in the bucket")?;
+        Ok(())
+    }
+}

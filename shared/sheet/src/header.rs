@@ -1,0 +1,99 @@
+//! Finds a table's header under any titles, by the columns that the request needs.
+
+use std::collections::HashSet;
+
+use deunicode::deunicode;
+use moratus_core::text::shorten;
+
+use crate::{Row, Table};
+
+pub const ROWS_SEARCHED: usize = 40;
+/// A title that is one of the header's names stands within this many rows of it.
+const TITLE_REACH: usize = 3;
+const MAX_NAME_WORDS: usize = 4;
+const MAX_QUOTED_CHARS: usize = 60;
+
+/// `ŞİRKET ADI`, `Şirket adı` and `sirket_adi` are one name.
+pub fn folded(name: &str) -> String {
+    let plain = deunicode(name).to_lowercase();
+    plain
+        .chars()
+        .filter(|c| !c.is_whitespace() && !"_-?".contains(*c))
+        .collect()
+}
+
+fn filled(row: &Row) -> usize {
+    row.cells.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+/// The place of the row that has every wanted name.
+pub fn find(rows: &[Row], wanted: &[&str]) -> Option<usize> {
+    let has_all = |row: &Row| {
+        let names: HashSet<String> = row.cells.iter().map(|cell| folded(cell)).collect();
+        wanted.iter().all(|name| names.contains(&folded(name)))
+    };
+    let first = rows.iter().take(ROWS_SEARCHED).position(has_all)?;
+    let mut near = rows.iter().enumerate().skip(first).take(TITLE_REACH + 1);
+    let wider = near.find(|(_, row)| filled(row) > 1 && has_all(row));
+    Some(wider.map_or(first, |(place, _)| place))
+}
+
+/// Where no name helps: the first of the fullest rows near the top.
+pub fn guess(rows: &[Row]) -> Option<usize> {
+    let early = rows.iter().take(ROWS_SEARCHED / 4).enumerate();
+    early
+        .min_by_key(|(_, row)| std::cmp::Reverse(filled(row)))
+        .map(|(place, _)| place)
+}
+
+pub fn table(mut rows: Vec<Row>, wanted: &[&str]) -> Result<Table, String> {
+    let found = find(&rows, wanted);
+    let place = found.or_else(|| guess(&rows)).ok_or("The file is empty.")?;
+    let mut body = rows.split_off(place + 1);
+    let header = rows.swap_remove(place);
+    if let Some(flaw) = header.flaw {
+        return Err(format!("Row {}: {flaw}", header.number));
+    }
+    if found.is_none() && wanted == [crate::items::INPUT] && filled(&header) == 1 {
+        check_lone_name(&header, &body)?;
+    }
+    // Exports that were joined repeat it.
+    body.retain(|row| row.cells != header.cells);
+    let is_used = |column: &usize| {
+        let has_it = |row: &Row| row.cells.get(*column).is_some_and(|cell| !cell.is_empty());
+        has_it(&header) || body.iter().any(has_it)
+    };
+    let used = Vec::from_iter((0..header.cells.len()).filter(is_used));
+    for row in &mut body {
+        let mut take = |column: &usize| row.cells.get_mut(*column).map(std::mem::take);
+        row.cells = used
+            .iter()
+            .map(|column| take(column).unwrap_or_default())
+            .collect();
+    }
+    Ok(Table {
+        columns: used
+            .iter()
+            .map(|column| header.cells[*column].clone())
+            .collect(),
+        rows: body,
+    })
+}
+
+/// With one column of any name, nothing but its look tells a header from a title or a request.
+fn check_lone_name(header: &Row, body: &[Row]) -> Result<(), String> {
+    let name = header.cells.concat();
+    let stands_apart = matches!(body, [first, second, ..]
+        if first.number > header.number + 1 && second.number == first.number + 1);
+    if !stands_apart
+        && name.split_whitespace().count() <= MAX_NAME_WORDS
+        && !name.ends_with(['?', '.'])
+    {
+        return Ok(());
+    }
+    Err(format!(
+        "Row {}, \"{}\", may be a title, the column's name or a request. Head the column `input`, name it in a `template`, or save plain lines as .txt.",
+        header.number,
+        shorten(&name, MAX_QUOTED_CHARS)
+    ))
+}

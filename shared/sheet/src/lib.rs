@@ -1,0 +1,105 @@
+//! Reads a batch's items from a file. What is wrong with one row fails that item. What is wrong
+//! with the whole, or has two readings, is a message that names the cause.
+
+mod delimited;
+mod header;
+mod items;
+mod lines;
+mod template;
+mod workbook;
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use moratus_core::batch::{Item, MAX_ITEMS};
+
+pub use items::{MAX_ID_CHARS, MAX_INPUT_BYTES};
+pub use template::Template;
+
+const MAX_COLUMNS: usize = 256;
+/// Of all cells and requests together.
+const MAX_TEXT_BYTES: usize = 32 << 20;
+/// Beside the items, room for titles and repeated headers.
+const MAX_ROWS: usize = MAX_ITEMS + 1000;
+
+pub struct Sheet {
+    pub columns: Vec<String>,
+    /// None has a slot yet.
+    pub items: Vec<Item>,
+}
+
+struct Table {
+    columns: Vec<String>,
+    rows: Vec<Row>,
+}
+
+/// One that is not empty.
+#[derive(Default)]
+struct Row {
+    /// As a spreadsheet numbers it.
+    number: usize,
+    cells: Vec<String>,
+    flaw: Option<String>,
+}
+
+pub fn read(file_name: &str, bytes: &[u8], template: Option<&Template>) -> Result<Sheet, String> {
+    let wanted = template.map_or_else(|| vec![items::INPUT], Template::columns);
+    let extension = file_name
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension);
+    let table = match extension.to_lowercase().as_str() {
+        "xlsx" | "xlsm" => workbook::read(bytes, &wanted)?,
+        "csv" => delimited::read(&text(bytes)?, b",;\t|", &wanted)?,
+        "tsv" | "tab" => delimited::read(&text(bytes)?, b"\t,;|", &wanted)?,
+        "jsonl" | "ndjson" | "json" => lines::of_json(&text(bytes)?, &wanted)?,
+        // Excel saves its "Unicode Text" table under this name.
+        "txt" | "" => match text(bytes)? {
+            text if delimited::is_tabbed(&text, &wanted) => delimited::read(&text, b"\t", &wanted)?,
+            text => lines::of_text(&text, &wanted)?,
+        },
+        _ => return Err("The file's name must end in .csv, .tsv, .xlsx, .jsonl or .txt.".into()),
+    };
+    items::of(table, template)
+}
+
+/// With `\n` alone as the end of a line.
+fn text(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, ..) = detector
+        .guess(Some(b"tr"), Utf8Detection::Allow)
+        .decode(bytes);
+    if text.contains('\0') {
+        return Err(
+            "The file is not the text that its name says. Save it as CSV UTF-8, or as .xlsx."
+                .into(),
+        );
+    }
+    Ok(match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        false => text,
+    })
+}
+
+fn too_many() -> String {
+    format!("A batch may have at most {MAX_ITEMS} items. Split the file.")
+}
+
+fn too_wide() -> String {
+    format!("A table may have at most {MAX_COLUMNS} columns.")
+}
+
+fn too_much_text() -> String {
+    format!(
+        "The items may hold at most {} MB of text in all.",
+        MAX_TEXT_BYTES >> 20
+    )
+}
+
+/// Takes all of `rows`, but stops reading at the first one too many.
+fn bounded(rows: impl Iterator<Item = Row>) -> Result<Vec<Row>, String> {
+    let rows = Vec::from_iter(rows.take(MAX_ROWS + 1));
+    (rows.len() <= MAX_ROWS)
+        .then_some(rows)
+        .ok_or_else(too_many)
+}

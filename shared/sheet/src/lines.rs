@@ -1,0 +1,126 @@
+//! Files with one item a line: plain text, and JSON.
+
+use std::collections::HashMap;
+
+use moratus_core::json::parse;
+use serde_json::{Map, Value};
+
+use crate::header::folded;
+use crate::items::INPUT;
+use crate::{MAX_COLUMNS, Row, Table, bounded, too_wide};
+
+fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text
+        .lines()
+        .map(|line| line.trim_start_matches('\u{feff}').trim());
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}
+
+/// A bare line fills the one column that a template names, whatever it calls it.
+fn lone_column<'a>(wanted: &[&'a str]) -> &'a str {
+    let is_lone = |first: &&&str| wanted.iter().all(|name| folded(name) == folded(first));
+    wanted.first().filter(is_lone).unwrap_or(&INPUT)
+}
+
+pub fn of_text(text: &str, wanted: &[&str]) -> Result<Table, String> {
+    let rows = numbered(text).map(|(number, line)| Row {
+        number,
+        cells: vec![line.to_owned()],
+        flaw: None,
+    });
+    Ok(Table {
+        columns: vec![lone_column(wanted).to_owned()],
+        rows: bounded(rows)?,
+    })
+}
+
+/// An object or a string on each line, or one list of them.
+pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
+    let mut columns = Columns::default();
+    let row = |(number, value): (usize, Option<Value>)| {
+        let fields = match value {
+            Some(Value::Object(fields)) => Ok(fields),
+            Some(text @ Value::String(_)) => {
+                Ok(Map::from_iter([(lone_column(wanted).into(), text)]))
+            }
+            Some(_) => Err("it must be a JSON object or a string.".to_owned()),
+            None => Err("it is not valid JSON. Each item must be on one line.".to_owned()),
+        };
+        match fields.and_then(|fields| columns.cells(fields)) {
+            Ok(cells) => Row {
+                number,
+                cells,
+                flaw: None,
+            },
+            Err(flaw) => Row {
+                number,
+                cells: Vec::new(),
+                flaw: Some(flaw),
+            },
+        }
+    };
+    let whole = text
+        .trim_start()
+        .starts_with('[')
+        .then(|| parse(text.as_bytes()).ok());
+    let mut rows = match whole.flatten() {
+        Some(Value::Array(list)) => bounded((1..).zip(list.into_iter().map(Some)).map(row))?,
+        _ => bounded(
+            numbered(text)
+                .map(|(n, line)| (n, parse(line.as_bytes()).ok()))
+                .map(row),
+        )?,
+    };
+    if let (
+        true,
+        Some(Row {
+            number,
+            flaw: Some(flaw),
+            ..
+        }),
+    ) = (columns.names.is_empty(), rows.first())
+    {
+        return Err(format!("No line can be read. Row {number}: {flaw}"));
+    }
+    for row in &mut rows {
+        row.cells.resize(columns.names.len(), String::new());
+    }
+    let columns = columns.names;
+    Ok(Table { columns, rows })
+}
+
+/// The keys seen so far, in order.
+#[derive(Default)]
+struct Columns {
+    names: Vec<String>,
+    places: HashMap<String, usize>,
+}
+
+impl Columns {
+    fn cells(&mut self, fields: Map<String, Value>) -> Result<Vec<String>, String> {
+        if fields.len() > MAX_COLUMNS {
+            return Err(too_wide());
+        }
+        let mut cells: Vec<String> = Vec::new();
+        for (name, value) in fields {
+            let key = folded(&name);
+            let place = self.places.get(&key).copied().unwrap_or(self.names.len());
+            if place == MAX_COLUMNS {
+                return Err(too_wide());
+            }
+            if self.places.insert(key, place).is_none() {
+                self.names.push(name.trim().to_owned());
+            }
+            cells.resize(cells.len().max(place + 1), String::new());
+            if !cells[place].is_empty() {
+                return Err(format!("it has the key `{}` twice.", self.names[place]));
+            }
+            cells[place] = match value {
+                Value::Null => String::new(),
+                Value::String(text) => text.trim().to_owned(),
+                other => other.to_string(),
+            };
+        }
+        Ok(cells)
+    }
+}
