@@ -23,7 +23,9 @@ SELDOM_USED = {
 }
 RESOURCES = {
     "table": arn("Table"),
-    "bus": {"Fn::Sub": "arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBus}"},
+    "bus": {
+        "Fn::Sub": "arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBus}"
+    },
     "bucket": arn("Bucket"),
     "object": {"Fn::Sub": "${Bucket.Arn}/*"},
 }

@@ -106,7 +106,7 @@ def start(resources, functions):
                 with contextlib.suppress(ConnectionError):
                     self.wfile.write(piece)
 
-        do_GET = do_POST = do_PATCH = do_DELETE = do_OPTIONS = answer
+        do_GET = do_PUT = do_POST = do_PATCH = do_DELETE = do_OPTIONS = answer
 
     server = serve(Gateway)
     return server, f"http://127.0.0.1:{server.server_port}/{stage}"

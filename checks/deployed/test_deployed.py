@@ -133,6 +133,37 @@ def test_an_apps_call_is_approved_and_no_token_is_logged(stack, client, mock_app
     assert mock_apps.secret not in "".join(stack.log)
 
 
+def test_batches_come_in_by_file_message_and_event_and_their_ends_reach_the_bus(stack, client, aws):
+    [described] = aws("cloudformation").describe_stacks(StackName="moratus")["Stacks"]
+    outputs = {each["OutputKey"]: each["OutputValue"] for each in described["Outputs"]}
+    s3, sqs, events, bucket = aws("s3"), aws("sqs"), aws("events"), outputs["Bucket"]
+    ended = sqs.create_queue(QueueName="ended")["QueueUrl"]
+    arn = sqs.get_queue_attributes(QueueUrl=ended, AttributeNames=["QueueArn"])["Attributes"]
+    pattern = {"source": ["moratus.moratus"], "detail-type": ["batch.finished"]}
+    events.put_rule(Name="ended", EventPattern=json.dumps(pattern))
+    events.put_targets(Rule="ended", Targets=[{"Id": "queue", "Arn": arn["QueueArn"]}])
+
+    request = {"owner": "analyst", "items": [{"input": "Item 1"}]}
+    s3.put_object(Bucket=bucket, Key="inbox/analyst/yeni liste.csv", Body=b"input\nItem 1\n")
+    sqs.send_message(QueueUrl=outputs["IntakeQueue"], MessageBody=json.dumps(request))
+    event = {"Source": "crm", "DetailType": "moratus.moratus.batch", "Detail": json.dumps(request)}
+    events.put_events(Entries=[event])
+    client.post("/v1/batches", files={"file": ("list.txt", b"Item 1")}).raise_for_status()
+
+    heard = {}
+
+    def all_ended():
+        for message in sqs.receive_message(QueueUrl=ended).get("Messages", []):
+            data = json.loads(message["Body"])["detail"]["data"]
+            heard[data["id"]] = data["status"]
+        return len(heard) == 4
+
+    until(all_ended)
+    assert set(heard.values()) == {"completed"}
+    listed = s3.list_objects_v2(Bucket=bucket, Prefix="outbox/analyst/")["Contents"]
+    assert sum(each["Key"].endswith("/results.xlsx") for each in listed) == 3
+
+
 def test_the_page_and_the_description_are_served_under_the_stage(stack):
     http = httpx.Client(trust_env=False, follow_redirects=True)
     page = http.get(stack.address)
@@ -196,7 +227,8 @@ def test_messages_are_grouped_by_owner(stack, client):
     for key in (stack.key, stack.session_issuer.token()):
         client.headers["Authorization"] = f"Bearer {key}"
         list(follow(client, start(client, "Table")))
-    assert len(set(turn.groups)) == 2 and all(turn.groups)
+    # Two owners have chatted, and two have run batches, which are groups of their own.
+    assert len(set(turn.groups)) == 4 and all(turn.groups)
 
 
 def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, client, moratus, mocks):

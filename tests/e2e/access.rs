@@ -30,7 +30,7 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
     let id = match path.split('/').nth(2).unwrap() {
         "conversations" => &run["conversation_id"],
         "files" => &run["files"][0]["id"],
-        "batches" => &run["batch_id"],
+        "batches" => run.get("batch_id").unwrap_or(&run["id"]),
         _ => &run["id"],
     };
     let url = format!("{}{path}", world.base)

@@ -10,6 +10,7 @@ use crate::{Row, Table};
 pub const ROWS_SEARCHED: usize = 40;
 /// A title that is one of the header's names stands within this many rows of it.
 const TITLE_REACH: usize = 3;
+const TOTALS: [&str; 5] = ["total", "totals", "grandtotal", "toplam", "geneltoplam"];
 const MAX_NAME_WORDS: usize = 4;
 const MAX_QUOTED_CHARS: usize = 60;
 
@@ -59,6 +60,14 @@ pub fn table(mut rows: Vec<Row>, wanted: &[&str]) -> Result<Table, String> {
     }
     // Exports that were joined repeat it.
     body.retain(|row| row.cells != header.cells);
+    if filled(&header) > 1 {
+        if body.first().is_some_and(is_units) {
+            body.remove(0);
+        }
+        if let Some(last) = body.last_mut().filter(|last| is_total(last)) {
+            last.flaw = Some("it looks like a total. If it is an item, move it up.".to_owned());
+        }
+    }
     let is_used = |column: &usize| {
         let has_it = |row: &Row| row.cells.get(*column).is_some_and(|cell| !cell.is_empty());
         has_it(&header) || body.iter().any(has_it)
@@ -78,6 +87,24 @@ pub fn table(mut rows: Vec<Row>, wanted: &[&str]) -> Result<Table, String> {
             .collect(),
         rows: body,
     })
+}
+
+/// Such as `(kg)`, `[TL]` and a dash for none, right under the names.
+fn is_units(row: &Row) -> bool {
+    let is_unit = |cell: &String| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+    row.cells
+        .iter()
+        .all(|cell| cell.trim_matches('-').is_empty() || is_unit(cell))
+}
+
+/// A firm may be called Total, so such a row is reported and not dropped.
+fn is_total(row: &Row) -> bool {
+    let mut words = row
+        .cells
+        .iter()
+        .filter(|cell| cell.contains(char::is_alphabetic));
+    let is_label = |cell: &String| TOTALS.contains(&folded(cell).trim_end_matches(':'));
+    words.next().is_some_and(is_label) && words.next().is_none()
 }
 
 /// With one column of any name, nothing but its look tells a header from a title or a request.

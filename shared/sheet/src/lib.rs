@@ -8,8 +8,6 @@ mod lines;
 mod template;
 mod workbook;
 
-use std::borrow::Cow;
-
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use moratus_core::batch::{Item, MAX_ITEMS};
 
@@ -63,7 +61,7 @@ pub fn read(file_name: &str, bytes: &[u8], template: Option<&Template>) -> Resul
 }
 
 /// With `\n` alone as the end of a line.
-fn text(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+fn text(bytes: &[u8]) -> Result<String, String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let (text, ..) = detector
@@ -75,10 +73,17 @@ fn text(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
                 .into(),
         );
     }
-    Ok(match text.contains('\r') {
-        true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-        false => text,
-    })
+    Ok(unfenced(&text.replace("\r\n", "\n").replace('\r', "\n")).to_owned())
+}
+
+/// A list that was copied from a chat comes in a code fence. Its first line stays, as an empty one.
+fn unfenced(text: &str) -> &str {
+    let inside = text
+        .strip_prefix("```")
+        .and_then(|rest| rest.trim_end().strip_suffix("```"));
+    inside
+        .and_then(|inside| Some(&inside[inside.find('\n')?..]))
+        .unwrap_or(text)
 }
 
 fn too_many() -> String {

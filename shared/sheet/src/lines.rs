@@ -65,11 +65,13 @@ pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
         .then(|| parse(text.as_bytes()).ok());
     let mut rows = match whole.flatten() {
         Some(Value::Array(list)) => bounded((1..).zip(list.into_iter().map(Some)).map(row))?,
-        _ => bounded(
-            numbered(text)
-                .map(|(n, line)| (n, parse(line.as_bytes()).ok()))
-                .map(row),
-        )?,
+        _ => {
+            let is_comment = |line: &str| line.starts_with('#') || line.starts_with("//");
+            let lines = numbered(text).filter(|(_, line)| !is_comment(line));
+            let values =
+                lines.map(|(n, line)| (n, parse(line.trim_end_matches(',').as_bytes()).ok()));
+            bounded(values.map(row))?
+        }
     };
     if let (
         true,

@@ -238,3 +238,15 @@ fn no_text_makes_it_panic() {
         }
     }
 }
+
+#[test]
+fn what_surrounds_a_list_is_no_item() {
+    let table = "```csv\nName,Sales\n-,(TL)\nTotal,1\nTogg,2\nTOPLAM,3\n```\n";
+    let total = "Row 6: it looks like a total. If it is an item, move it up.";
+    assert_eq!(
+        items("a.csv", table, "{Name}").unwrap(),
+        ["1: Total", "2: Togg", total]
+    );
+    let lines = "```\n# Leads\n{\"input\": \"a\"},\n// More\n\"b\"\n```";
+    assert_eq!(items("a.jsonl", lines, "").unwrap(), ["1: a", "2: b"]);
+}
