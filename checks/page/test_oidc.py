@@ -22,6 +22,14 @@ def expire(tab, issuer):
     tab.page.evaluate("token => localStorage.setItem('key', token)", issuer.token(seconds=-5))
 
 
+def chat_with_expired_token(visit, issuer):
+    tab = visit(signed_in=False)
+    sign_in(tab)
+    tab.ask("Table")
+    expire(tab, issuer)
+    return tab
+
+
 @pytest.mark.parametrize("width", [390, 1280])
 def test_an_account_has_its_own_chats_and_signing_out_asks_again(visit, issuer, server, width):
     tab = visit(width, signed_in=False)
@@ -43,10 +51,7 @@ def test_an_account_has_its_own_chats_and_signing_out_asks_again(visit, issuer, 
 
 
 def test_an_expired_token_is_renewed_once_for_all_requests(visit, issuer):
-    tab = visit(signed_in=False)
-    sign_in(tab)
-    tab.ask("Table")
-    expire(tab, issuer)
+    tab = chat_with_expired_token(visit, issuer)
     tab.page.reload()
     tab.ended()
     tab.ask("Recall")
@@ -55,10 +60,7 @@ def test_an_expired_token_is_renewed_once_for_all_requests(visit, issuer):
 
 
 def test_a_refused_renewal_leads_back_to_the_same_chat(visit, issuer):
-    tab = visit(signed_in=False)
-    sign_in(tab)
-    tab.ask("Table")
-    expire(tab, issuer)
+    tab = chat_with_expired_token(visit, issuer)
     issuer.refresh_tokens.clear()
     tab.page.reload()
     expect(tab("#sign-in-error")).to_have_text("Lütfen yeniden giriş yapın.")

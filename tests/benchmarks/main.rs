@@ -1,10 +1,11 @@
-//! What `docs/performance.md` reports. The program is also its own page parser and document writer,
-//! so that it is the only one to build.
+//! What `docs/performance.md` reports. The program is also its own page parser and document writer.
 
 mod batches;
+mod bill;
 mod documents;
 mod load;
 mod media;
+mod peer;
 mod progress;
 mod reading;
 mod stopping;
@@ -18,13 +19,17 @@ fn main() {
     parser::use_program(std::env::current_exe().unwrap());
     let mut arguments = std::env::args().skip(1);
     match arguments.next().as_deref() {
+        Some("peer") => peer::run(),
+        Some("bill") => bill::run(),
         Some("reliability") => reliability(),
         Some("reading") => reading::run(),
         Some("documents") => documents::run(),
         Some("batches") => batches::run(),
         Some("media") => media::run(),
         Some("write") => moratus_tests::writing::write_files(arguments),
-        _ => panic!("name a benchmark: reliability, reading, documents, media or batches"),
+        _ => panic!(
+            "name a benchmark: peer, bill, reliability, reading, documents, media or batches"
+        ),
     }
 }
 

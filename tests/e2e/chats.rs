@@ -18,21 +18,6 @@ async fn go_on(client: &Client, run: &Value, input: &str) -> Value {
     client.go_on(run, json!({"input": input})).await
 }
 
-async fn all_pages(client: &Client, path: &str) -> Value {
-    let (mut items, mut after) = (Vec::new(), String::new());
-    loop {
-        let page = client
-            .get(&format!("{path}?limit=2&after={after}"))
-            .await
-            .expect(200);
-        items.extend_from_slice(list(&page["items"]));
-        match page["next"].as_str() {
-            Some(next) => after = next.to_owned(),
-            None => return items.into(),
-        }
-    }
-}
-
 /// How many rows and objects are stored for the run's chat.
 async fn stored(world: &World, run: &Value) -> (usize, usize) {
     let chat = text(&run["conversation_id"]);
@@ -77,7 +62,7 @@ async fn a_chat_goes_on_with_its_history_and_its_source_numbers() {
             .all(|pair| pair[1].messages()[1..].starts_with(&pair[0].messages()[1..]))
     );
     assert_eq!(
-        all_pages(&world, &chat_path(&first, "/runs")).await,
+        world.all_pages(&chat_path(&first, "/runs"), 2).await,
         json!([fourth, third, second, first])
     );
 }
@@ -133,7 +118,7 @@ async fn chats_are_listed_by_their_last_change_and_can_be_renamed() {
         (400, "invalid_request")
     );
 
-    let chats = all_pages(&world, "/v1/conversations").await;
+    let chats = world.all_pages("/v1/conversations", 2).await;
     assert_eq!(
         each(&chats, "title"),
         json!(["Yeni ad", "b b", "e", "d", "a"])
@@ -141,7 +126,7 @@ async fn chats_are_listed_by_their_last_change_and_can_be_renamed() {
     assert_eq!(chats[1]["latest_run_id"], latest["id"]);
     assert_eq!(chats[1], world.get(&chat_path(&latest, "")).await.json);
     assert_eq!(
-        all_pages(&world.other_owner(), "/v1/conversations").await,
+        world.other_owner().all_pages("/v1/conversations", 2).await,
         json!([])
     );
 }
@@ -185,7 +170,7 @@ async fn deleting_hides_a_chat_at_once_and_purges_it_when_no_worker_can_be_alive
         assert_eq!(world.get(route).await.status, 404, "{route}");
     }
     assert_eq!(
-        each(&all_pages(&world, "/v1/conversations").await, "id"),
+        each(&world.all_pages("/v1/conversations", 2).await, "id"),
         json!([kept["conversation_id"]])
     );
     assert_eq!(world.get("/v1/me").await.json["usage"]["active_runs"], 0);

@@ -1,19 +1,11 @@
 //! The document tools through the API. Each writer has its own tests, and `checks/` judges the
 //! files with outside tools.
 
-use std::io::Write;
-
-use flate2::Crc;
-use flate2::write::ZlibEncoder;
-use moratus_core::decide::{Command, Outcome, Report};
-use moratus_core::fact::{Kept, StoredFile};
-use moratus_core::ids::{Owner, RunId};
-use moratus_core::output::{File, Output};
-use moratus_core::work::Work;
 use moratus_tests::client::{Client, each, list, outcomes, rows, send, text};
 use moratus_tests::demo;
+use moratus_tests::engines::MockEngines;
 use moratus_tests::model::{call, say};
-use moratus_tests::world::{World, setup};
+use moratus_tests::world::setup;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -267,88 +259,15 @@ async fn a_document_converts_in_another_chat_of_its_owner_with_its_own_sources()
     );
 }
 
-/// A grey picture of 4 by 3 pixels.
-fn png() -> Vec<u8> {
-    let mut pixels = ZlibEncoder::new(Vec::new(), Default::default());
-    pixels.write_all(&[0, 90, 90, 90, 90].repeat(3)).unwrap();
-    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
-    for (kind, data) in [
-        (b"IHDR", vec![0, 0, 0, 4, 0, 0, 0, 3, 8, 0, 0, 0, 0]),
-        (b"IDAT", pixels.finish().unwrap()),
-        (b"IEND", vec![]),
-    ] {
-        let (chunk, mut crc) = ([kind, &data[..]].concat(), Crc::new());
-        crc.update(&chunk);
-        file.extend(
-            [
-                &(data.len() as u32).to_be_bytes(),
-                &chunk[..],
-                &crc.sum().to_be_bytes(),
-            ]
-            .concat(),
-        );
-    }
-    file
-}
-
-/// No tool makes images, so this logs one as the result of a call that is under way.
-async fn owned_image(world: &World) -> String {
-    let started = world.start(json!({"tool_call": {"name": "read_webpage", "arguments": {"urls": [world.web.url("/hang")]}}})).await;
-    world
-        .until(&started, |run| outcomes(run) == ["running"])
-        .await;
-    let (services, id) = (
-        world.services(),
-        RunId::parse(&Owner::of_key("first"), text(&started["id"])).unwrap(),
-    );
-    let (run, work) = (
-        services.store.load(&id).await.unwrap().unwrap(),
-        Work::Call("call_1_1".into()),
-    );
-    let file = File {
-        id: String::new(),
-        name: "a.png".into(),
-        media_type: "image/png".into(),
-        size: png().len() as u64,
-    };
-    let stored = StoredFile {
-        key: services.bucket.put(&id.chat, png().into()).await.unwrap(),
-        preview: None,
-        draft: None,
-    };
-    let report = Box::new(Report::Done(Outcome::Result {
-        output: Output {
-            files: Some(vec![file]),
-            ..Output::default()
-        },
-        kept: Kept {
-            files: vec![stored],
-            ..Kept::default()
-        },
-        citations: Default::default(),
-    }));
-    let attempt = run.attempts(&work).holder.unwrap();
-    let run = services
-        .store
-        .update(
-            run,
-            &Command::Report {
-                work,
-                attempt,
-                report,
-            },
-        )
-        .await
-        .unwrap();
-    text(&run.view()["files"][0]["id"]).to_owned()
-}
-
 #[tokio::test]
 async fn only_the_owner_s_images_are_placed_and_none_is_fetched() {
-    let world = setup().start_without_script().await;
+    let engines = MockEngines::start().await;
+    let setup = setup().engines(&engines, ["openai", "fal", "fal"]);
+    let world = setup.start_without_script().await;
+    let image = world.call("generate_image", json!({"prompt": "Gri"})).await;
     let markdown = format!(
         "Önce ![Gri kare](file:{}) sonra.\n\n![Uzak]({})",
-        owned_image(&world).await,
+        text(&image["files"][0]["id"]),
         world.web.url("/remote.png")
     );
     for format in ["docx", "pdf", "xlsx", "pptx"] {

@@ -8,6 +8,7 @@ mod calls;
 mod cancel;
 mod chats;
 mod context;
+mod cost;
 mod demo;
 mod documents;
 mod faults;

@@ -1,65 +1,17 @@
 //! Holds `template.yaml` to the wiring that `moratus serve` runs, so that what passes here is what
-//! gets deployed. The parser drops CloudFormation's tags: `!GetAtt Queue.Arn` reads `Queue.Arn`.
+//! gets deployed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use moratus::wiring::{self, FUNCTIONS, MAX_RECEIVES};
 use moratus_core::catalogue::{APP_QUEUE, ENGINES};
 use moratus_runtime::queues::setting_for;
 use moratus_runtime::store::{INDEXES, TTL_ATTRIBUTE};
+use moratus_tests::template::{
+    FUNCTION, TEMPLATE, all_of, events, function, id, list, properties, root, text,
+};
 use serde_json::{Value, json};
-
-const FUNCTION: &str = "AWS::Serverless::Function";
-
-static TEMPLATE: LazyLock<Value> = LazyLock::new(|| {
-    serde_saphyr::from_str(&fs::read_to_string(root().join("template.yaml")).unwrap()).unwrap()
-});
-
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap()
-}
-
-fn list(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        Value::Null => &[],
-        one => std::slice::from_ref(one),
-    }
-}
-
-/// The logical id in a `!Ref` or a `!GetAtt`.
-fn id(reference: &Value) -> &str {
-    text(reference).trim_end_matches(".Arn")
-}
-
-fn properties(id: &str) -> &'static Value {
-    &TEMPLATE["Resources"][id]["Properties"]
-}
-
-fn all_of(kind: &str) -> impl Iterator<Item = &'static Value> {
-    let resources = TEMPLATE["Resources"].as_object().unwrap().values();
-    let matching = resources.filter(move |resource| resource["Type"] == kind);
-    matching.map(|resource| &resource["Properties"])
-}
-
-fn function(name: &str) -> &'static Value {
-    all_of(FUNCTION)
-        .find(|function| function["CodeUri"] == format!("target/lambda/{name}/"))
-        .unwrap_or_else(|| panic!("the template has no function {name}"))
-}
-
-fn events(name: &str, kind: &str) -> Vec<&'static Value> {
-    let events = function(name)["Events"].as_object().unwrap().values();
-    let matching = events.filter(|event| event["Type"] == kind);
-    matching.map(|event| &event["Properties"]).collect()
-}
 
 fn queues_read_by(name: &str) -> BTreeSet<&'static str> {
     let sources = events(name, "SQS").into_iter();

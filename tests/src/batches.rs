@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::client::{Client, Reply, eventually, list, send, text};
+use crate::client::{Client, Reply, eventually, send, text};
 use crate::model::{Asked, Say, call, refuse, say};
 
 pub fn route(batch: &Value, rest: &str) -> String {
@@ -91,17 +91,6 @@ impl Client {
     }
 
     pub async fn items(&self, batch: &Value) -> Value {
-        let (mut items, mut after) = (Vec::new(), String::new());
-        loop {
-            let page = self
-                .get(&route(batch, &format!("/items?limit=70&after={after}")))
-                .await
-                .expect(200);
-            items.extend_from_slice(list(&page["items"]));
-            match page["next"].as_str() {
-                Some(next) => after = next.to_owned(),
-                None => return items.into(),
-            }
-        }
+        self.all_pages(&route(batch, "/items"), 70).await
     }
 }

@@ -132,6 +132,20 @@ impl Client {
             .expect("the run hangs")
     }
 
+    /// Every item of a list, read in pages of `limit`.
+    pub async fn all_pages(&self, path: &str, limit: usize) -> Value {
+        let (mut items, mut after) = (Vec::new(), String::new());
+        loop {
+            let page = format!("{path}?limit={limit}&after={after}");
+            let page = self.get(&page).await.expect(200);
+            items.extend_from_slice(list(&page["items"]));
+            match page["next"].as_str() {
+                Some(next) => after = next.to_owned(),
+                None => return items.into(),
+            }
+        }
+    }
+
     /// All events so far.
     pub async fn events(&self, run: &Value) -> Vec<Value> {
         let mut events = Vec::new();

@@ -3,6 +3,7 @@
 pub mod apps;
 pub mod aws;
 pub mod batches;
+pub mod charges;
 pub mod client;
 pub mod demo;
 pub mod engines;
@@ -16,6 +17,7 @@ pub mod pdf;
 mod rights;
 pub mod scenes;
 pub mod server;
+pub mod template;
 pub mod web;
 pub mod world;
 pub mod writing;

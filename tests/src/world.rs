@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::Router;
-use moratus::{Config, DataDir, Deployment, Stopwatch};
+use moratus::{Config, DataDir, Deployment, Meter, StandIn, Stopwatch};
 use moratus_runtime::{Services, Settings};
 use moratus_sweep::Sweep;
 use serde_json::Value;
@@ -51,6 +51,8 @@ pub struct Setup {
     pub web: Router,
     pub function_timeout: Option<Duration>,
     pub stopwatch: Option<Stopwatch>,
+    pub stand_in: Option<StandIn>,
+    pub meter: Option<Meter>,
     pub data: Option<TempDir>,
     /// A benchmark leaves the functions' AWS calls alone.
     pub untapped: bool,
@@ -112,6 +114,8 @@ impl Setup {
             wrap_http: (!self.untapped).then(|| aws.wrapper()),
             function_timeout: self.function_timeout,
             stopwatch: self.stopwatch,
+            stand_in: self.stand_in,
+            meter: self.meter,
             hosts: Vec::new(),
         };
         let deployment = Deployment::start(DataDir::open(data.path()).unwrap(), config)

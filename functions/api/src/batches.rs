@@ -11,7 +11,6 @@ use moratus_admission::{BatchRequest, Begun, Source};
 use moratus_core::batch::Batch;
 use moratus_core::ids::{BatchId, Owner};
 use moratus_core::problem::Code;
-use moratus_core::time::Time;
 use moratus_core::work::Errand;
 use moratus_http::{ApiError, Caller, Path, Query};
 use moratus_runtime::clock;
@@ -82,18 +81,10 @@ pub async fn list(
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Value>, ApiError> {
-    let after = paging.after(|cursor| {
-        let (created_at, id) = cursor.split_once('-')?;
-        Some((Time(created_at.parse().ok()?), BatchId::parse(&owner, id)?))
-    })?;
-    let limit = paging.limit();
-    let batches = api.services.store.batches(&owner, after, limit + 1).await?;
-    let last = batches.get(limit).and(batches.get(limit - 1));
-    let next = last.map(|batch| format!("{}-{}", batch.created_at.0, batch.id));
-    Ok(page(
-        batches.iter().take(limit).map(Batch::view).collect(),
-        next,
-    ))
+    let after = paging.after_time(|id| BatchId::parse(&owner, id))?;
+    let store = &api.services.store;
+    let batches = store.batches(&owner, after, paging.limit() + 1).await?;
+    Ok(paging.page_by_time(&batches, Batch::view, |batch| (batch.created_at, &batch.id)))
 }
 
 pub async fn read(

@@ -8,7 +8,6 @@ use axum::http::StatusCode;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::problem::Detail;
-use moratus_core::time::Time;
 use moratus_http::{ApiError, Caller, Path, Query};
 use moratus_runtime::store::Chat;
 use serde::Deserialize;
@@ -55,15 +54,10 @@ pub async fn list(
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Value>, ApiError> {
-    let after = paging.after(|cursor| {
-        let (updated_at, id) = cursor.split_once('-')?;
-        Some((Time(updated_at.parse().ok()?), ChatId::parse(&owner, id)?))
-    })?;
-    let limit = paging.limit();
-    let chats = api.services.store.chats(&owner, after, limit + 1).await?;
-    let last = chats.get(limit).and(chats.get(limit - 1));
-    let next = last.map(|chat| format!("{}-{}", chat.updated_at.0, chat.id));
-    Ok(page(chats.iter().take(limit).map(view).collect(), next))
+    let after = paging.after_time(|id| ChatId::parse(&owner, id))?;
+    let store = &api.services.store;
+    let chats = store.chats(&owner, after, paging.limit() + 1).await?;
+    Ok(paging.page_by_time(&chats, view, |chat| (chat.updated_at, &chat.id)))
 }
 
 pub async fn read(

@@ -1,8 +1,10 @@
 //! The `after` and `limit` of every list.
 
+use std::fmt::Display;
 use std::num::NonZeroUsize;
 
 use axum::Json;
+use moratus_core::time::Time;
 use moratus_http::ApiError;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -31,6 +33,30 @@ impl Paging {
         cursor
             .map(|cursor| read(cursor).ok_or_else(invalid))
             .transpose()
+    }
+
+    /// For a list that is ordered by time: the time and id of the last item that was sent.
+    pub fn after_time<Id>(
+        &self,
+        read_id: impl Fn(&str) -> Option<Id>,
+    ) -> Result<Option<(Time, Id)>, ApiError> {
+        self.after(|cursor| {
+            let (time, id) = cursor.split_once('-')?;
+            Some((Time(time.parse().ok()?), read_id(id)?))
+        })
+    }
+
+    /// `found` has one more than the limit if there is a next page.
+    pub fn page_by_time<T, Id: Display>(
+        &self,
+        found: &[T],
+        view: fn(&T) -> Value,
+        place: fn(&T) -> (Time, &Id),
+    ) -> Json<Value> {
+        let (items, more) = found.split_at(self.limit().min(found.len()));
+        let last = items.last().filter(|_| !more.is_empty());
+        let next = last.map(place).map(|(time, id)| format!("{}-{id}", time.0));
+        page(items.iter().map(view).collect(), next)
     }
 }
 

@@ -14,6 +14,7 @@ use axum::serve::ListenerExt;
 use moratus_core::ids::Owner;
 use moratus_http::Origins;
 use moratus_runtime::queues::setting_for;
+use moratus_runtime::worker::Consumer;
 use moratus_runtime::{Services, Settings, clock, with_attempt_timeout};
 use moratus_sweep::Sweep;
 use tokio::net::TcpListener;
@@ -21,7 +22,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::DataDir;
 use crate::browsers::Allowed;
-use crate::embedded::{self, BUCKET, QueueUrls, TABLE};
+use crate::embedded::{self, BUCKET, Meter, QueueUrls, TABLE};
 use crate::inbox::Inbox;
 use crate::pump::{LONG_POLL, Pump};
 use crate::wiring::{self, FUNCTIONS, Function, Kind};
@@ -34,6 +35,11 @@ pub type HttpWrapper =
 
 /// Told a function's name and how long an invocation took, which is what Lambda would bill.
 pub type Stopwatch = Arc<dyn Fn(&'static str, Duration) + Send + Sync>;
+
+/// Given a function's name and what it would be started with, returns what is to read its queue
+/// instead, such as its own Lambda program.
+pub type StandIn =
+    Arc<dyn Fn(&'static str, &SdkConfig, &Settings) -> Option<Arc<dyn Consumer>> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Config {
@@ -50,6 +56,9 @@ pub struct Config {
     pub function_timeout: Option<Duration>,
     /// For every function that reads a queue.
     pub stopwatch: Option<Stopwatch>,
+    pub stand_in: Option<StandIn>,
+    /// Told of every request to the embedded services, which it makes slower.
+    pub meter: Option<Meter>,
 }
 
 /// Runs until it is dropped.
@@ -96,7 +105,7 @@ impl Deployment {
         let listener = listener.with_context(|| format!("port {} cannot be used", config.port))?;
         let address = listener.local_addr()?;
 
-        let aws = embedded::start(data.path(), &tasks).await?;
+        let aws = embedded::start(data.path(), config.meter.clone(), &tasks).await?;
         embedded::create_table(&aws).await?;
         config.settings.set("MORATUS_STACK", "");
         config.settings.set("MORATUS_TABLE", TABLE);
@@ -177,7 +186,11 @@ impl Host {
                     local_concurrency,
                 } => {
                     let queue = &self.queues[function.name].live;
-                    pumps.push((pump(queue, build(services, &settings)?), local_concurrency));
+                    let stand_in = self.config.stand_in.as_ref();
+                    let consumer = stand_in
+                        .and_then(|stand_in| stand_in(function.name, &self.aws, &settings))
+                        .map_or_else(|| build(services, &settings), Ok)?;
+                    pumps.push((pump(queue, consumer), local_concurrency));
                 }
                 Kind::Sweep => {
                     let period = services.lease.min(MAX_SWEEP_PERIOD);

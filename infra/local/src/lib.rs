@@ -13,5 +13,6 @@ pub mod wiring;
 
 pub use built_in::BuiltIn;
 pub use data::DataDir;
-pub use deployment::{Config, Deployment, HttpWrapper, Stopwatch};
+pub use deployment::{Config, Deployment, HttpWrapper, StandIn, Stopwatch};
+pub use embedded::{Charge, Meter};
 pub use storage::Storage;

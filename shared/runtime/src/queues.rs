@@ -28,8 +28,6 @@ pub fn setting_for(queue: &str) -> String {
 pub struct Queues {
     client: Client,
     urls: Arc<HashMap<String, String>>,
-    /// SQS keeps one group's backlog from delaying the others. The embedded queues refuse groups.
-    groups_by_owner: bool,
 }
 
 impl Queues {
@@ -42,7 +40,6 @@ impl Queues {
         Queues {
             client: Client::new(aws),
             urls: Arc::new(urls.collect()),
-            groups_by_owner: settings.text("MORATUS_STACK").is_some(),
         }
     }
 
@@ -68,10 +65,11 @@ impl Queues {
             .await
     }
 
+    /// SQS keeps one group's backlog from delaying the others.
     async fn post(&self, queue: &str, body: Value, group: &Value, delay: Duration) -> Result<()> {
         self.client
             .send_message()
-            .set_message_group_id(self.groups_by_owner.then(|| digest(group)))
+            .message_group_id(digest(group))
             .queue_url(self.url(queue)?)
             .message_body(body.to_string())
             .delay_seconds(whole_seconds(delay).min(MAX_DELAY_SECONDS))

@@ -4,7 +4,9 @@
 //! the machine can reach the port.
 
 mod dynamodb;
+mod meter;
 mod resources;
+mod sqs;
 
 use std::convert::Infallible;
 use std::net::Ipv4Addr;
@@ -24,18 +26,16 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
 use moratus_runtime::{random, with_short_timeouts};
 use rustack_auth::StaticCredentialProvider;
-use rustack_sqs_core::config::SqsConfig;
-use rustack_sqs_core::handler::RustackSqsHandler;
-use rustack_sqs_core::provider::RustackSqs;
-use rustack_sqs_http::service::{SqsHttpConfig, SqsHttpService};
 use s3s::auth::SimpleAuth;
 use s3s::service::{S3Service, S3ServiceBuilder};
 use tokio::net::TcpListener;
 
+pub use meter::{Charge, Meter};
 pub use resources::{BUCKET, QueueUrls, TABLE, create_queue, create_table};
 
 use crate::deployment::Tasks;
 use dynamodb::DynamoDb;
+use sqs::Sqs;
 
 const ACCESS_KEY: &str = "moratus";
 const REGION: &str = "us-east-1";
@@ -43,12 +43,13 @@ const REGION: &str = "us-east-1";
 #[derive(Clone)]
 struct Endpoint {
     dynamodb: DynamoDb,
-    sqs: SqsHttpService<RustackSqsHandler>,
+    sqs: Sqs,
     s3: S3Service,
+    meter: Option<Meter>,
 }
 
 /// Returns the configuration of clients for the services. Nothing in it comes from the environment.
-pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
+pub async fn start(data: &Path, meter: Option<Meter>, tasks: &Tasks) -> Result<SdkConfig> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let (address, secret) = (listener.local_addr()?, random::secret());
     let signers = Arc::new(StaticCredentialProvider::new([(
@@ -57,8 +58,9 @@ pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
     )]));
     let endpoint = Endpoint {
         dynamodb: DynamoDb::open(&data.join("table.sqlite"), signers.clone(), tasks)?,
-        sqs: sqs(address.port(), signers),
+        sqs: sqs::open(address.port(), signers),
         s3: s3(&data.join("objects"), &secret)?,
+        meter,
     };
     tasks.spawn(accept(listener, endpoint, tasks.clone()));
     let credentials = Credentials::new(ACCESS_KEY, secret, None, None, "moratus");
@@ -69,20 +71,6 @@ pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
         .credentials_provider(SharedCredentialsProvider::new(credentials))
         .http_client(aws_smithy_http_client::Builder::new().build_http());
     Ok(with_short_timeouts(&config.build()))
-}
-
-fn sqs(port: u16, signers: Arc<StaticCredentialProvider>) -> SqsHttpService<RustackSqsHandler> {
-    let queues = RustackSqs::new(SqsConfig {
-        host: Ipv4Addr::LOCALHOST.to_string(),
-        port,
-        ..SqsConfig::default()
-    });
-    let config = SqsHttpConfig {
-        skip_signature_validation: false,
-        region: REGION.to_owned(),
-        credential_provider: Some(signers),
-    };
-    SqsHttpService::new(Arc::new(RustackSqsHandler::new(Arc::new(queues))), config)
 }
 
 fn s3(folder: &Path, secret: &str) -> Result<S3Service> {
@@ -121,12 +109,30 @@ impl Endpoint {
             .get("x-amz-target")
             .and_then(|target| target.to_str().ok());
         Ok(match target.and_then(|target| target.split_once('.')) {
-            Some(("AmazonSQS", _)) => self.sqs.call(request).await?.map(Body::new),
-            Some((_, operation)) => self.dynamodb.answer(operation.to_owned(), request).await,
-            None => match Service::call(&self.s3, request).await {
-                Ok(response) => response.map(Body::new),
-                Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-            },
+            Some(("AmazonSQS", operation)) => {
+                self.charge(Charge::QueueRequest(operation.to_owned()));
+                self.sqs.call(request).await?.map(Body::new)
+            }
+            Some((_, operation)) => {
+                let operation = operation.to_owned();
+                self.dynamodb.answer(operation, request, self.meter).await
+            }
+            None => {
+                self.charge(match request.method().is_safe() {
+                    true => Charge::BucketRead,
+                    false => Charge::BucketWrite,
+                });
+                match Service::call(&self.s3, request).await {
+                    Ok(response) => response.map(Body::new),
+                    Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+                }
+            }
         })
+    }
+
+    fn charge(&self, charge: Charge) {
+        if let Some(meter) = &self.meter {
+            meter(charge);
+        }
     }
 }

@@ -9,7 +9,7 @@ use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
 
 use super::chats::WORKER_LIFETIME;
-use super::table::{self, Key, LISTING, due_partition, number, text};
+use super::table::{Key, LISTING, due_partition, number, text};
 use super::write::Write;
 use super::{Due, Store, notices, owners};
 use crate::random;
@@ -98,17 +98,8 @@ impl Store {
         after: Option<(Time, BatchId)>,
         count: usize,
     ) -> Result<Vec<Batch>> {
-        let start = after.map(|(created_at, id)| {
-            let mut start = key(&id).item();
-            start.insert(LISTING.partition.into(), text(listing(owner)));
-            start.insert(LISTING.sort.into(), number(created_at.0));
-            start
-        });
-        let query = self.table.indexed(&LISTING, &listing(owner), u64::MAX);
-        let query = query
-            .scan_index_forward(false)
-            .set_exclusive_start_key(start);
-        table::first(query, count).await.map(batches)
+        let (listing, after) = (listing(owner), after.map(|(at, id)| (at, key(&id))));
+        self.table.listed(&listing, after, count).await.map(batches)
     }
 
     pub async fn due_batches(&self, due: Due, until: Time) -> Result<Vec<Batch>> {

@@ -162,20 +162,8 @@ impl Store {
         after: Option<(Time, ChatId)>,
         count: usize,
     ) -> Result<Vec<Chat>> {
-        let start = after.map(|(updated_at, id)| {
-            let mut start = key(&id).item();
-            start.insert(LISTING.partition.into(), text(listing(owner)));
-            start.insert(LISTING.sort.into(), number(updated_at.0));
-            start
-        });
-        let query = self.table.indexed(&LISTING, &listing(owner), u64::MAX);
-        table::first(
-            query
-                .scan_index_forward(false)
-                .set_exclusive_start_key(start),
-            count,
-        )
-        .await
+        let after = after.map(|(at, id)| (at, key(&id)));
+        self.table.listed(&listing(owner), after, count).await
     }
 
     /// Whether the chat still exists.

@@ -8,6 +8,7 @@ use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use aws_sdk_dynamodb::types::AttributeValue;
 use moratus_core::ids::{ChatId, Owner};
+use moratus_core::time::Time;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -165,6 +166,24 @@ pub(super) fn due_partition(kind: &str, shard: u32) -> String {
 }
 
 impl Table {
+    /// Up to `count` rows of a listing, newest first, past the one that was listed at `after`.
+    pub async fn listed<T: DeserializeOwned>(
+        &self,
+        listing: &str,
+        after: Option<(Time, Key)>,
+        count: usize,
+    ) -> Result<Vec<T>> {
+        let start = after.map(|(listed_at, key)| {
+            let mut start = key.item();
+            start.insert(LISTING.partition.into(), text(listing));
+            start.insert(LISTING.sort.into(), number(listed_at.0));
+            start
+        });
+        let query = self.indexed(&LISTING, listing, u64::MAX);
+        let query = query.scan_index_forward(false);
+        first(query.set_exclusive_start_key(start), count).await
+    }
+
     /// Read from an index, so it may lag: whoever acts on a row checks it again.
     pub async fn due<T: DeserializeOwned>(&self, kind: &str, until: u64) -> Result<Vec<T>> {
         let shards =

@@ -1,0 +1,55 @@
+//! SQS's protocol over rustack's queues.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::http::Response;
+use futures::future::BoxFuture;
+use rustack_auth::StaticCredentialProvider;
+use rustack_sqs_core::config::SqsConfig;
+use rustack_sqs_core::handler::RustackSqsHandler;
+use rustack_sqs_core::provider::RustackSqs;
+use rustack_sqs_http::body::SqsResponseBody;
+use rustack_sqs_http::dispatch::SqsHandler;
+use rustack_sqs_http::service::{SqsHttpConfig, SqsHttpService};
+use rustack_sqs_model::error::SqsError;
+use rustack_sqs_model::operations::SqsOperation;
+use serde_json::{Map, Value};
+
+use super::REGION;
+
+pub type Sqs = SqsHttpService<Ungrouped>;
+
+pub fn open(port: u16, signers: Arc<StaticCredentialProvider>) -> Sqs {
+    let queues = RustackSqs::new(SqsConfig {
+        host: Ipv4Addr::LOCALHOST.to_string(),
+        port,
+        ..SqsConfig::default()
+    });
+    let config = SqsHttpConfig {
+        skip_signature_validation: false,
+        region: REGION.to_owned(),
+        credential_provider: Some(signers),
+    };
+    let handler = Ungrouped(RustackSqsHandler::new(Arc::new(queues)));
+    SqsHttpService::new(Arc::new(handler), config)
+}
+
+/// Drops a message's group, which SQS uses for fairness and rustack refuses on a standard queue.
+pub struct Ungrouped(RustackSqsHandler);
+
+impl SqsHandler for Ungrouped {
+    fn handle_operation(
+        &self,
+        operation: SqsOperation,
+        mut body: Bytes,
+    ) -> BoxFuture<'static, Result<Response<SqsResponseBody>, SqsError>> {
+        if let Ok(mut request) = serde_json::from_slice::<Map<String, Value>>(&body)
+            && request.remove("MessageGroupId").is_some()
+        {
+            body = Value::from(request).to_string().into();
+        }
+        self.0.handle_operation(operation, body)
+    }
+}
