@@ -1,7 +1,8 @@
 //! `moratus batch`, and the inbox folder.
 
 use std::fs::{self, File};
-use std::time::{Duration, SystemTime};
+use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 
 use moratus_tests::batches::{counts, echo};
 use moratus_tests::client::{Client, each, eventually, list, text};
@@ -64,9 +65,17 @@ async fn batch_shows_a_dry_run_and_saves_the_results_and_documents() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limits_and_kills() {
-    let machine = Machine::new(|asked| match asked.number % 300 {
-        150..165 => fail(Trouble::RateLimit),
-        _ => echo(asked),
+    // A limit passes with time, as a provider's does, however few requests meet it.
+    let limited_until = Mutex::new(Instant::now());
+    let machine = Machine::new(move |asked| {
+        let mut until = limited_until.lock().unwrap();
+        if asked.number % 300 == 150 {
+            *until = Instant::now() + Duration::from_secs(2);
+        }
+        match Instant::now() < *until {
+            true => fail(Trouble::RateLimit),
+            false => echo(asked),
+        }
     });
     let (machine, key) = (machine.await, format!("--key=me={KEY}"));
     let data = machine.home.path().join("data");
