@@ -3,7 +3,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use moratus_runtime::clock;
 use moratus_runtime::store::DAY;
-use moratus_tests::client::{Client, each, eventually, list, path, send, text};
+use moratus_tests::client::{Client, each, eventually, path, send, text};
 use moratus_tests::demo;
 use moratus_tests::model::{call, say};
 use moratus_tests::world::{World, setup};

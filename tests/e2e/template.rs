@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 
 use moratus::wiring::{self, FUNCTIONS, MAX_RECEIVES};
 use moratus_core::catalogue::{APP_QUEUE, ENGINES};

@@ -9,7 +9,7 @@ use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
 
 use super::chats::WORKER_LIFETIME;
-use super::table::{Key, LISTING, due_partition, number, text};
+use super::table::{Key, due_partition, number, text};
 use super::write::Write;
 use super::{Due, Store, notices, owners};
 use crate::random;

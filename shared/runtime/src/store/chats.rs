@@ -12,7 +12,7 @@ use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::table::{self, DUE, Key, LISTING, SHARDS, due_partition, number, text};
+use super::table::{self, DUE, Key, SHARDS, due_partition, number, text};
 use super::write::Write;
 use crate::clock;
 
