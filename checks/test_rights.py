@@ -20,6 +20,10 @@ NEVER_SEEN = {
 }
 SELDOM_USED = {
     ("BatchFunction", "s3:AbortMultipartUpload"): "for an archive whose upload broke off",
+    (
+        "IntakeFunction",
+        "dynamodb:GetItem",
+    ): "for an app whose token must be renewed to list its tools",
 }
 RESOURCES = {
     "table": arn("Table"),
