@@ -24,11 +24,8 @@ async fn charges_of_searches(steps: usize) -> Charges {
 #[tokio::test]
 async fn a_late_step_writes_no_more_than_an_early_one() {
     let (short, long) = tokio::join!(charges_of_searches(4), charges_of_searches(24));
-    // Three claims and their three results are the least that a step can write.
+    // Three claims and three results. The search's takes one unit only since it is compressed.
     let each_later = (long.write_units - short.write_units) / 20.0;
-    assert!(
-        (6.0..=short.write_units / 4.0).contains(&each_later),
-        "{short:?} {long:?}"
-    );
+    assert!((5.9..=6.1).contains(&each_later), "{short:?} {long:?}");
     assert_eq!((long.bucket_writes, long.bucket_reads), (0.0, 0.0));
 }

@@ -1,10 +1,12 @@
 //! A real local deployment with a mock model and a mock web around it.
 
+use std::io::read_to_string;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::Router;
+use flate2::read::ZlibDecoder;
 use moratus::{Config, DataDir, Deployment, Meter, StandIn, Stopwatch};
 use moratus_runtime::{Services, Settings};
 use moratus_sweep::Sweep;
@@ -178,7 +180,7 @@ impl World {
         Sweep::new(services.unwrap(), settings).unwrap()
     }
 
-    /// Every row of the table, as debug text.
+    /// Every row of the table, as debug text, with compressed entries opened.
     pub async fn table(&self) -> Vec<String> {
         let scan = aws_sdk_dynamodb::Client::new(&self.deployment.aws).scan();
         let scan = scan.table_name(self.deployment.settings.text("MORATUS_TABLE").unwrap());
@@ -189,7 +191,12 @@ impl World {
             .try_collect()
             .await
             .unwrap();
-        items.iter().map(|item| format!("{item:?}")).collect()
+        let rows = items.iter().map(|item| {
+            let packed = item.get("entry_zlib").map(|packed| packed.as_b().unwrap());
+            let entry = packed.map(|packed| read_to_string(ZlibDecoder::new(packed.as_ref())));
+            format!("{item:?}{}", entry.transpose().unwrap().unwrap_or_default())
+        });
+        rows.collect()
     }
 
     /// The queue of each message that a function has sent since the tap was last read.

@@ -1,9 +1,12 @@
 //! A run's append-only log: one row for each entry, written only if its position is free.
 
+use std::io::Read;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
+use flate2::Compression;
+use flate2::bufread::{ZlibDecoder, ZlibEncoder};
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::decide::{Command, Decision, decide};
 use moratus_core::fact::Entry;
@@ -16,6 +19,8 @@ use super::write::Write;
 use super::{Store, chats, notices, owners, recalls};
 use crate::{clock, observe, random};
 
+/// With the rest of its row, this much fits one write unit. A larger entry is compressed.
+const MAX_PLAIN_BYTES: usize = 800;
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
 const MAX_INLINE_BYTES: usize = 7 * 1024;
 const FETCHES_AT_ONCE: usize = 8;
@@ -34,6 +39,7 @@ struct EntryRow {
 #[serde(rename_all = "snake_case")]
 enum Place {
     Entry(String),
+    EntryZlib(Bytes),
     EntryKey(String),
 }
 
@@ -173,10 +179,7 @@ impl Store {
                 last_seq: run.cursor(),
                 finished: run.is_finished(),
             },
-            place: match json.len() {
-                ..=MAX_INLINE_BYTES => Place::Entry(json),
-                _ => Place::EntryKey(self.bucket.put(&run.id.chat, json.into()).await?),
-            },
+            place: self.place(&run.id, json).await?,
         };
         let others = beside.len();
         let mut writes = beside;
@@ -187,7 +190,7 @@ impl Store {
                 return Ok(Err(Refused {
                     by: (index < others).then_some(index),
                     unused_key: match row.place {
-                        Place::Entry(_) => None,
+                        Place::Entry(_) | Place::EntryZlib(_) => None,
                         Place::EntryKey(key) => Some(key),
                     },
                 }));
@@ -197,11 +200,29 @@ impl Store {
         Ok(Ok(self.cache.keep(run)))
     }
 
+    async fn place(&self, run: &RunId, json: String) -> Result<Place> {
+        Ok(if json.len() <= MAX_PLAIN_BYTES {
+            Place::Entry(json)
+        } else if json.len() <= MAX_INLINE_BYTES {
+            let encoder = ZlibEncoder::new(json.as_bytes(), Compression::default());
+            Place::EntryZlib(drain(encoder)?)
+        } else {
+            Place::EntryKey(self.bucket.put(&run.chat, json.into()).await?)
+        })
+    }
+
     async fn open(&self, row: EntryRow) -> Result<(Bytes, Head)> {
         let json = match row.place {
             Place::Entry(json) => json.into(),
+            Place::EntryZlib(packed) => drain(ZlibDecoder::new(&*packed))?,
             Place::EntryKey(key) => self.bucket.get(&key).await?,
         };
         Ok((json, row.head))
     }
+}
+
+fn drain(mut reader: impl Read) -> Result<Bytes> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(bytes.into())
 }

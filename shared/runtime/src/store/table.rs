@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Every row carries this. Raise it, and read the older ones, when a stored shape changes.
-pub(super) const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 2;
 pub(super) const FORMAT_ATTRIBUTE: &str = "format_version";
 pub const TTL_ATTRIBUTE: &str = "expires_at";
 
