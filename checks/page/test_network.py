@@ -1,5 +1,7 @@
 """The chat page through reloads and a failing network: nothing is missing or doubled."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -77,6 +79,25 @@ def test_it_polls_where_no_stream_can_be_had(visit, stream):
     expect(tab("article .markdown")).to_have_text(COUNTED)
     if stream == "refused":
         tab.forgive("net::ERR_")
+
+
+def test_a_screen_reader_hears_of_calls_that_ended_between_two_polls(visit):
+    tab = visit()
+
+    def after_the_run(route):
+        address = route.request.url.split("/events")[0]
+        while route.fetch(url=address).json()["status"] == "running":
+            tab.page.wait_for_timeout(200)
+        route.continue_()
+
+    tab.page.route("**/stream?*", lambda route: route.abort())
+    tab.page.route("**/events?*", after_the_run)
+    tab.ask("Araştır")
+    expect(tab("#announcer")).to_contain_text(re.compile("Sayfalar okundu.*Doküman hazır"))
+    tab.page.reload()
+    tab.ended()
+    expect(tab("#announcer")).to_be_empty()
+    tab.forgive("net::ERR_")
 
 
 def test_a_message_whose_reply_is_lost_starts_one_run(visit, server):

@@ -37,15 +37,18 @@ export class RowView {
     this.run = run;
   }
 
-  /** @param {Row} row */
-  update(row) {
+  /**
+   * @param {Row} row
+   * @param {boolean} isNews False in a turn's first drawing. A quick call is first seen as done.
+   */
+  update(row, isNews) {
     const before = this.#row;
     if (row === before) return;
     this.#row = row;
     patch(this.#summary, summary(row));
     if (row.state === before?.state) return;
     this.root.dataset.state = row.state;
-    if (before) announce(`${row.label} ${row.detail}`);
+    if (isNews && row.state !== "queued") announce(`${row.label} ${row.detail}`);
     const files = (row.files ?? []).map((file) => fileView(this.chat, file));
     this.#outcome.replaceChildren(...(row.state === "waiting" ? [this.#approval(row)] : files));
     this.#showBody();

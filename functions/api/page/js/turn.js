@@ -45,12 +45,13 @@ export class TurnView {
     const canRetry = run === this.chat.runs.at(-1) && !this.chat.isBusy;
     const version = [run.cursor, sources.size, cited.length, canRetry].join();
     if (version === this.#version) return;
+    const isNews = this.#version !== "";
     this.#version = version;
     arrange(
       this.#items,
       run.items.flatMap((item) => {
         if (item.type === "text") return this.#text(item, sources);
-        return item.type === "tool" ? this.#row(item) : [];
+        return item.type === "tool" ? this.#row(item, isNews) : [];
       }),
     );
     this.root.dataset.status = run.status;
@@ -83,11 +84,14 @@ export class TurnView {
     return view;
   }
 
-  /** @param {Row} row */
-  #row(row) {
+  /**
+   * @param {Row} row
+   * @param {boolean} isNews
+   */
+  #row(row, isNews) {
     const view = this.#rows.get(row.call_id) ?? new RowView(this.chat, this.run);
     this.#rows.set(row.call_id, view);
-    view.update(row);
+    view.update(row, isNews);
     return view.root;
   }
 
