@@ -72,5 +72,6 @@ def test_webhooks_verify_and_the_workbook_is_valid_and_typed(serve, listener, tm
     assert (row["Not"].value, row["Not"].data_type) == ("=1+1", "s")
     assert (row["brands"].value, row["brands"].data_type) == ("=1+1; T10X", "s")
     assert [row[name].value for name in ("ceo", "revenue", "listed")] == [None, 1250000, False]
+    assert "FALSE" in row["listed"].number_format
     assert row["founded"].value.date() == datetime.date(2018, 6, 25)
     assert sheet.cell(4, sheet.max_column).value == "Row 6: `ŞİRKET` is empty."

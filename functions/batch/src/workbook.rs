@@ -146,7 +146,13 @@ impl ResultSheet {
             .flatten();
         let number = value.as_f64().filter(|number| number.abs() < MAX_EXACT);
         match (value.as_bool(), number, date) {
-            (Some(truth), ..) => sheet.write_boolean_with_format(row, column, truth, body)?,
+            // Without a format, LibreOffice shows 1 or 0.
+            (Some(truth), ..) => sheet.write_boolean_with_format(
+                row,
+                column,
+                truth,
+                &body.clone().set_num_format(r#""TRUE";"TRUE";"FALSE""#),
+            )?,
             // Grouped, but for a year; and General would show a large sum as 1.2E+11.
             (_, Some(number), _) if number.abs() >= 10_000.0 => {
                 let digits = if number.fract() == 0.0 {
