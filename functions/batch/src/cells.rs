@@ -6,12 +6,15 @@ use serde_json::Value;
 
 /// Where the answer cites and read nothing.
 const MAX_FOUND_SOURCES: usize = 5;
+const CITATION: &str = "[^";
+/// Or `[^1]: …` would be read as a link's definition, and vanish.
+const ESCAPED: &str = r"\[^";
 
 /// Markdown without its marks. A citation `[^3]` becomes `[3]`.
 pub fn plain(markdown: &str) -> String {
     let (arena, mut options, mut text) = (Arena::new(), Options::default(), String::new());
     (options.extension.table, options.extension.strikethrough) = (true, true);
-    let root = parse_document(&arena, &markdown.replace("[^", "\\["), &options);
+    let root = parse_document(&arena, &markdown.replace(CITATION, ESCAPED), &options);
     for edge in root.traverse() {
         match edge {
             comrak::arena_tree::NodeEdge::Start(node) => open(node, &mut text),
@@ -23,11 +26,11 @@ pub fn plain(markdown: &str) -> String {
 
 fn open<'a>(node: &'a AstNode<'a>, text: &mut String) {
     match &node.data().value {
-        NodeValue::Text(words) => text.push_str(words),
-        NodeValue::Code(code) => text.push_str(&code.literal),
-        NodeValue::CodeBlock(code) => text.push_str(&code.literal),
-        NodeValue::HtmlInline(html) => text.push_str(html),
-        NodeValue::HtmlBlock(html) => text.push_str(&html.literal),
+        NodeValue::Text(words) => text.push_str(&with_plain_citations(words)),
+        NodeValue::Code(code) => text.push_str(&as_written(&code.literal)),
+        NodeValue::CodeBlock(code) => text.push_str(&as_written(&code.literal)),
+        NodeValue::HtmlInline(html) => text.push_str(&as_written(html)),
+        NodeValue::HtmlBlock(html) => text.push_str(&as_written(&html.literal)),
         NodeValue::SoftBreak | NodeValue::LineBreak => text.push('\n'),
         NodeValue::Item(item) if item.list_type == ListType::Ordered => {
             text.push_str(&format!("{}. ", item.start));
@@ -46,6 +49,21 @@ fn close<'a>(node: &'a AstNode<'a>, text: &mut String) {
         NodeValue::Paragraph | NodeValue::Heading(_) | NodeValue::TableRow(_) => text.push('\n'),
         _ => {}
     }
+}
+
+fn as_written(literal: &str) -> String {
+    literal.replace(ESCAPED, CITATION)
+}
+
+/// Sources are numbered from 1, so `[^a-z]` and `[^0-9]` are no citations.
+fn with_plain_citations(words: &str) -> String {
+    let mut pieces = words.split(CITATION);
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_number = piece.starts_with(|c| matches!(c, '1'..='9'));
+        text.extend([if is_number { "[" } else { CITATION }, piece]);
+    }
+    text
 }
 
 /// Those that were cited or read, or else the first that were found.
@@ -87,6 +105,13 @@ mod tests {
     fn an_answer_loses_its_marks_and_keeps_its_words() {
         let markdown = "## Togg\n\nSold **30,093** cars.[^2] See [the list](https://a.example).\n\n3. One\n4. `Two`\n\n| a | b |\n|---|---|\n| 1 | <i>2 |";
         let text = "Togg\nSold 30,093 cars.[2] See the list (https://a.example).\n3. One\n4. Two\na | b\n1 | <i>2";
+        assert_eq!(plain(markdown), text);
+    }
+
+    #[test]
+    fn only_a_citation_loses_its_caret() {
+        let markdown = "Use `[^1-9]` or [^a-z].[^1][^2]\n\n```\n\\[^x] [^3]\n```\n\n[^1]: Togg";
+        let text = "Use [^1-9] or [^a-z].[1][2]\n\\[^x] [^3]\n[1]: Togg";
         assert_eq!(plain(markdown), text);
     }
 }
