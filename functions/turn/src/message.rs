@@ -1,5 +1,7 @@
 //! The chat as the model sees it, in no provider's format.
 
+use std::sync::Arc;
+
 use moratus_core::fact::Opaque;
 use serde_json::{Value, json};
 
@@ -20,7 +22,8 @@ pub struct Exchange {
     pub name: String,
     pub arguments: Value,
     pub opaque: Replay,
-    pub result: String,
+    /// Shared with the prompt, since results are most of a chat.
+    pub result: Arc<str>,
     pub failed: bool,
     /// Stands in for `id` where the model's own is missing, repeated or not allowed.
     pub call_id: String,

@@ -24,13 +24,18 @@ const RUNS_AT_ONCE: usize = 8;
 pub struct Part {
     pub place: Place,
     pub messages: Vec<Message>,
-    /// Without the text of pages.
-    pub outputs: Vec<Output>,
+    step: Option<Arc<Step>>,
 }
 
 impl Part {
     pub fn bytes(&self) -> usize {
         self.messages.iter().map(Message::bytes).sum()
+    }
+
+    /// Without the text of pages.
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        let calls = self.step.iter().flat_map(|step| &step.calls);
+        calls.filter_map(|call| call.result.as_ref())
     }
 
     fn of(run: &Run, step: usize, messages: Vec<Message>) -> Part {
@@ -41,7 +46,7 @@ impl Part {
         Part {
             place,
             messages,
-            outputs: Vec::new(),
+            step: None,
         }
     }
 }
@@ -107,7 +112,7 @@ impl Reader<'_> {
         Ok(parts)
     }
 
-    async fn step(&self, run: &Run, number: usize, step: &Step) -> Result<Part> {
+    async fn step(&self, run: &Run, number: usize, step: &Arc<Step>) -> Result<Part> {
         let notice = notices::before_step(run, number - 1, step.limit);
         let mut part = Part::of(run, number, Vec::from_iter(notice));
         let budget = self.result_bytes / step.calls.len().max(1);
@@ -121,8 +126,7 @@ impl Reader<'_> {
                 opaque,
             });
         }
-        part.outputs
-            .extend(step.calls.iter().filter_map(|call| call.result.clone()));
+        part.step = Some(step.clone());
         Ok(part)
     }
 
@@ -143,7 +147,8 @@ impl Reader<'_> {
             id: call.request.model_id.clone(),
             name: legal_name(&call.name),
             failed: result.error.is_some(),
-            result: results::for_model(result, mended.as_ref().unwrap_or(&arguments), budget),
+            result: results::for_model(result, mended.as_ref().unwrap_or(&arguments), budget)
+                .into(),
             arguments,
             opaque: (&call.request.opaque).into(),
             call_id: call.id.clone(),

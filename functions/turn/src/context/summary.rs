@@ -96,7 +96,7 @@ impl Summary {
             .truncate(summary.notes.floor_char_boundary(notes_bytes));
         parts
             .iter()
-            .flat_map(|part| &part.outputs)
+            .flat_map(|part| part.outputs())
             .for_each(|output| summary.list(output));
         summary.shorten_lists(MAX_LIST_BYTES.min(bytes / 2));
         Ok((summary, usage))

@@ -16,7 +16,7 @@ pub fn of(earlier_notes: &str, parts: &[&Part], bytes: usize) -> String {
         });
         for call in message.calls() {
             lines.push(("call", format!("{} {}", call.name, call.arguments)));
-            lines.push(("result", call.result.clone()));
+            lines.push(("result", call.result.to_string()));
         }
     }
     // The notes hold the most for their length, so they are cut last.

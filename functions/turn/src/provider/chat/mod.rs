@@ -39,7 +39,9 @@ impl Provider for Chat {
         prompt: &Prompt,
         deltas: UnboundedSender<String>,
     ) -> Result<Completion, Failure> {
-        let body = request::body(&self.target, prompt);
-        sse::complete::<Reply>(self.endpoint.post_with_bearer(&body), deltas).await
+        let request = self
+            .endpoint
+            .post_with_bearer(&request::body(&self.target, prompt));
+        sse::complete::<Reply>(request, deltas).await
     }
 }

@@ -69,7 +69,8 @@ impl Provider for OpenAi {
         prompt: &Prompt,
         deltas: UnboundedSender<String>,
     ) -> Result<Completion, Failure> {
-        sse::complete::<Reply>(self.endpoint.post_with_bearer(&self.body(prompt)), deltas).await
+        let request = self.endpoint.post_with_bearer(&self.body(prompt));
+        sse::complete::<Reply>(request, deltas).await
     }
 }
 
