@@ -27,7 +27,9 @@ pub async fn run() {
     for prompt in ["Large 0", "Large 50", "Large 500"] {
         let (run, time) = film(&world, prompt).await;
         let (size, peak) = (&run["files"][0]["size"], peak_megabytes("self"));
-        println!("{size} bytes in {time:.1?}; peak so far {peak} MB, with the mocks and services");
+        println!(
+            "{size} bytes in {time:.1?}; peak so far {peak:.0} MB, with the mocks and services"
+        );
     }
     for prompt in ["Lasts 30", "Lasts 300"] {
         invocations.lock().unwrap().clear();

@@ -25,9 +25,9 @@ async fn hostile_pages() {
             .call("read_webpage", json!({"urls": [world.web.url(path)]}))
             .await;
         assert_eq!(run["error"]["code"], expected);
-        let parsers: u64 = children().iter().map(|child| peak_megabytes(child)).sum();
+        let parsers: f64 = children().iter().map(|child| peak_megabytes(child)).sum();
         println!(
-            "{path}: {:.1?}, peak so far {} MB with the mocks and services, and {parsers} MB in parsers: {}",
+            "{path}: {:.1?}, peak so far {:.0} MB with the mocks and services, and {parsers:.0} MB in parsers: {}",
             started.elapsed(),
             peak_megabytes("self"),
             text(&run["error"]["message"]),

@@ -13,11 +13,11 @@ pub fn cpu_time() -> Duration {
 }
 
 /// The peak resident memory of a process, such as `self`.
-pub fn peak_megabytes(process: &str) -> u64 {
+pub fn peak_megabytes(process: &str) -> f64 {
     let status = read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    peak.map_or(0, |peak| {
-        peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() / 1024
+    peak.map_or(0.0, |peak| {
+        peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     })
 }
 

@@ -22,7 +22,7 @@ pub fn write_files(mut arguments: impl Iterator<Item = String>) {
         };
         println!(
             "{}",
-            json!({"warnings": warnings, "error": error, "megabytes": peak_megabytes("self")})
+            json!({"warnings": warnings, "error": error, "megabytes": peak_megabytes("self").round()})
         );
     }
 }

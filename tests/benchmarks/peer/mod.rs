@@ -85,7 +85,7 @@ async fn time(agent: &mut dyn Agent, mocks: &Mocks, samples: &mut Samples) {
         let requests = requests_of(agent, mocks, steps).await;
         samples.step[index].push((requests[steps] - requests[0]) / steps as u32);
         let peak = moratus_tests::measure::peak_megabytes(&process.to_string());
-        samples.megabytes[index] = samples.megabytes[index].max(peak as f64);
+        samples.megabytes[index] = samples.megabytes[index].max(peak);
     }
     agent.stop().await;
 }
