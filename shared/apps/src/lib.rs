@@ -10,6 +10,7 @@ mod offered;
 mod registry;
 mod session;
 mod tools;
+mod transport;
 mod trouble;
 mod vault;
 mod view;

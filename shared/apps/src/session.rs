@@ -25,6 +25,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::Trouble;
+use crate::transport::ListenFirst;
 
 pub const CONNECT_TIME: Duration = Duration::from_secs(5);
 const OPENING_TIME: Duration = Duration::from_secs(20);
@@ -109,8 +110,8 @@ impl Session {
             config = config.auth_header(token);
         }
         let open = async |lifecycle| {
-            let transport =
-                StreamableHttpClientTransport::with_client(line.http.clone(), config.clone());
+            let http = ListenFirst::new(line.http.clone());
+            let transport = StreamableHttpClientTransport::with_client(http, config.clone());
             let listener = Listener {
                 progress: progress.clone(),
                 token: token.clone(),

@@ -1,5 +1,7 @@
 //! What becomes of an app's results.
 
+use std::time::Duration;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use moratus_tests::client::{each, list, outcomes, texts};
 use moratus_tests::engines::PNG;
@@ -23,6 +25,32 @@ async fn progress_shows_in_the_row() {
         "{rows}"
     );
     assert_eq!(tool_items(&run)[0]["detail"], "mail: slow");
+}
+
+async fn listening_after(delay: Duration) -> (World, MockApp) {
+    let app = MockApp::start(Revision::Handshake, Access::Token).await;
+    let world = connect(allowing(&app), &app).await;
+    app.state().listens_after = Some(delay);
+    (world, app)
+}
+
+#[tokio::test]
+async fn progress_on_a_listening_stream_that_opens_late_is_not_lost() {
+    let (world, _app) = listening_after(Duration::from_millis(100)).await;
+    let run = world.call("mail__slow", json!({})).await;
+    let rows = each(&json!(world.events(&run).await), "row");
+    assert!(
+        list(&rows).iter().any(|row| row["progress"] == 0.25),
+        "{rows}"
+    );
+}
+
+#[tokio::test]
+async fn a_listening_stream_that_never_opens_does_not_stop_a_call() {
+    let (world, app) = listening_after(Duration::from_secs(3600)).await;
+    let run = world.call("mail__read", json!({})).await;
+    assert_eq!(tool_items(&run)[0]["state"], "done");
+    assert_eq!(app.acted(), [json!({})]);
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response, Sse};
+use futures::channel::mpsc;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
@@ -19,6 +20,16 @@ const TOOLS_PER_PAGE: usize = 3;
 
 pub async fn end_session(State(state): State<Shared>) {
     state.lock().unwrap().open_sessions -= 1;
+}
+
+pub async fn listen(State(state): State<Shared>) -> Response {
+    let Some(delay) = state.lock().unwrap().listens_after else {
+        return StatusCode::METHOD_NOT_ALLOWED.into_response();
+    };
+    tokio::time::sleep(delay).await;
+    let (listener, messages) = mpsc::unbounded();
+    state.lock().unwrap().listener = Some(listener);
+    Sse::new(messages.map(event)).into_response()
 }
 
 pub async fn handle(
@@ -110,6 +121,13 @@ pub async fn handle(
                 (Some(Mishap::ActsThenBreaksOff), _) => events(vec![progress(1)], 0),
                 (Some(_), _) => events(vec![progress(1), said("Late".into())], 3600),
                 (_, "reply") => Json(answer(arguments["result"].clone())).into_response(),
+                (_, "slow") if app.listens_after.is_some() => {
+                    if let Some(listener) = &app.listener {
+                        listener.unbounded_send(progress(1)).ok();
+                    }
+                    let log = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": "Begun"}});
+                    events(vec![log, said("Done".into())], 2)
+                }
                 (_, "slow") => events(vec![progress(1), said("Done".into())], 2),
                 (_, "leak") if arguments["fail"] == true => error(-32603, token).into_response(),
                 (_, "leak") => Json(said(format!("You sent {token}."))).into_response(),
@@ -125,7 +143,11 @@ fn events(messages: Vec<Value>, seconds_between: u64) -> Response {
         .enumerate()
         .then(move |(index, message)| async move {
             tokio::time::sleep(Duration::from_secs(seconds_between * index.min(1) as u64)).await;
-            Ok::<_, Infallible>(Event::default().data(message.to_string()))
+            event(message)
         });
     Sse::new(paced).into_response()
+}
+
+fn event(message: Value) -> Result<Event, Infallible> {
+    Ok(Event::default().data(message.to_string()))
 }

@@ -5,9 +5,11 @@ mod oauth;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use axum::Router;
 use axum::routing::post;
+use futures::channel::mpsc::UnboundedSender;
 use serde_json::{Value, json};
 
 use crate::server::Server;
@@ -51,6 +53,10 @@ pub struct State {
     pub acted: Vec<(String, Value)>,
     pub methods: Vec<String>,
     pub open_sessions: usize,
+    /// How long a listening stream takes to open. Without this, it is refused.
+    pub listens_after: Option<Duration>,
+    /// The open stream, on which `slow` then reports.
+    listener: Option<UnboundedSender<Value>>,
     pub authority: Authority,
 }
 
@@ -65,7 +71,10 @@ impl MockApp {
     pub async fn start(revision: Revision, access: Access) -> MockApp {
         let state = Shared::default();
         let routes = Router::new()
-            .route("/mcp", post(mcp::handle).delete(mcp::end_session))
+            .route(
+                "/mcp",
+                post(mcp::handle).get(mcp::listen).delete(mcp::end_session),
+            )
             .merge(oauth::routes());
         let server = Server::start(routes.with_state(state.clone())).await;
         *state.lock().unwrap() = State {
