@@ -2,6 +2,7 @@
 
 use comrak::nodes::{AstNode, ListType, NodeValue};
 use comrak::{Arena, Options, parse_document};
+use moratus_markdown::{as_meant, find_citation};
 use serde_json::Value;
 
 /// Where the answer cites and read nothing.
@@ -14,7 +15,8 @@ const ESCAPED: &str = r"\[^";
 pub fn plain(markdown: &str) -> String {
     let (arena, mut options, mut text) = (Arena::new(), Options::default(), String::new());
     (options.extension.table, options.extension.strikethrough) = (true, true);
-    let root = parse_document(&arena, &markdown.replace(CITATION, ESCAPED), &options);
+    let markdown = as_meant(markdown).replace(CITATION, ESCAPED);
+    let root = parse_document(&arena, &markdown, &options);
     for edge in root.traverse() {
         match edge {
             comrak::arena_tree::NodeEdge::Start(node) => open(node, &mut text),
@@ -26,7 +28,7 @@ pub fn plain(markdown: &str) -> String {
 
 fn open<'a>(node: &'a AstNode<'a>, text: &mut String) {
     match &node.data().value {
-        NodeValue::Text(words) => text.push_str(&with_plain_citations(words)),
+        NodeValue::Text(words) => push_prose(words, text),
         NodeValue::Code(code) => text.push_str(&as_written(&code.literal)),
         NodeValue::CodeBlock(code) => text.push_str(&as_written(&code.literal)),
         NodeValue::HtmlInline(html) => text.push_str(&as_written(html)),
@@ -55,15 +57,12 @@ fn as_written(literal: &str) -> String {
     literal.replace(ESCAPED, CITATION)
 }
 
-/// Sources are numbered from 1, so `[^a-z]` and `[^0-9]` are no citations.
-fn with_plain_citations(words: &str) -> String {
-    let mut pieces = words.split(CITATION);
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let is_number = piece.starts_with(|c| matches!(c, '1'..='9'));
-        text.extend([if is_number { "[" } else { CITATION }, piece]);
+fn push_prose(mut words: &str, text: &mut String) {
+    while let Some((before, number, after)) = find_citation(words) {
+        text.extend([before, "[", number, "]"]);
+        words = after;
     }
-    text
+    text.push_str(words);
 }
 
 /// Those that were cited or read, or else the first that were found.
@@ -112,6 +111,13 @@ mod tests {
     fn only_a_citation_loses_its_caret() {
         let markdown = "Use `[^1-9]` or [^a-z].[^1][^2]\n\n```\n\\[^x] [^3]\n```\n\n[^1]: Togg";
         let text = "Use [^1-9] or [^a-z].[1][2]\n\\[^x] [^3]\n[1]: Togg";
+        assert_eq!(plain(markdown), text);
+    }
+
+    #[test]
+    fn a_group_of_citations_is_read_as_in_a_document() {
+        let markdown = "Sold.[^1, ^2] Grew.[^3-5] Not [^0-9], [^1-999] or [^1a].";
+        let text = "Sold.[1][2] Grew.[3][4][5] Not [^0-9], [^1-999] or [^1a].";
         assert_eq!(plain(markdown), text);
     }
 }

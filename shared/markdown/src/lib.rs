@@ -12,6 +12,6 @@ pub mod text;
 mod warning;
 
 pub use error::DocumentError;
-pub use parse::{References, parse, references};
+pub use parse::{References, as_meant, find_citation, parse, references};
 pub use request::{Picture, PictureFormat, Request, Source};
 pub use warning::{WARNING_CODES, Warning, Warnings};

@@ -19,7 +19,9 @@ use crate::model::{Block, Document, Inline, plain_text};
 use crate::text::{excerpt, is_unprintable, one_line};
 use crate::warning::Warnings;
 use crate::{DocumentError, Picture, Request, Warning};
+pub use habits::as_meant;
 use notes::Notes;
+pub use notes::find_citation;
 pub use references::{References, references};
 
 /// How much of the author's text a warning quotes.
