@@ -22,7 +22,7 @@ pub fn write_files(mut arguments: impl Iterator<Item = String>) {
         };
         println!(
             "{}",
-            json!({"warnings": warnings, "error": error, "megabytes": peak_megabytes("self").round()})
+            json!({"warnings": warnings, "error": error, "megabytes": peak_megabytes("self").round() as u64})
         );
     }
 }
