@@ -12,7 +12,7 @@ mod stopping;
 
 use std::time::Duration;
 
-use moratus_read_webpage::parser;
+use moratus_extract::parser;
 
 fn main() {
     parser::serve_if_asked();

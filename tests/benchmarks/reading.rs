@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use flate2::read::GzDecoder;
-use moratus_read_webpage::html::extract;
+use moratus_extract::html::extract;
 use moratus_tests::client::text;
 use moratus_tests::hostile;
 use moratus_tests::measure::{children, cpu_time, data_folder, peak_megabytes};

@@ -89,7 +89,7 @@ impl Setup {
     }
 
     pub async fn start(self, script: impl Fn(&Asked) -> Say + Send + Sync + 'static) -> World {
-        moratus_read_webpage::parser::use_program(page_parser());
+        moratus_extract::parser::use_program(page_parser());
         let (model, web) = (
             MockModel::start(script).await,
             MockWeb::start(self.web).await,

@@ -3,8 +3,7 @@
 use bm25::{SearchEngineBuilder, Tokenizer};
 use moratus_core::catalogue::ReadWebpage;
 use moratus_core::text::first_chars;
-
-use crate::pdf::PAGE_MARK;
+use moratus_extract::pdf::PAGE_MARK;
 
 const STRETCH_CHARS: usize = 30_000;
 /// A page that is no longer than the passages would be is returned whole.

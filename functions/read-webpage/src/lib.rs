@@ -1,12 +1,7 @@
 //! The `read_webpage` tool: fetch through the guard, parse in a child process, return a part.
 
-mod article;
-mod charset;
 mod excerpt;
 mod fetch;
-pub mod html;
-pub mod parser;
-mod pdf;
 mod reader;
 
 use std::sync::Arc;
@@ -14,8 +9,6 @@ use std::sync::Arc;
 use moratus_egress::Client;
 use moratus_runtime::worker::{Consumer, executor};
 use moratus_runtime::{Services, Settings};
-
-pub use article::{Article, Download};
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     let guard = settings.parsed("MORATUS_WEB_ALLOW")?.unwrap_or_default();

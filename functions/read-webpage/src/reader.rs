@@ -9,13 +9,14 @@ use moratus_core::catalogue::ReadWebpage;
 use moratus_core::output::{Output, Page, ReadPage, StoredText, page_address};
 use moratus_core::problem::{Code, Problem};
 use moratus_egress::Client;
+use moratus_extract::Document;
+use moratus_extract::parser::Parsers;
 use moratus_runtime::worker::{Checked, Executor, Job, Product, Setback, WholeText};
 use tokio::sync::watch;
 use url::Url;
 
+use crate::excerpt;
 use crate::fetch::Fetcher;
-use crate::parser::Parsers;
-use crate::{Article, excerpt};
 
 /// Inside the tool's own limit, so that a page that waits for a parser fails alone.
 const TIME_FOR_A_PAGE: Duration = Duration::from_secs(75);
@@ -66,7 +67,7 @@ impl Reader {
     pub fn new(client: Client) -> Reader {
         Reader {
             client,
-            parsers: Parsers::new(),
+            parsers: Parsers::default(),
         }
     }
 
@@ -83,18 +84,18 @@ impl Reader {
             url: url.to_string(),
             ..ReadPage::default()
         };
-        let (article, stored) = match stored_copy(&page.url, call, job).await? {
-            Some((article, stored)) => (article, Some(stored)),
+        let (document, stored) = match stored_copy(&page.url, call, job).await? {
+            Some((document, stored)) => (document, Some(stored)),
             None => match self.download(url, fetcher).await? {
-                Ok((article, final_url)) => {
+                Ok((document, final_url)) => {
                     page.final_url = Some(final_url)
                         .filter(|last| page_address(last) != page_address(&page.url));
-                    (article, None)
+                    (document, None)
                 }
                 Err(problem) => return Ok(Err(problem)),
             },
         };
-        let (focus, offset, text) = (call.focus().map(str::to_owned), call.offset, article.text);
+        let (focus, offset, text) = (call.focus().map(str::to_owned), call.offset, document.text);
         let (part, text) = tokio::task::spawn_blocking(move || {
             (
                 excerpt::of(&text, focus.as_deref(), offset.unwrap_or(0)),
@@ -108,9 +109,9 @@ impl Reader {
             None => WholeText::Longer(text),
         };
         let page = ReadPage {
-            title: article.title,
-            author: article.author,
-            published: article.published,
+            title: document.title,
+            author: document.author,
+            published: document.published,
             text: Some(part.text),
             next_offset: part.next_offset,
             ..page
@@ -122,14 +123,14 @@ impl Reader {
         &self,
         url: Url,
         fetcher: &Fetcher<'_>,
-    ) -> anyhow::Result<Result<(Article, String), Problem>> {
+    ) -> anyhow::Result<Result<(Document, String), Problem>> {
         let reading = async {
             let download = match fetcher.fetch(url).await {
                 Ok(download) => download,
                 Err(problem) => return Ok(Err(problem)),
             };
-            let article = self.parsers.parse(&download).await?;
-            Ok(article.map(|article| (article, download.url.into())))
+            let document = self.parsers.parse(&download).await?;
+            Ok(document.map(|document| (document, download.url.into())))
         };
         let too_slow = |_| {
             Ok(Err(Problem::new(
@@ -148,7 +149,7 @@ async fn stored_copy(
     url: &str,
     call: &ReadWebpage,
     job: &Job<'_>,
-) -> anyhow::Result<Option<(Article, StoredText)>> {
+) -> anyhow::Result<Option<(Document, StoredText)>> {
     if call.offset.is_none() && call.focus().is_none() {
         return Ok(None);
     }
@@ -156,12 +157,12 @@ async fn stored_copy(
     let Some((title, stored)) = source.and_then(|source| Some((source.title, source.text?))) else {
         return Ok(None);
     };
-    let article = Article {
+    let document = Document {
         title,
         text: job.text(&stored).await?,
-        ..Article::default()
+        ..Document::default()
     };
-    Ok(Some((article, stored)))
+    Ok(Some((document, stored)))
 }
 
 fn product(urls: &[String], readings: Vec<Reading>) -> Product {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use moratus_read_webpage::parser;
+use moratus_extract::parser;
 
 fn main() {
     parser::serve(|page| {

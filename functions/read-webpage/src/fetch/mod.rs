@@ -8,11 +8,10 @@ use std::time::Duration;
 
 use moratus_core::problem::{Code, Problem};
 use moratus_egress::{Client, FetchError, Hop};
+use moratus_extract::{Input, byte_limit};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use crate::Download;
-use crate::article::byte_limit;
 use robots::Robots;
 
 /// For all of it: `robots.txt`, redirects and the body.
@@ -33,7 +32,7 @@ impl Fetcher<'_> {
         }
     }
 
-    pub async fn fetch(&self, mut url: Url) -> Result<Download, Problem> {
+    pub async fn fetch(&self, mut url: Url) -> Result<Input, Problem> {
         let deadline = Instant::now() + TIME_LIMIT;
         for _ in 0..=MAX_REDIRECTS {
             let permitted = timeout_at(deadline, self.robots.permit(self.client, &url)).await;
@@ -52,7 +51,7 @@ impl Fetcher<'_> {
                         .read(byte_limit(&content_type)?)
                         .await
                         .map_err(problem)?;
-                    return Ok(Download {
+                    return Ok(Input {
                         url,
                         content_type,
                         body,

@@ -66,7 +66,7 @@ impl DataArg {
 }
 
 fn main() -> ExitCode {
-    moratus_read_webpage::parser::serve_if_asked();
+    moratus_extract::parser::serve_if_asked();
     let Err(error) = run(Cli::parse().command) else {
         return ExitCode::SUCCESS;
     };

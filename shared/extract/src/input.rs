@@ -8,31 +8,22 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::html::{self, NoContent};
-use crate::{charset, pdf};
+use crate::document::MAX_CHARS;
+use crate::html::{self, NoContent, charset};
+use crate::{Document, pdf};
 
 const MAX_TEXT_BYTES: usize = 5 << 20;
 const MAX_PDF_BYTES: usize = 25 << 20;
-pub const MAX_CHARS: usize = 2_000_000;
 const TITLE_CHARS: usize = 200;
 const SNIFFED_BYTES: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
-pub struct Download {
+pub struct Input {
     /// Where the last redirect led.
     pub url: Url,
     pub content_type: String,
     #[serde(skip)]
     pub body: Bytes,
-}
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Article {
-    pub title: String,
-    pub author: Option<String>,
-    pub published: Option<String>,
-    /// Markdown for a web page; otherwise the file's own text.
-    pub text: String,
 }
 
 #[derive(PartialEq)]
@@ -74,13 +65,13 @@ fn unsupported(what: &str) -> Problem {
     Problem::new(Code::UnsupportedContent, message)
 }
 
-impl Download {
-    pub fn parse(&self) -> Result<Article, Problem> {
+impl Input {
+    pub fn parse(&self) -> Result<Document, Problem> {
         let start = self.body[..self.body.len().min(SNIFFED_BYTES)].trim_ascii_start();
         let is_binary = start.contains(&0)
             && Encoding::for_bom(start).is_none()
             && !self.content_type.to_lowercase().contains("utf-16");
-        let article = match kind_of(&self.content_type)? {
+        let document = match kind_of(&self.content_type)? {
             _ if start.starts_with(b"%PDF-") => pdf::read(&self.body)?,
             Kind::Other if self.content_type.contains("pdf") => pdf::read(&self.body)?,
             _ if is_binary => return Err(unsupported("binary")),
@@ -89,15 +80,15 @@ impl Download {
             Kind::Other if str::from_utf8(&self.body).is_err() => {
                 return Err(unsupported("binary"));
             }
-            Kind::Text | Kind::Other => Article {
+            Kind::Text | Kind::Other => Document {
                 text: charset::decode(self).into_owned(),
-                ..Article::default()
+                ..Document::default()
             },
         };
-        self.finish(article)
+        self.finish(document)
     }
 
-    fn web_page(&self) -> Result<Article, Problem> {
+    fn web_page(&self) -> Result<Document, Problem> {
         let content =
             html::extract(&charset::decode(self), &self.url).map_err(|cause| match cause {
                 NoContent::Empty => no_text(),
@@ -110,43 +101,44 @@ impl Download {
                     "The page's HTML is nested too deeply, or has too many elements, to read.",
                 ),
             })?;
-        Ok(Article {
+        Ok(Document {
             title: content.title,
             author: content.author,
             published: content.published,
             text: content.markdown,
+            tables: Vec::new(),
         })
     }
 
-    fn finish(&self, mut article: Article) -> Result<Article, Problem> {
-        if article.text.trim().is_empty() {
+    fn finish(&self, mut document: Document) -> Result<Document, Problem> {
+        if document.text.trim().is_empty() {
             return Err(no_text());
         }
-        let kept = first_chars(&article.text, MAX_CHARS).len();
-        if kept < article.text.len() {
-            article.text.truncate(kept);
-            article.text.push_str(
+        let kept = first_chars(&document.text, MAX_CHARS).len();
+        if kept < document.text.len() {
+            document.text.truncate(kept);
+            document.text.push_str(
                 "\n\n[The rest is left out: the text is over two million characters long.]",
             );
         }
-        article.title = one_line(&article.title, TITLE_CHARS);
-        if article.title.is_empty() {
+        document.title = one_line(&document.title, TITLE_CHARS);
+        if document.title.is_empty() {
             let name = self
                 .url
                 .path()
                 .rsplit('/')
                 .find(|name| !name.is_empty())
                 .or(self.url.host_str());
-            article.title = one_line(
+            document.title = one_line(
                 &percent_decode_str(name.unwrap_or_default()).decode_utf8_lossy(),
                 TITLE_CHARS,
             );
         }
-        article.author = article
+        document.author = document
             .author
             .map(|author| one_line(&author, TITLE_CHARS))
             .filter(|author| !author.is_empty());
-        Ok(article)
+        Ok(document)
     }
 }
 
@@ -163,13 +155,13 @@ mod tests {
     const TURKISH: &str =
         "Iğdır ve İzmir'de şarj ağı büyüdü; çoğu sürücü artık yolda kalmadığını söylüyor.";
 
-    fn parse(content_type: &str, body: &[u8]) -> Result<Article, Problem> {
-        let download = Download {
+    fn parse(content_type: &str, body: &[u8]) -> Result<Document, Problem> {
+        let input = Input {
             url: "https://example.org/rapor%20bir.txt".parse().unwrap(),
             content_type: content_type.into(),
             body: body.to_vec().into(),
         };
-        download.parse()
+        input.parse()
     }
 
     #[test]
@@ -232,9 +224,9 @@ mod tests {
             "application/ld+json",
             "application/octet-stream",
         ] {
-            let article = parse(content_type, "{\"a\": \"<b>ğ</b> *c*\"}".as_bytes()).unwrap();
+            let document = parse(content_type, "{\"a\": \"<b>ğ</b> *c*\"}".as_bytes()).unwrap();
             assert_eq!(
-                (&*article.title, &*article.text),
+                (&*document.title, &*document.text),
                 ("rapor bir.txt", "{\"a\": \"<b>ğ</b> *c*\"}")
             );
         }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub use child::serve;
-pub(crate) use pool::Parsers;
+pub use pool::Parsers;
 
 const ARGUMENT: &str = "--parse-pages";
 /// The child's exit codes. One that runs out of memory or stack is ended by a signal.
@@ -26,7 +26,7 @@ pub fn serve_if_asked() {
         .nth(1)
         .is_some_and(|argument| argument == ARGUMENT)
     {
-        serve(crate::Download::parse);
+        serve(crate::Input::parse);
     }
 }
 

@@ -4,6 +4,7 @@
 //! out. Nothing here does I/O or knows any one site.
 
 mod article;
+pub(crate) mod charset;
 mod code;
 mod date;
 mod declared;

@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::time::timeout;
 
 use super::{ARGUMENT, OUT_OF_TIME, PANICKED, PROGRAM};
-use crate::{Article, Download};
+use crate::{Document, Input};
 
 /// Bounds their memory together.
 const MAX_PROCESSES: usize = 6;
@@ -33,17 +33,19 @@ struct Process {
     output: BufReader<ChildStdout>,
 }
 
-impl Parsers {
-    pub fn new() -> Parsers {
+impl Default for Parsers {
+    fn default() -> Parsers {
         Parsers {
             idle: Mutex::default(),
             usual: Semaphore::new(USUAL_PROCESSES),
             all: Semaphore::new(MAX_PROCESSES),
         }
     }
+}
 
+impl Parsers {
     /// The outer error is a process that could not be started. If this is dropped, so is the process.
-    pub async fn parse(&self, page: &Download) -> anyhow::Result<Result<Article, Problem>> {
+    pub async fn parse(&self, page: &Input) -> anyhow::Result<Result<Document, Problem>> {
         let _turn = timeout(PATIENCE, self.usual.acquire()).await;
         let _slot = self.all.acquire().await?;
         let mut process = match self.take_idle().await {
@@ -83,7 +85,7 @@ impl Process {
         })
     }
 
-    async fn ask(&mut self, page: &Download) -> io::Result<Result<Article, Problem>> {
+    async fn ask(&mut self, page: &Input) -> io::Result<Result<Document, Problem>> {
         let head = serde_json::to_string(&(page, page.body.len()))? + "\n";
         self.input.write_all(head.as_bytes()).await?;
         self.input.write_all(&page.body).await?;

@@ -9,14 +9,14 @@ use std::time::Duration;
 use moratus_core::problem::Problem;
 
 use super::{OUT_OF_TIME, PANICKED};
-use crate::{Article, Download};
+use crate::{Document, Input};
 
 const TIME_LIMIT: Duration = Duration::from_secs(25);
 /// Heap and stack together.
 const MEMORY_BYTES: u64 = 230 << 20;
 const STACK_BYTES: usize = 16 << 20;
 
-type Parse = fn(&Download) -> Result<Article, Problem>;
+type Parse = fn(&Input) -> Result<Document, Problem>;
 
 /// The process times itself, so it cannot outlive a parent that was killed.
 pub fn serve(parse: Parse) -> ! {
@@ -28,8 +28,8 @@ pub fn serve(parse: Parse) -> ! {
     ] {
         resource.set(limit, limit).ok();
     }
-    let (pages, to_parse) = mpsc::channel::<Download>();
-    let (parsed, articles) = mpsc::channel();
+    let (pages, to_parse) = mpsc::channel::<Input>();
+    let (parsed, documents) = mpsc::channel();
     let parsing = move || {
         to_parse
             .iter()
@@ -44,8 +44,8 @@ pub fn serve(parse: Parse) -> ! {
     }
     while let Ok(page) = next_page() {
         pages.send(page).ok();
-        let answered = match articles.recv_timeout(TIME_LIMIT) {
-            Ok(article) => answer(&article),
+        let answered = match documents.recv_timeout(TIME_LIMIT) {
+            Ok(document) => answer(&document),
             Err(RecvTimeoutError::Timeout) => exit(OUT_OF_TIME),
             Err(RecvTimeoutError::Disconnected) => exit(PANICKED),
         };
@@ -56,18 +56,18 @@ pub fn serve(parse: Parse) -> ! {
     exit(0)
 }
 
-fn next_page() -> io::Result<Download> {
+fn next_page() -> io::Result<Input> {
     let (mut input, mut line) = (io::stdin().lock(), String::new());
     input.read_line(&mut line)?;
-    let (page, length): (Download, usize) = serde_json::from_str(&line)?;
+    let (page, length): (Input, usize) = serde_json::from_str(&line)?;
     let mut body = vec![0; length];
     input.read_exact(&mut body)?;
-    Ok(Download {
+    Ok(Input {
         body: body.into(),
         ..page
     })
 }
 
-fn answer(article: &Result<Article, Problem>) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", serde_json::to_string(article)?)
+fn answer(document: &Result<Document, Problem>) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{}", serde_json::to_string(document)?)
 }

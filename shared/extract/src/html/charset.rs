@@ -2,27 +2,23 @@
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, WINDOWS_1252};
 use mime::Mime;
 use scraper::{Html, Selector};
 
-use crate::Download;
+use crate::Input;
 
 /// The standard says 1,024 bytes, but browsers also honour a tag further into the head.
 const META_WITHIN_BYTES: usize = 32 * 1024;
 
-pub fn decode(download: &Download) -> Cow<'_, str> {
+pub fn decode(download: &Input) -> Cow<'_, str> {
     let body = &download.body[..];
     let declared = charset_of(&download.content_type);
     // Text in any other encoding is all but never valid UTF-8, unless it is ASCII with escapes.
     if let (None, Ok(text), false) = (declared, str::from_utf8(body), body.contains(&0x1b)) {
         return text.trim_start_matches('\u{feff}').into();
     }
-    let encoding = declared
-        .or_else(|| meta_charset(body))
-        .unwrap_or_else(|| guess(download));
-    encoding.decode(body).0
+    moratus_charset::decode(body, declared.or_else(|| meta_charset(body))).text
 }
 
 fn charset_of(content_type: &str) -> Option<&'static Encoding> {
@@ -42,14 +38,4 @@ fn meta_charset(body: &[u8]) -> Option<&'static Encoding> {
             });
     // A tag that could be read as ASCII cannot be right about UTF-16.
     declared.map(Encoding::output_encoding)
-}
-
-fn guess(download: &Download) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&download.body, true);
-    let top_level = download
-        .url
-        .domain()
-        .and_then(|domain| domain.rsplit('.').next());
-    detector.guess(top_level.map(str::as_bytes), Utf8Detection::Allow)
 }

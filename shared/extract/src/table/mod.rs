@@ -1,0 +1,105 @@
+//! A table as a full grid: a merged cell stands in each place that it covers.
+
+mod grid;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use grid::Grid;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    /// How many of the first rows name the columns.
+    pub header_rows: usize,
+    /// All of one length.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    /// Plain text on one line.
+    pub text: String,
+    /// `None` for text, and for an empty cell.
+    pub value: Option<Value>,
+    /// Written in place of `text`, where the cell has links or emphasis.
+    #[serde(skip)]
+    pub(crate) markdown: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    Number(f64),
+    Boolean(bool),
+    /// A date, a time or both, in ISO 8601.
+    Date(Box<str>),
+}
+
+impl Cell {
+    pub fn new(text: &str) -> Cell {
+        Cell {
+            text: Vec::from_iter(text.split_whitespace()).join(" "),
+            ..Cell::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+}
+
+impl Table {
+    /// Drops the rows and columns that are empty, and fills short rows.
+    pub fn new(mut rows: Vec<Vec<Cell>>, header_rows: usize) -> Table {
+        let is_filled = |row: &Vec<Cell>| !row.iter().all(Cell::is_empty);
+        let header_rows = rows.iter().take(header_rows).filter(|row| is_filled(row));
+        let header_rows = header_rows.count();
+        rows.retain(is_filled);
+        let mut used = vec![false; rows.iter().map(Vec::len).max().unwrap_or(0)];
+        for row in &rows {
+            for (used, cell) in used.iter_mut().zip(row) {
+                *used |= !cell.is_empty();
+            }
+        }
+        let width = used.iter().filter(|used| **used).count();
+        for row in &mut rows {
+            let mut used = used.iter();
+            row.retain(|_| used.next() == Some(&true));
+            row.resize(width, Cell::default());
+        }
+        Table { header_rows, rows }
+    }
+
+    /// GFM has one header row, so further ones follow it in bold. A table with none gets an empty one.
+    pub fn to_markdown(&self) -> String {
+        let width = self.rows.first().map_or(0, Vec::len);
+        let (header, body) = self.rows.split_at(self.header_rows);
+        let mut out = String::new();
+        match header.first() {
+            Some(row) => write_row(row, "", &mut out),
+            None => write_row(&vec![Cell::default(); width], "", &mut out),
+        }
+        out.push('|');
+        out.push_str(&" --- |".repeat(width));
+        out.push('\n');
+        for row in header.iter().skip(1) {
+            write_row(row, "**", &mut out);
+        }
+        for row in body {
+            write_row(row, "", &mut out);
+        }
+        out.pop();
+        out
+    }
+}
+
+fn write_row(row: &[Cell], mark: &str, out: &mut String) {
+    out.push('|');
+    for cell in row {
+        if !cell.is_empty() {
+            let markdown = cell.markdown.as_deref().filter(|_| mark.is_empty());
+            let text = markdown.unwrap_or(&cell.text).replace('|', "\\|");
+            out.extend([" ", mark, &text, mark]);
+        }
+        out.push_str(" |");
+    }
+    out.push('\n');
+}
