@@ -1134,6 +1134,8 @@ components:
         title: {type: string}
         url: {type: string}
         snippet: {type: string}
+        published: {type: string, format: date, description: "The page's date, if the search service gives one."}
+        updated: {type: string, format: date, description: The day of a Wikipedia article's last edit.}
     Page:
       description: A page that could not be read has only `url` and `error`.
       type: object
@@ -1146,6 +1148,9 @@ components:
         author: {type: string}
         published: {type: string}
         text: {type: string, description: "Markdown. Only the call's own route has it."}
+        repeated_chars:
+          type: integer
+          description: How many characters at the start of `text` come from before `offset`, such as a table's header. Skip them to join parts.
         next_offset: {type: [integer, "null"]}
         error: {$ref: "#/components/schemas/Error"}
 

@@ -3,6 +3,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use moratus_tests::client::{each, text};
+use moratus_tests::model::{call, say};
 use moratus_tests::world::setup;
 use serde_json::{Value, json};
 
@@ -52,7 +53,7 @@ async fn wikipedia_hits_get_an_address_and_a_plain_snippet() {
     let run = world.call("web_search", json!({"query": "rock"})).await;
     assert_eq!(
         world.last_result(&run).await["results"],
-        json!([{"source": 1, "title": "AC/DC nedir?", "url": world.web.url("/wiki/AC/DC_nedir%3F"), "snippet": "Rock & roll"}])
+        json!([{"source": 1, "title": "AC/DC nedir?", "url": world.web.url("/wiki/AC/DC_nedir%3F"), "snippet": "Rock & roll", "updated": "2020-01-01"}])
     );
     let run = world
         .call("web_search", json!({"query": "rock", "freshness": "year"}))
@@ -94,7 +95,7 @@ async fn brave_and_tavily_get_freshness_domains_and_language_and_duplicates_are_
         (
             "tavily",
             tavily,
-            r#"{"query":"togg","max_results":8,"search_depth":"basic","time_range":"month","include_domains":["a.org","b.org"],"country":"turkey"}"#,
+            r#"{"query":"togg","max_results":8,"search_depth":"basic","time_range":"month","include_domains":["a.org","b.org"],"country":"turkey","language":"tr","include_published_date":true}"#,
         ),
     ] {
         let setup = setup()
@@ -135,5 +136,77 @@ async fn no_hits_is_a_result_and_only_a_passing_failure_is_retried() {
             (&error, requests),
             "{engine} {status}"
         );
+    }
+}
+
+#[tokio::test]
+async fn a_search_in_another_language_than_the_runs_is_made_in_that_one() {
+    for (engine, language, asked, not_asked) in [
+        ("searxng", "en-GB", "language=en", "=tr"),
+        ("brave", "ja", "search_lang=jp", "country"),
+        ("brave", "sw", "count=20", "search_lang"),
+        ("tavily", "DE", r#""language":"de""#, "country"),
+    ] {
+        let web = match engine {
+            "brave" => echoing(
+                "/res/v1/web/search",
+                "x-subscription-token",
+                |hits| json!({"web": {"results": hits}}),
+            ),
+            _ => echoing("/search", "authorization", |hits| json!({"results": hits})),
+        };
+        let setup = setup()
+            .set("MORATUS_SEARCH", engine)
+            .set("MORATUS_SEARCH_KEY", "the-key");
+        let world = setup.web(web).start_without_script().await;
+        let call =
+            json!({"name": "web_search", "arguments": {"query": "tea", "language": language}});
+        let run = world.run(json!({"locale": "tr", "tool_call": call})).await;
+        let result = world.last_result(&run).await;
+        let request = text(&result["results"][0]["title"]);
+        assert!(
+            request.contains(asked) && !request.contains(not_asked),
+            "{request}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_model_sees_each_services_dates_and_a_bad_language_is_refused() {
+    let hits = |field: &str, date: &str| json!([{"url": "https://a.org/", field: date}, {"url": "https://b.org/", field: null}]);
+    for (engine, reply) in [
+        (
+            "searxng",
+            json!({"results": hits("publishedDate", "2025-03-11T09:00:00")}),
+        ),
+        (
+            "tavily",
+            json!({"results": hits("published_date", "Tue, 11 Mar 2025 17:00:00 GMT")}),
+        ),
+        (
+            "brave",
+            json!({"web": {"results": hits("page_age", "2025-03-11T00:00:00")}}),
+        ),
+    ] {
+        let web = Router::new().route("/{*any}", any(async move || Json(reply)));
+        let setup = setup()
+            .set("MORATUS_SEARCH", engine)
+            .set("MORATUS_SEARCH_KEY", "the-key");
+        let world = setup
+            .web(web)
+            .start(|asked| match asked.results().len() {
+                0 => call("web_search", json!({"query": "tea", "language": "a.org/"})),
+                1 => call("web_search", json!({"query": "tea"})),
+                _ => say("Done."),
+            })
+            .await;
+        world.run(json!({"input": "Any news?"})).await;
+        let results = world.model.requests().pop().unwrap().results();
+        assert_eq!(results[0]["error"]["details"][0]["path"], "/language");
+        assert_eq!(
+            each(&results[1]["results"], "published"),
+            json!(["2025-03-11", null])
+        );
+        assert_eq!(world.web.requests("").len(), 1);
     }
 }

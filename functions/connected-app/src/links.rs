@@ -53,10 +53,10 @@ impl Links {
             .filter(|title| !title.trim().is_empty())
             .unwrap_or(bare);
         self.hits.push(Hit {
-            source: 0,
             title: one_line(title, MAX_TITLE_CHARS),
             snippet: one_line(snippet.unwrap_or_default(), MAX_SNIPPET_CHARS),
             url: url.into(),
+            ..Hit::default()
         });
     }
 

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use jiff::civil::Date;
+use jiff::fmt::rfc2822;
 use moratus_core::catalogue::WebSearch;
 use moratus_core::output::Hit;
-use moratus_core::text::one_line;
+use moratus_core::text::{first_chars, one_line, whole_words};
 use scraper::Html;
 use url::Url;
 
@@ -28,18 +30,39 @@ pub fn tidy(found: Vec<Hit>, search: &WebSearch) -> Vec<Hit> {
         if place == hits.len() {
             let title = Some(hit.title.as_str()).filter(|title| !title.trim().is_empty());
             hits.push(Hit {
-                title: one_line(title.or(url.host_str()).unwrap_or_default(), TITLE_CHARS),
+                title: short(title.or(url.host_str()).unwrap_or_default(), TITLE_CHARS),
                 url: url.into(),
                 ..Hit::default()
             });
         }
-        let snippet = &mut hits[place].snippet;
+        let merged = &mut hits[place];
+        merged.published = merged.published.take().or(hit.published);
+        merged.updated = merged.updated.take().or(hit.updated);
+        let snippet = &mut merged.snippet;
         if !snippet.contains(hit.snippet.trim()) {
-            *snippet = one_line(&format!("{snippet} {}", hit.snippet), SNIPPET_CHARS);
+            *snippet = short(&format!("{snippet} {}", hit.snippet), SNIPPET_CHARS);
         }
     }
     hits.truncate(search.max_results);
     hits
+}
+
+/// One line of at most `count` characters, which does not end inside a number.
+fn short(text: &str, count: usize) -> String {
+    let line = one_line(text, 2 * count);
+    if line.chars().count() <= count {
+        return line;
+    }
+    let room = first_chars(&line, count - 1).len();
+    format!("{}…", whole_words(&line, room))
+}
+
+/// The day of an ISO 8601 or RFC 2822 time, as `YYYY-MM-DD`.
+pub fn day_of(time: &str) -> Option<String> {
+    let iso = first_chars(time, 10).parse::<Date>().ok();
+    let day = iso.or_else(|| Some(rfc2822::parse(time).ok()?.date()))?;
+    // Some engines give the start of Unix time for a date that they do not know.
+    (day != Date::constant(1970, 1, 1)).then(|| day.to_string())
 }
 
 /// Equal for the spellings under which engines list one page.
@@ -73,6 +96,28 @@ pub fn text_of(html: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_snippet_does_not_end_in_a_part_of_a_number() {
+        assert_eq!(
+            short("The total was 2,236,457 checks", 20),
+            "The total was …"
+        );
+    }
+
+    #[test]
+    fn a_date_is_a_day_or_nothing() {
+        for time in [
+            "2025-03-11",
+            "2025-03-11T23:30:00-05:00",
+            "Tue, 11 Mar 2025 17:00:00 GMT",
+        ] {
+            assert_eq!(day_of(time).as_deref(), Some("2025-03-11"), "{time}");
+        }
+        for time in ["", "2 days ago", "2025-13-01", "1970-01-01T00:00:00"] {
+            assert_eq!(day_of(time), None, "{time}");
+        }
+    }
 
     #[test]
     fn only_distinct_web_pages_of_the_wanted_domains_remain() {

@@ -2,6 +2,7 @@
 
 mod engines;
 mod hits;
+mod language;
 mod service;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use moratus_runtime::worker::{Checked, Consumer, Executor, Job, Product, Setback
 use moratus_runtime::{Services, Settings};
 
 use engines::Engine;
+use language::Language;
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     Ok(executor(
@@ -28,7 +30,8 @@ impl Executor for Search {
     type Arguments = WebSearch;
 
     async fn execute(&self, call: Checked<WebSearch>, job: &Job) -> Result<Product, Setback> {
-        let found = self.0.search(&call, job.locale()).await?;
+        let language = Language::new(call.language.as_deref(), job.locale());
+        let found = self.0.search(&call, &language).await?;
         let output = Output {
             results: Some(hits::tidy(found, &call)),
             ..Output::default()

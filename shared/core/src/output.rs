@@ -96,6 +96,12 @@ pub struct Hit {
     pub title: String,
     pub url: String,
     pub snippet: String,
+    /// As `YYYY-MM-DD`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<String>,
+    /// The day of the last edit, from a service that knows only that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +127,9 @@ pub struct ReadPage {
     /// Kept outside the log, and so absent from events.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// How many characters at the start of `text` come from before its offset, such as a table's header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeated_chars: Option<usize>,
     pub next_offset: Option<usize>,
 }
 

@@ -7,7 +7,7 @@ use moratus_core::decide::Failure;
 use moratus_core::limits::Usage;
 use moratus_core::output::Output;
 use moratus_core::problem::Code;
-use moratus_core::text::shorten;
+use moratus_core::text::{shorten, whole_words};
 use moratus_markdown::references;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -93,7 +93,7 @@ impl Summary {
         };
         summary
             .notes
-            .truncate(summary.notes.floor_char_boundary(notes_bytes));
+            .truncate(whole_words(&summary.notes, notes_bytes).len());
         parts
             .iter()
             .flat_map(|part| part.outputs())

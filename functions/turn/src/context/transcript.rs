@@ -1,5 +1,6 @@
 //! Parts of a chat as one text to summarise. With no tool blocks, every provider accepts it.
 
+use moratus_core::text::whole_words;
 use serde_json::json;
 
 use super::history::Part;
@@ -20,12 +21,12 @@ pub fn of(earlier_notes: &str, parts: &[&Part], bytes: usize) -> String {
         }
     }
     // The notes hold the most for their length, so they are cut last.
-    let notes = &earlier_notes[..earlier_notes.floor_char_boundary(bytes / 2)];
+    let notes = whole_words(earlier_notes, bytes / 2);
     let sizes = lines.iter().map(|(_, text)| text.len()).collect();
     let longest = fair_share(sizes, bytes - notes.len());
     let cut = lines
         .iter()
-        .map(|(kind, text)| (*kind, &text[..text.floor_char_boundary(longest)]));
+        .map(|(kind, text)| (*kind, whole_words(text, longest)));
     let lines = [("earlier_notes", notes)]
         .into_iter()
         .chain(cut)

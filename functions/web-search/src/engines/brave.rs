@@ -1,22 +1,25 @@
 use async_trait::async_trait;
 use moratus_core::catalogue::{Freshness, WebSearch};
 use moratus_core::decide::Failure;
-use moratus_core::locale::Locale;
 use moratus_core::output::Hit;
 use moratus_core::text::first_chars;
 use moratus_runtime::Settings;
 use reqwest::Client;
 use reqwest::header::ACCEPT;
 use serde::Deserialize;
+use serde_json::Value;
 use url::Url;
 
 use super::{Engine, site_operators};
+use crate::language::Language;
 use crate::{hits, service};
 
 const MAX_QUERY_CHARS: usize = 400;
 const MAX_QUERY_WORDS: usize = 50;
 /// A search costs the same at any size, and duplicates are merged afterwards.
 const COUNT: &str = "20";
+const LANGUAGES: &str = "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv \
+    ml mr ms nb nl pa pl ro ru sk sl sr sv ta te th tr uk vi";
 
 pub struct Brave {
     client: Client,
@@ -41,6 +44,9 @@ struct Found {
     url: Option<String>,
     title: Option<String>,
     description: Option<String>,
+    /// A date, in spite of its name.
+    #[serde(default)]
+    page_age: Value,
 }
 
 impl Brave {
@@ -60,7 +66,7 @@ impl Brave {
 
 #[async_trait]
 impl Engine for Brave {
-    async fn search(&self, search: &WebSearch, locale: Locale) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
         let freshness = search.freshness.map(|freshness| match freshness {
             Freshness::Day => "pd",
             Freshness::Week => "pw",
@@ -72,26 +78,35 @@ impl Engine for Brave {
             .get(self.url.clone())
             .header("x-subscription-token", &self.key)
             .header(ACCEPT, "application/json")
-            .query(&[
-                ("q", query(search).as_str()),
-                ("count", COUNT),
-                ("search_lang", locale.tag()),
-            ])
+            .query(&[("q", query(search).as_str()), ("count", COUNT)])
+            .query(&[("search_lang", search_lang(language))])
             .query(&[("text_decorations", "false"), ("result_filter", "web")])
             .query(&[
-                ("country", locale.pick(None, Some("TR"))),
+                ("country", language.is_turkish().then_some("TR")),
                 ("freshness", freshness),
             ]);
         let reply: Reply = service::ask(request, "Check MORATUS_SEARCH_KEY and its plan").await?;
         let found = reply.web.into_iter().flat_map(|web| web.results);
         // Entities stay escaped even with decorations off.
         let hits = found.map(|found| Hit {
-            source: 0,
             title: hits::text_of(&found.title.unwrap_or_default()),
             url: found.url.unwrap_or_default(),
             snippet: hits::text_of(&found.description.unwrap_or_default()),
+            published: found.page_age.as_str().and_then(hits::day_of),
+            ..Hit::default()
         });
         Ok(hits.collect())
+    }
+}
+
+/// Brave has codes of its own for a few languages, and refuses one that it does not know.
+fn search_lang(language: &Language) -> Option<&str> {
+    match language.code() {
+        "ja" => Some("jp"),
+        "no" => Some("nb"),
+        "pt" => Some("pt-br"),
+        "zh" => Some("zh-hans"),
+        code => LANGUAGES.split(' ').find(|known| *known == code),
     }
 }
 

@@ -9,15 +9,18 @@ use anyhow::bail;
 use async_trait::async_trait;
 use moratus_core::catalogue::WebSearch;
 use moratus_core::decide::Failure;
-use moratus_core::locale::Locale;
 use moratus_core::output::Hit;
 use moratus_runtime::Settings;
 use serde::Deserialize;
+use serde_json::Value;
+
+use crate::hits;
+use crate::language::Language;
 
 #[async_trait]
 pub trait Engine: Send + Sync {
     /// An empty list means that nothing matched. An outage is a failure.
-    async fn search(&self, search: &WebSearch, locale: Locale) -> Result<Vec<Hit>, Failure>;
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure>;
 }
 
 pub fn from_settings(settings: &Settings) -> anyhow::Result<Box<dyn Engine>> {
@@ -38,15 +41,18 @@ struct Found {
     url: Option<String>,
     title: Option<String>,
     content: Option<String>,
+    #[serde(default, alias = "publishedDate")]
+    published_date: Value,
 }
 
 impl From<Found> for Hit {
     fn from(found: Found) -> Hit {
         Hit {
-            source: 0,
             title: found.title.unwrap_or_default(),
             url: found.url.unwrap_or_default(),
             snippet: found.content.unwrap_or_default(),
+            published: found.published_date.as_str().and_then(hits::day_of),
+            ..Hit::default()
         }
     }
 }

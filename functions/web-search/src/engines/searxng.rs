@@ -2,7 +2,6 @@ use anyhow::Context;
 use async_trait::async_trait;
 use moratus_core::catalogue::WebSearch;
 use moratus_core::decide::Failure;
-use moratus_core::locale::Locale;
 use moratus_core::output::Hit;
 use moratus_runtime::Settings;
 use reqwest::Client;
@@ -11,6 +10,7 @@ use serde::de::IgnoredAny;
 use url::Url;
 
 use super::{Engine, Found, site_operators};
+use crate::language::Language;
 use crate::service;
 
 const ADVICE: &str = "Check MORATUS_SEARCH_URL, and that the instance allows the json format";
@@ -42,13 +42,13 @@ impl Searxng {
 
 #[async_trait]
 impl Engine for Searxng {
-    async fn search(&self, search: &WebSearch, locale: Locale) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
         let query = without_commands(&search.query) + &site_operators(search);
         let mut request = self.client.get(self.url.clone());
         request = request.query(&[
             ("q", query.as_str()),
             ("format", "json"),
-            ("language", locale.tag()),
+            ("language", language.code()),
         ]);
         request = request.query(&[("time_range", search.freshness)]);
         if let Some(key) = &self.key {

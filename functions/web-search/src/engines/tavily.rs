@@ -1,7 +1,6 @@
 use async_trait::async_trait;
 use moratus_core::catalogue::WebSearch;
 use moratus_core::decide::Failure;
-use moratus_core::locale::Locale;
 use moratus_core::output::Hit;
 use moratus_runtime::Settings;
 use reqwest::Client;
@@ -10,6 +9,7 @@ use serde_json::json;
 use url::Url;
 
 use super::{Engine, Found};
+use crate::language::Language;
 use crate::service;
 
 pub struct Tavily {
@@ -36,13 +36,15 @@ impl Tavily {
 
 #[async_trait]
 impl Engine for Tavily {
-    async fn search(&self, search: &WebSearch, locale: Locale) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
         let mut body = json!({"query": search.query, "max_results": search.max_results, "search_depth": "basic"});
         for (name, value) in [
             ("time_range", json!(search.freshness)),
             ("include_domains", json!(search.domains)),
             // A country's sites rank higher, and pages in other languages are still found.
-            ("country", json!(locale.pick(None, Some("turkey")))),
+            ("country", json!(language.is_turkish().then_some("turkey"))),
+            ("language", json!(language.code())),
+            ("include_published_date", json!(true)),
         ] {
             if !value.is_null() {
                 body[name] = value;

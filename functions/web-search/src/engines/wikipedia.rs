@@ -12,6 +12,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::Engine;
+use crate::language::Language;
 use crate::{hits, service};
 
 const MAX_QUERY_CHARS: usize = 300;
@@ -20,8 +21,8 @@ const HITS_TO_FILTER: usize = 50;
 
 pub struct Wikipedia {
     client: Client,
-    english: Url,
-    turkish: Url,
+    /// Another MediaWiki site, in place of every edition.
+    site: Option<Url>,
 }
 
 #[derive(Deserialize)]
@@ -45,26 +46,20 @@ struct Article {
 }
 
 impl Wikipedia {
-    /// `MORATUS_SEARCH_URL` puts another MediaWiki site in place of both languages.
     pub fn new(settings: &Settings) -> anyhow::Result<Wikipedia> {
         let site = settings.endpoint("MORATUS_SEARCH_URL", "")?;
-        let edition = |language: &str| match &site {
-            Some(site) => Ok(site.clone()),
-            None => Url::parse(&format!("https://{language}.wikipedia.org/")),
-        };
-        let (english, turkish) = (edition("en")?, edition("tr")?);
+        let english = edition(&Language::new(None, Locale::En));
         Ok(Wikipedia {
-            client: service::client(&english)?,
-            english,
-            turkish,
+            client: service::client(site.as_ref().unwrap_or(&english))?,
+            site,
         })
     }
 }
 
 #[async_trait]
 impl Engine for Wikipedia {
-    async fn search(&self, search: &WebSearch, locale: Locale) -> Result<Vec<Hit>, Failure> {
-        let site = locale.pick(&self.english, &self.turkish);
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
+        let site = &self.site.clone().unwrap_or_else(|| edition(language));
         let count = search
             .freshness
             .map_or(search.max_results, |_| HITS_TO_FILTER);
@@ -87,17 +82,23 @@ impl Engine for Wikipedia {
                 .is_none_or(|period| was_edited_within(article, period))
         });
         let hits = fresh.map(|article| Hit {
-            source: 0,
             url: under(
                 site,
                 format!("wiki/{}", article.title.replace(' ', "_")).split('/'),
             )
             .into(),
             snippet: hits::text_of(&article.snippet),
+            updated: hits::day_of(&article.timestamp),
             title: article.title,
+            ..Hit::default()
         });
         Ok(hits.collect())
     }
+}
+
+fn edition(language: &Language) -> Url {
+    let address = format!("https://{}.wikipedia.org/", language.code());
+    Url::parse(&address).expect("a language is a few letters")
 }
 
 fn under<'a>(site: &Url, segments: impl IntoIterator<Item = &'a str>) -> Url {
@@ -120,4 +121,23 @@ fn was_edited_within(article: &Article, period: Freshness) -> bool {
         .timestamp
         .parse::<Timestamp>()
         .is_ok_and(|edited| edited.as_second() >= since)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_language_picks_an_edition_and_never_another_host() {
+        for (tag, host) in [
+            (None, "tr.wikipedia.org"),
+            (Some("EN-gb"), "en.wikipedia.org"),
+            (Some("ceb"), "ceb.wikipedia.org"),
+            (Some("a.b/"), "tr.wikipedia.org"),
+            (Some("x#"), "tr.wikipedia.org"),
+        ] {
+            let site = edition(&Language::new(tag, Locale::Tr));
+            assert_eq!(site.host_str(), Some(host));
+        }
+    }
 }

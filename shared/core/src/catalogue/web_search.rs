@@ -21,6 +21,9 @@ pub struct WebSearch {
     /// Only these hosts, such as example.org.
     #[schemars(length(max = 20), inner(length(min = 1, max = 253)))]
     pub domains: Option<Vec<String>>,
+    /// The query's language, such as en or de. Set it when that is not the user's language.
+    #[schemars(length(max = 35), pattern(r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$"))]
+    pub language: Option<String>,
 }
 
 fn default_results() -> usize {
@@ -39,9 +42,9 @@ pub enum Freshness {
 impl Arguments for WebSearch {
     const TOOL: &'static Tool = &Tool {
         name: "web_search",
-        description: "Search the web. Returns numbered sources, each with a title, URL and snippet.",
+        description: "Search the web. Returns numbered sources, each with a title, URL and snippet, and a date if it is known.",
         schema: schema_of::<Self>,
-        fine_arguments: &["max_results", "freshness", "domains"],
+        fine_arguments: &["max_results", "freshness", "domains", "language"],
         queue: "web-search",
         retry: Retry::Redo,
         timeout: Duration::from_secs(30),
