@@ -66,7 +66,8 @@ fn a_note_is_printed_once_and_adjacent_marks_are_parted() {
         "{:?}",
         pdf.pages
     );
-    assert_eq!(pdf.file.get_outline().unwrap().unwrap()[0].title, "Baş");
+    // The bookmark, in UTF-16.
+    assert!(pdf.raw.contains("<FEFF00420061015F>"));
 }
 
 #[test]

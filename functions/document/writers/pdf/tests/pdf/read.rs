@@ -2,7 +2,8 @@
 
 use moratus_markdown::{Picture, Request, Source, Warning};
 use moratus_writer_common::{Options, WriteError, Written};
-use pdf_oxide::PdfDocument;
+
+use crate::glyphs::{self, Glyph};
 
 pub const SENTENCE: &str = "Şarj ağı büyüdükçe elektrikli otomobil satışları da her yıl artıyor. ";
 
@@ -37,7 +38,7 @@ pub fn within(markdown: &str, max_pages: u32) -> Result<Pdf, WriteError> {
 }
 
 pub struct Pdf {
-    pub file: PdfDocument,
+    first_page: Vec<Glyph>,
     pub pages: Vec<String>,
     pub warnings: Vec<Warning>,
     /// The file's bytes, for what is stored uncompressed.
@@ -51,13 +52,11 @@ impl Pdf {
 
     pub fn read(Written { bytes, warnings }: Written) -> Pdf {
         let raw = String::from_utf8_lossy(&bytes).into_owned();
-        let file = PdfDocument::from_bytes(bytes).unwrap();
-        let pages = (0..file.page_count().unwrap())
-            .map(|page| file.extract_text(page).unwrap())
-            .collect();
+        let mut drawn = glyphs::of_pages(bytes);
+        let text = |page: &Vec<Glyph>| page.iter().map(|glyph| &*glyph.text).collect();
         Pdf {
-            file,
-            pages,
+            pages: drawn.iter().map(text).collect(),
+            first_page: drawn.swap_remove(0),
             warnings,
             raw,
         }
@@ -73,10 +72,9 @@ impl Pdf {
 
     /// Where each of these letters starts on the first page, and its size.
     pub fn letters(&self, letter: char) -> Vec<(f32, f32)> {
-        let all = self.file.extract_chars(0).unwrap();
-        all.iter()
-            .filter(|c| c.char == letter)
-            .map(|c| (c.bbox.x, c.font_size))
+        let all = self.first_page.iter();
+        all.filter(|glyph| glyph.text.starts_with(letter))
+            .map(|glyph| (glyph.x, glyph.size))
             .collect()
     }
 }
