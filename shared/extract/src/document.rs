@@ -1,6 +1,7 @@
 //! What every format is read into.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::Table;
 
@@ -16,6 +17,8 @@ pub struct Document {
     pub text: String,
     /// The tables of `text`, in its order.
     pub tables: Vec<Table>,
+    /// Where a web page sends its reader by a `meta` refresh. Its `text` may then be empty.
+    pub redirect: Option<Url>,
 }
 
 /// Collects a document's blocks.

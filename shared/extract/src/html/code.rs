@@ -19,7 +19,9 @@ pub fn inline(dom: &Dom, id: Id, out: &mut Writer) {
     if raw.starts_with(char::is_whitespace) {
         out.gap(Gap::Space);
     }
-    if !code.is_empty() {
+    if out.is_plain() {
+        out.verbatim(&code);
+    } else if !code.is_empty() {
         let ticks = "`".repeat(longest_ticks(&code) + 1);
         let pad = if ticks.len() > 1 { " " } else { "" };
         out.raw(&format!("{ticks}{pad}{code}{pad}{ticks}"));
@@ -50,6 +52,15 @@ fn gather(dom: &Dom, id: Id, code: &mut String) {
             "" => code.push_str(dom.text(child).unwrap_or_default()),
             "br" => code.push('\n'),
             "button" => {}
+            tag @ ("sup" | "sub") => {
+                code.push(if tag == "sup" { '^' } else { '_' });
+                gather(dom, child, code);
+                let next = dom.next(child).and_then(|next| dom.text(next));
+                code.extend(
+                    next.is_some_and(|text| text.starts_with(char::is_numeric))
+                        .then_some(' '),
+                );
+            }
             tag => {
                 // Two listings in one block are the same example in two forms.
                 if tag == "code"

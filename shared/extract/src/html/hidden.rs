@@ -1,12 +1,72 @@
 //! Removes what a reader of the page would not see as text.
 
 use super::dom::{Dom, Id, ROOT};
+use super::roles::is_furniture;
 
-pub fn remove(dom: &mut Dom) {
-    dom.remove_where(ROOT, |dom, id| is_not_text(dom, id) || is_hidden(dom, id));
+const SCREEN_READER_CLASSES: [&str; 8] = [
+    "sr-only",
+    "visually-hidden",
+    "visuallyhidden",
+    "screen-reader-text",
+    "screen-reader-only",
+    "show-for-sr",
+    "element-invisible",
+    "u-srOnly",
+];
+
+/// Returns how many bytes of text were hidden, outside links, menus and dialogs.
+pub fn remove(dom: &mut Dom) -> usize {
+    let mut hidden_bytes = 0;
+    for id in dom.outermost(ROOT, |id| is_not_text(dom, id) || is_hidden(dom, id)) {
+        let bytes = text_bytes(dom, id);
+        // A short text is a label, and not worth a look at all that is around it.
+        if bytes > 25 && !dom.lineage(id).any(|up| is_furniture(dom, up)) {
+            hidden_bytes += bytes;
+        }
+        match dom.tag(id) {
+            "td" | "th" if takes_no_room(dom, id) => dom.detach(id),
+            "td" | "th" => dom.clear(id),
+            _ => dom.remove(id),
+        }
+    }
+    hidden_bytes
 }
 
-fn is_not_text(dom: &Dom, id: Id) -> bool {
+fn text_bytes(dom: &Dom, id: Id) -> usize {
+    match dom.text(id) {
+        Some(text) => text.trim().len(),
+        None if dom.tag(id) == "a" || is_not_text(dom, id) || is_furniture(dom, id) => 0,
+        None => dom.children(id).map(|child| text_bytes(dom, child)).sum(),
+    }
+}
+
+/// The cells after such a one move up a column.
+fn takes_no_room(dom: &Dom, id: Id) -> bool {
+    let style = dom
+        .attr(id, "style")
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let mut names = dom.class(id).split_ascii_whitespace();
+    dom.attr(id, "hidden").is_some()
+        || declarations(&style).any(|declaration| declaration == ("display", "none"))
+        || names.any(|name| matches!(name, "hidden" | "hide" | "d-none" | "is-hidden"))
+}
+
+pub fn is_for_screen_readers(dom: &Dom, id: Id) -> bool {
+    let mut names = dom.class(id).split_ascii_whitespace();
+    names.any(|name| SCREEN_READER_CLASSES.contains(&name))
+}
+
+/// A price or a score that is drawn for the eye, beside its words for the ear.
+fn is_drawn_figure(dom: &Dom, id: Id) -> bool {
+    let mut beside = [dom.previous(id), dom.next(id)].into_iter().flatten();
+    beside.any(|other| is_for_screen_readers(dom, other)) && dom.subtree(id).nth(30).is_none() && {
+        let text = dom.line(id);
+        text.len() <= 40 && text.contains(char::is_numeric)
+    }
+}
+
+pub fn is_not_text(dom: &Dom, id: Id) -> bool {
     match dom.tag(id) {
         "annotation" | "audio" | "canvas" | "datalist" | "head" | "iframe" | "noembed"
         | "noframes" | "object" | "rp" | "script" | "select" | "style" | "svg" | "textarea"
@@ -17,7 +77,7 @@ fn is_not_text(dom: &Dom, id: Id) -> bool {
     }
 }
 
-fn is_hidden(dom: &Dom, id: Id) -> bool {
+pub fn is_hidden(dom: &Dom, id: Id) -> bool {
     // Pages hide their body until it has loaded, and a closed tab is one click away.
     if matches!(dom.tag(id), "" | "html" | "body") || dom.attr(id, "role") == Some("tabpanel") {
         return false;
@@ -34,6 +94,7 @@ fn is_hidden(dom: &Dom, id: Id) -> bool {
         // An open dialog marks the whole page behind it in this way.
         || dom.attr(id, "aria-hidden") == Some("true")
             && !dom.subtree(id).any(|part| matches!(dom.tag(part), "main" | "h1" | "article"))
+            && !is_drawn_figure(dom, id)
 }
 
 /// Both also have honest uses: to close gaps between boxes, and to fade a section in.
@@ -54,7 +115,7 @@ fn is_shrunk_or_clear(dom: &Dom, id: Id) -> bool {
         || is_zero("opacity") && !style.contains("trans") && !dom.has_data_attr(id)
 }
 
-fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
     let rules = style.split(';').filter_map(|rule| rule.split_once(':'));
     rules.map(|(property, value)| {
         (
@@ -81,18 +142,8 @@ pub fn class_hides(class: &str) -> bool {
     let hides = |name: &str| {
         matches!(
             name,
-            "hidden"
-                | "hide"
-                | "d-none"
-                | "is-hidden"
-                | "invisible"
-                | "sr-only"
-                | "visually-hidden"
-                | "visuallyhidden"
-                | "screen-reader-text"
-                | "element-invisible"
-                | "u-srOnly"
-        )
+            "hidden" | "hide" | "d-none" | "is-hidden" | "invisible"
+        ) || SCREEN_READER_CLASSES.contains(&name)
     };
     let shows_when_wide = |name: &str| {
         [

@@ -1,12 +1,15 @@
 //! What an element's tag, ARIA role and names say that it is for.
 
 use super::dom::{Dom, Id, PerNode, ROOT, is_heading};
+use super::table;
 
 /// Ordered so that the strongest reason to leave an element out wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     #[default]
     Plain,
+    /// In a table of data, where a name such as `date` or `sorting` does not make a cell clutter.
+    Data,
     /// Named as the body of an article.
     Body,
     /// Clutter around an article, but content in a listing or a thread: bylines, captions, cards.
@@ -26,6 +29,11 @@ pub fn is_main(dom: &Dom, id: Id) -> bool {
     dom.tag(id) == "main" || dom.attr(id, "role") == Some("main")
 }
 
+pub fn is_furniture(dom: &Dom, id: Id) -> bool {
+    !matches!(dom.tag(id), "html" | "body" | "main")
+        && by_markup(dom, id, true).max(by_names(dom, id, true)) >= Role::Chrome
+}
+
 fn visit(dom: &Dom, id: Id, in_content: bool, roles: &mut PerNode<Role>) {
     let tag = dom.tag(id);
     // A highlighter's classes (`comment`, `meta`, `tag`) describe the code, not the page.
@@ -34,6 +42,12 @@ fn visit(dom: &Dom, id: Id, in_content: bool, roles: &mut PerNode<Role>) {
     }
     if !matches!(tag, "" | "html" | "body" | "main") && !is_accordion_title(dom, id) {
         roles[id] = by_markup(dom, id, in_content).max(by_names(dom, id, in_content));
+    }
+    if tag == "table" && table::holds_data(dom, id) && table::is_brief(dom, id) {
+        return dom
+            .subtree(id)
+            .skip(1)
+            .for_each(|part| roles[part] = Role::Data);
     }
     let in_content = in_content || matches!(tag, "article" | "section") || is_main(dom, id);
     for child in dom.children(id) {

@@ -34,6 +34,14 @@ pub fn settle_noscript(dom: &mut Dom) -> bool {
     asked
 }
 
+pub const NOTE: &str = "[This page may show more text with JavaScript, which is not run.]";
+
+/// A title, and perhaps a subtitle, with nothing under them.
+pub fn is_only_a_heading(markdown: &str) -> bool {
+    let mut lines = markdown.lines().filter(|line| !line.is_empty());
+    lines.clone().count() <= 3 && lines.all(|line| line.starts_with('#'))
+}
+
 /// Whether `text` only stands where the page will be.
 pub fn is_placeholder(text: &str) -> bool {
     let words = text.trim_matches(|c: char| !c.is_alphanumeric());

@@ -8,6 +8,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::{Attribute, ExpandedName, LocalName, Namespace, QualName};
 
 use super::dom::{Data, Dom, Id, ROOT};
+use super::math::is_tex_script;
 
 #[derive(Clone)]
 pub struct Handle {
@@ -44,12 +45,10 @@ impl Sink {
                 self.depth.set(dom.lineage(parent).count());
             }
             NodeOrText::AppendText(text) => {
-                let wanted = match dom.tag(parent) {
-                    "script" => dom
-                        .attr(parent, "type")
-                        .is_some_and(|kind| kind.contains("ld+json")),
-                    tag => tag != "style",
-                };
+                let is_json = |kind: &str| kind.contains("ld+json");
+                let wanted = dom.tag(parent) != "script"
+                    || dom.attr(parent, "type").is_some_and(is_json)
+                    || is_tex_script(&dom, parent);
                 if wanted {
                     dom.insert_text(parent, before, text);
                 }

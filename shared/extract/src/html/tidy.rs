@@ -20,7 +20,7 @@ pub fn article(dom: &mut Dom, sizes: &PerNode<Size>, roles: &PerNode<Role>, top:
     ) < 0.3;
     let clutter = |dom: &Dom, id: Id| {
         let (tag, size) = (dom.tag(id), sizes[id]);
-        if size.text == 0 || !is_minor(id) {
+        if size.text == 0 || !is_minor(id) || roles[id] == Role::Data {
             return false;
         }
         let has = |wanted: &[&str]| {

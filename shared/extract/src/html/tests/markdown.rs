@@ -1,9 +1,4 @@
-use super::read;
-
-#[track_caller]
-fn check(html: &str, expected: &str) {
-    assert_eq!(read(html).unwrap().markdown, expected);
-}
+use super::check;
 
 #[test]
 fn a_one_line_page_gives_its_line() {
@@ -36,7 +31,7 @@ fn lists_nest_and_count() {
 fn data_tables_keep_their_columns() {
     check(
         "<table><caption>Sales</caption><tr><th>City<th colspan=2>Units<tr><td rowspan=2>İzmir<td>1<td>a|b<tr><td>2<td><p>c<p>d</table>",
-        "Sales\n\n| City | Units | |\n| --- | --- | --- |\n| İzmir | 1 | a\\|b |\n| | 2 | c d |",
+        "Sales\n\n| City | Units | Units |\n| --- | --- | --- |\n| İzmir | 1 | a\\|b |\n| İzmir | 2 | c d |",
     );
 }
 

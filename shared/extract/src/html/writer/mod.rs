@@ -1,6 +1,9 @@
 //! Writes Markdown text. Breaks, spaces and opening marks wait for the next word, so that empty
 //! elements leave nothing behind.
 
+mod digits;
+mod escape;
+
 /// Deeper lists and quotations are not indented further, or the output could grow without bound.
 const MAX_INDENT: usize = 8;
 
@@ -33,6 +36,12 @@ pub struct Writer {
     indents: Vec<Indent>,
     /// In a heading or a table's cell, where every break is a space.
     one_line: bool,
+    /// With no escapes and no marks, but for the one that strikes text out.
+    plain: bool,
+    /// What to write if the text ends with a digit and goes on with one.
+    between_digits: Option<&'static str>,
+    /// Raised or lowered text has just ended, and a digit must not join it.
+    after_script: bool,
 }
 
 impl Writer {
@@ -41,6 +50,21 @@ impl Writer {
             one_line: true,
             ..Self::default()
         }
+    }
+
+    pub fn plain() -> Self {
+        Self {
+            plain: true,
+            ..Self::one_line()
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.plain
+    }
+
+    pub fn is_in_link(&self) -> bool {
+        self.marks.iter().any(|mark| mark.open == "[")
     }
 
     pub fn is_one_line(&self) -> bool {
@@ -52,6 +76,10 @@ impl Writer {
     }
 
     pub fn gap(&mut self, gap: Gap) {
+        // With only a space, 12 above 345 would read as 12 345.
+        if self.one_line && gap >= Gap::Line {
+            self.between_digits = Some("; ");
+        }
         self.gap = self.gap.max(if self.one_line {
             gap.min(Gap::Space)
         } else {
@@ -69,7 +97,7 @@ impl Writer {
     }
 
     pub fn open(&mut self, open: &'static str, close: String) -> bool {
-        let new = self.marks.iter().all(|mark| mark.open != open);
+        let new = (!self.plain || open == "~~") && self.marks.iter().all(|mark| mark.open != open);
         if new {
             self.marks.push(Mark {
                 open,
@@ -103,7 +131,7 @@ impl Writer {
                 self.gap(Gap::Space);
             }
             if !word.trim_matches(is_invisible).is_empty() {
-                let starts_line = self.begin() && !self.one_line;
+                let starts_line = self.begin(word) && !self.one_line;
                 self.escape(word, starts_line);
             }
         }
@@ -111,8 +139,18 @@ impl Writer {
 
     /// Markdown that is ready, within a line.
     pub fn raw(&mut self, markdown: &str) {
-        self.begin();
+        self.begin(markdown);
         self.out.push_str(markdown);
+    }
+
+    /// Text that escapes would spoil, such as a formula.
+    pub fn verbatim(&mut self, text: &str) {
+        if !text.is_empty() {
+            let starts_line = self.begin(text) && !self.one_line;
+            self.out
+                .extend((starts_line && text.starts_with('|')).then_some('\\'));
+            self.out.push_str(text);
+        }
     }
 
     /// Markdown that is ready, as a block of its own.
@@ -130,7 +168,18 @@ impl Writer {
     }
 
     /// Returns whether what comes next is first in its line.
-    fn begin(&mut self) -> bool {
+    fn begin(&mut self, next: &str) -> bool {
+        if std::mem::take(&mut self.after_script) && next.starts_with(char::is_numeric) {
+            self.gap(Gap::Space);
+        }
+        if let Some(between) = self.between_digits.take()
+            && self.gap < Gap::Line
+            && next.starts_with(char::is_numeric)
+            && self.ends_with_digit()
+        {
+            self.out.push_str(between);
+            self.gap = Gap::None;
+        }
         let mut starts_line = self.flush();
         for mark in self
             .marks
@@ -204,45 +253,6 @@ impl Writer {
         for indent in self.indents.iter_mut().take(MAX_INDENT) {
             self.out
                 .push_str(indent.first.take().as_deref().unwrap_or(&indent.rest));
-        }
-    }
-
-    /// Escapes only what would otherwise be read as Markdown.
-    fn escape(&mut self, word: &str, starts_line: bool) {
-        let only = |marks: &[char]| word.trim_matches(marks).is_empty();
-        if starts_line
-            && (only(&['#'])
-                || only(&['-', '+', '=', '*'])
-                || word.starts_with('>')
-                || word.starts_with("~~~"))
-        {
-            self.out.push('\\');
-            return self.out.push_str(word);
-        }
-        let in_link = self
-            .marks
-            .iter()
-            .any(|mark| mark.open == "[" && mark.written);
-        let unpaired = in_link
-            && word.contains(['[', ']'])
-            && !(word.starts_with('[')
-                && word.find(']') == Some(word.len() - 1)
-                && word.rfind('[') == Some(0));
-        for (at, c) in word.char_indices() {
-            let after = &word[at + c.len_utf8()..];
-            let special = match c {
-                '`' => true,
-                '*' => word.len() > 1,
-                '\\' => {
-                    after.starts_with(|next: char| next.is_ascii_punctuation()) || after.is_empty()
-                }
-                '[' => unpaired,
-                ']' => unpaired || after.starts_with('('),
-                '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}' => continue,
-                _ => false,
-            };
-            self.out.extend(special.then_some('\\'));
-            self.out.push(c);
         }
     }
 }

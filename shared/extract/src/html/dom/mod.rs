@@ -1,11 +1,16 @@
 //! A compact tree: 5 MB of tiny elements has to fit in the reader's memory limit.
 
+mod edit;
+mod tags;
+
 use std::iter::successors;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
+use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
-use html5ever::{LocalName, local_name};
+
+pub use tags::{is_block, is_heading};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Id(NonZeroU32);
@@ -165,6 +170,21 @@ impl Dom {
         self.0[id].parent
     }
 
+    /// The next sibling that is not white space.
+    pub fn next(&self, id: Id) -> Option<Id> {
+        successors(self.0[id].next, |&id| self.0[id].next).find(|&id| !self.is_blank(id))
+    }
+
+    /// The previous sibling that is not white space.
+    pub fn previous(&self, id: Id) -> Option<Id> {
+        successors(self.0[id].previous, |&id| self.0[id].previous).find(|&id| !self.is_blank(id))
+    }
+
+    fn is_blank(&self, id: Id) -> bool {
+        self.text(id)
+            .is_some_and(|text| text.trim_start().is_empty())
+    }
+
     /// `id`, then its ancestors.
     pub fn lineage(&self, id: Id) -> impl Iterator<Item = Id> {
         successors(Some(id), |&id| self.parent(id))
@@ -196,23 +216,6 @@ impl Dom {
         found
     }
 
-    pub fn remove_where(&mut self, top: Id, matches: impl Fn(&Self, Id) -> bool) {
-        for id in self.outermost(top, |id| matches(self, id)) {
-            self.remove(id);
-        }
-    }
-
-    /// A block leaves an empty one behind, so that the words on either side stay apart.
-    pub fn remove(&mut self, id: Id) {
-        if !is_block(self.tag(id)) {
-            return self.detach(id);
-        }
-        while let Some(child) = self.0[id].first {
-            self.detach(child);
-        }
-        self.0[id].data = Data::Element(local_name!("div"), Box::default());
-    }
-
     fn after(&self, id: Id, top: Id) -> Option<Id> {
         self.lineage(id)
             .take_while(|&id| id != top)
@@ -229,55 +232,4 @@ pub fn collapse(text: &str) -> String {
         line.push_str(word);
     }
     line
-}
-
-pub fn is_heading(tag: &str) -> bool {
-    matches!(tag, "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
-}
-
-pub fn is_block(tag: &str) -> bool {
-    is_heading(tag)
-        || matches!(
-            tag,
-            "address"
-                | "article"
-                | "aside"
-                | "blockquote"
-                | "body"
-                | "caption"
-                | "center"
-                | "dd"
-                | "details"
-                | "div"
-                | "dl"
-                | "dt"
-                | "fieldset"
-                | "figcaption"
-                | "figure"
-                | "footer"
-                | "form"
-                | "header"
-                | "hgroup"
-                | "hr"
-                | "html"
-                | "legend"
-                | "li"
-                | "main"
-                | "menu"
-                | "nav"
-                | "noscript"
-                | "ol"
-                | "p"
-                | "pre"
-                | "section"
-                | "summary"
-                | "table"
-                | "tbody"
-                | "td"
-                | "tfoot"
-                | "th"
-                | "thead"
-                | "tr"
-                | "ul"
-        )
 }

@@ -1,29 +1,47 @@
 //! Turns an element into Markdown.
 
+mod links;
+mod lists;
+mod numbers;
+
 use url::Url;
 
 use super::dom::{Dom, Id, is_block, is_heading};
+use super::icons::ICON;
+use super::math::FORMULA;
 use super::writer::{Gap, Writer};
 use super::{code, table};
+use crate::{Cell, Table};
 
 /// Bytes of link destinations: a long `<base>` is repeated in every one.
 const LINK_BUDGET: usize = 8 << 20;
 
-pub fn render(dom: &Dom, top: Id, base: &Url) -> String {
+#[derive(Default)]
+pub struct Rendered {
+    pub markdown: String,
+    pub tables: Vec<Table>,
+}
+
+pub fn render(dom: &Dom, top: Id, base: &Url) -> Rendered {
     let mut out = Writer::default();
-    Renderer {
+    let mut renderer = Renderer {
         dom,
         base,
         link_budget: LINK_BUDGET,
+        tables: Vec::new(),
+    };
+    renderer.node(top, &mut out);
+    Rendered {
+        markdown: out.finish(),
+        tables: renderer.tables,
     }
-    .node(top, &mut out);
-    out.finish()
 }
 
 struct Renderer<'a> {
     dom: &'a Dom,
     base: &'a Url,
     link_budget: usize,
+    tables: Vec<Table>,
 }
 
 impl Renderer<'_> {
@@ -44,8 +62,8 @@ impl Renderer<'_> {
             "code" | "kbd" | "samp" | "tt" | "pre" if !self.has_structure(id) => {
                 code::inline(dom, id, out)
             }
-            // Without a mark, 10<sup>6</sup> would read as 106.
-            "sup" if self.is_number(id) => out.raw(&format!("^{}", dom.line(id))),
+            "sup" | "sub" => self.script(id, out),
+            FORMULA => out.verbatim(&dom.line(id)),
             tag if is_block(tag) => {
                 out.gap(Gap::Paragraph);
                 self.block(id, out);
@@ -73,6 +91,7 @@ impl Renderer<'_> {
     fn children(&mut self, id: Id, out: &mut Writer) {
         let dom = self.dom;
         let mut after_label = false;
+        let is_laid_out = numbers::lays_out(dom, id);
         for child in dom.children(id) {
             // Style sheets set apart the links and named spans that touch in the source.
             let label = dom.tag(child) == "a"
@@ -84,17 +103,18 @@ impl Renderer<'_> {
                     .find_map(|part| dom.text(part))
                     .is_some_and(|text| text.starts_with(['.', ',']))
             };
-            if label && after_label && !continues() {
+            if label && after_label && !continues() && !out.ends_with_decimal_mark() {
                 out.gap(Gap::Space);
             }
             after_label = label;
+            if numbers::starts_a_number(dom, child, is_laid_out) {
+                out.keep_digits_apart();
+            }
             self.node(child, out);
+            if numbers::ends_a_number(dom, child) {
+                out.keep_digits_apart();
+            }
         }
-    }
-
-    /// Also one inside a link, as a footnote's mark is.
-    fn is_number(&self, id: Id) -> bool {
-        self.dom.subtree(id).nth(6).is_none() && self.dom.line(id).parse::<i32>().is_ok()
     }
 
     fn has_structure(&self, id: Id) -> bool {
@@ -105,10 +125,24 @@ impl Renderer<'_> {
             .any(|part| matches!(self.dom.tag(part), "pre" | "a"))
     }
 
-    fn line(&mut self, id: Id) -> String {
-        let mut line = Writer::one_line();
-        self.children(id, &mut line);
-        line.finish()
+    fn cell(&mut self, id: Id) -> Cell {
+        let [text, markdown] = [Writer::plain(), Writer::one_line()].map(|mut line| {
+            let icon = self
+                .dom
+                .children(id)
+                .next()
+                .filter(|&first| self.dom.tag(first) == ICON);
+            line.text(
+                icon.and_then(|icon| self.dom.attr(icon, "label"))
+                    .unwrap_or_default(),
+            );
+            self.children(id, &mut line);
+            line.finish()
+        });
+        Cell {
+            markdown: (markdown != text).then(|| markdown.into()),
+            ..Cell::new(&text)
+        }
     }
 
     fn heading(&mut self, id: Id, level: usize, out: &mut Writer) {
@@ -137,83 +171,6 @@ impl Renderer<'_> {
         }
     }
 
-    fn link(&mut self, id: Id, out: &mut Writer) {
-        let dom = self.dom;
-        if dom
-            .attr(id, "href")
-            .is_some_and(|href| href.starts_with('#'))
-            && matches!(&*dom.line(id), "#" | "¶" | "§" | "↩" | "^")
-        {
-            return;
-        }
-        let has_heading = || {
-            dom.subtree(id).take(50).any(|part| {
-                is_heading(dom.tag(part)) && dom.lineage(part).take(5).any(|up| up == id)
-            })
-        };
-        match self.destination(id) {
-            Some(to) if out.is_one_line() || !has_heading() => {
-                self.marked(id, "[", format!("]({to})"), out)
-            }
-            _ => self.children(id, out),
-        }
-    }
-
-    /// An absolute address that needs no escapes in Markdown.
-    fn destination(&mut self, id: Id) -> Option<String> {
-        let href = self.dom.attr(id, "href")?.trim();
-        if href.is_empty() || href.starts_with('#') || self.link_budget == 0 {
-            return None;
-        }
-        let url = self
-            .base
-            .join(href)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        self.link_budget = self.link_budget.saturating_sub(url.as_str().len());
-        let to = url
-            .as_str()
-            .replace('\\', "%5C")
-            .replace('|', "%7C")
-            .replace('`', "%60");
-        let depth = to.chars().try_fold(0_u32, |depth, c| match c {
-            '(' => (depth == 0).then_some(1),
-            ')' => depth.checked_sub(1),
-            _ => Some(depth),
-        });
-        Some(if depth == Some(0) {
-            to
-        } else {
-            to.replace('(', "%28").replace(')', "%29")
-        })
-    }
-
-    fn list(&mut self, id: Id, out: &mut Writer) {
-        let dom = self.dom;
-        let mut number: u32 = dom
-            .attr(id, "start")
-            .and_then(|start| start.parse().ok())
-            .unwrap_or(1);
-        for child in dom.children(id) {
-            if dom.tag(child) != "li" {
-                self.node(child, out);
-                continue;
-            }
-            let marker = if dom.tag(id) == "ol" {
-                format!("{number}. ")
-            } else {
-                "- ".into()
-            };
-            number = number.saturating_add(1);
-            let rest = " ".repeat(marker.len());
-            out.gap(Gap::Line);
-            out.indent(marker, rest);
-            self.children(child, out);
-            out.dedent();
-            out.gap(Gap::Line);
-        }
-    }
-
     fn table(&mut self, id: Id, out: &mut Writer) {
         let dom = self.dom;
         if !table::holds_data(dom, id) {
@@ -225,8 +182,10 @@ impl Renderer<'_> {
         {
             self.node(caption, out);
         }
-        if let Some(table) = table::render(dom, id, |cell| self.line(cell)) {
-            out.block(&table);
+        let table = table::read(dom, id, |cell| self.cell(cell));
+        if !table.rows.is_empty() {
+            out.block(&table.to_markdown());
+            self.tables.push(table);
         }
     }
 }
