@@ -49,7 +49,7 @@ def whole_text(client, chat, page):
     text = page.get("text", "")
     while page.get("next_offset"):
         _, [page] = read(client, chat, urls=[page["url"]], offset=page["next_offset"])
-        text += page["text"]
+        text += page["text"][page.get("repeated_chars", 0) :]
     return text
 
 

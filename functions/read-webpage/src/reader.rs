@@ -88,7 +88,7 @@ impl Reader {
             Some((document, stored)) => (document, Some(stored)),
             None => match self.download(url, fetcher).await? {
                 Ok((document, final_url)) => {
-                    page.final_url = Some(final_url)
+                    page.final_url = Some(String::from(final_url))
                         .filter(|last| page_address(last) != page_address(&page.url));
                     (document, None)
                 }
@@ -113,6 +113,7 @@ impl Reader {
             author: document.author,
             published: document.published,
             text: Some(part.text),
+            repeated_chars: Some(part.repeated_chars).filter(|count| *count > 0),
             next_offset: part.next_offset,
             ..page
         };
@@ -123,15 +124,9 @@ impl Reader {
         &self,
         url: Url,
         fetcher: &Fetcher<'_>,
-    ) -> anyhow::Result<Result<(Document, String), Problem>> {
-        let reading = async {
-            let download = match fetcher.fetch(url).await {
-                Ok(download) => download,
-                Err(problem) => return Ok(Err(problem)),
-            };
-            let document = self.parsers.parse(&download).await?;
-            Ok(document.map(|document| (document, download.url.into())))
-        };
+    ) -> anyhow::Result<Result<(Document, Url), Problem>> {
+        let parse = |download| async move { self.parsers.parse(&download).await };
+        let reading = fetcher.read(url, parse);
         let too_slow = |_| {
             Ok(Err(Problem::new(
                 Code::Timeout,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::header::HeaderMap;
+use reqwest::header::{COOKIE, HeaderMap};
 use reqwest::redirect::Policy;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::{Host, Url};
@@ -13,7 +13,7 @@ use url::{Host, Url};
 use crate::network::System;
 use crate::origin::Origin;
 use crate::transport::{Line, Transport, within_origin};
-use crate::{FetchError, Guard, Network, Refusal, Response, SetupError};
+use crate::{Cookies, FetchError, Guard, Network, Refusal, Response, SetupError};
 
 /// What one fetch may cost.
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +80,7 @@ impl Client {
         let deadline = Instant::now() + limits.time;
         let mut url = self.guard.check(url)?;
         for _ in 0..=limits.redirects {
-            match self.hop(url.as_str(), deadline).await? {
+            match self.hop(url.as_str(), deadline, None).await? {
                 Hop::Redirect(next) => url = next,
                 Hop::Response(response) => return Ok((url, response.successful()?)),
             }
@@ -90,20 +90,32 @@ impl Client {
 
     /// Makes one checked GET request and follows no redirect, for a caller with work to do between
     /// hops. `deadline` also bounds [`Response::read`].
-    pub async fn hop(&self, url: &str, deadline: Instant) -> Result<Hop, FetchError> {
+    pub async fn hop(
+        &self,
+        url: &str,
+        deadline: Instant,
+        cookies: Option<&mut Cookies>,
+    ) -> Result<Hop, FetchError> {
         let url = self.guard.check(url)?;
+        let cookie = cookies
+            .as_ref()
+            .and_then(|cookies| cookies.header_for(&url));
         let sending = async {
             let addresses = self.checked_addresses(&url).await?;
             let time_left = deadline.saturating_duration_since(Instant::now());
             let line = self
                 .transport
                 .line(&url, addresses, time_left, Policy::none())?;
-            let sent = line.http.get(line.target).send().await;
+            let headers = HeaderMap::from_iter(cookie.map(|cookie| (COOKIE, cookie)));
+            let sent = line.http.get(line.target).headers(headers).send().await;
             sent.map_err(FetchError::from_http)
         };
         let reply = timeout_at(deadline, sending)
             .await
             .map_err(|_| FetchError::Timeout)??;
+        if let Some(cookies) = cookies {
+            cookies.keep(&url, reply.headers());
+        }
         let response = Response::new(reply, deadline);
         Ok(match response.redirect() {
             Some(link) => Hop::Redirect(self.guard.check_link(Some(&url), &link)?),

@@ -6,6 +6,7 @@
 
 mod address;
 mod client;
+mod cookies;
 mod error;
 mod guard;
 mod network;
@@ -16,6 +17,7 @@ mod transport;
 
 pub use address::{Verdict, classify};
 pub use client::{Client, Fetched, Hop, Limits};
+pub use cookies::Cookies;
 pub use error::{BadPair, FetchError, Refusal, SetupError};
 pub use guard::Guard;
 pub use network::Network;

@@ -1,7 +1,7 @@
 //! A reply whose body can only be read within a size and a deadline.
 
 use bytes::{Bytes, BytesMut};
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, LOCATION};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, LOCATION, REFRESH};
 use tokio::time::{Instant, timeout_at};
 
 use crate::FetchError;
@@ -34,6 +34,11 @@ impl Response {
     /// The whole `Content-Type` header, with its charset if it names one.
     pub fn content_type(&self) -> Option<String> {
         self.header(CONTENT_TYPE)
+    }
+
+    /// The `Refresh` header, which a browser treats as a `meta` refresh.
+    pub fn refresh(&self) -> Option<String> {
+        self.header(REFRESH)
     }
 
     /// Fails unless the status is 2xx.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{Html, IntoResponse, Redirect};
 use moratus_egress::{Guard, Network};
 use tokio::net::TcpListener;
 
@@ -56,6 +56,8 @@ fn answer(host: &str, uri: &Uri) -> axum::response::Response {
         (_, "/robots.txt") => StatusCode::NOT_FOUND.into_response(),
         (_, "/go") => Redirect::to(uri.query().unwrap()).into_response(),
         (_, "/loop") => Redirect::to("/loop").into_response(),
+        (_, "/meta") => Html(format!("<meta http-equiv=refresh content='0;url={}'>", uri.query().unwrap_or_default())).into_response(),
+        (_, "/header") => [("refresh", format!("0;url={}", uri.query().unwrap()))].into_response(),
         _ => "page".into_response(),
     }
 }
@@ -87,7 +89,11 @@ async fn fetch(url: &str) -> (Option<Code>, Vec<String>) {
     tokio::spawn(axum::serve(listener, site).into_future());
 
     let client = Client::with_network(Guard::default(), internet.clone()).unwrap();
-    let fetched = Fetcher::new(&client).fetch(url.parse().unwrap()).await;
+    let parse = async |download: Input| Ok(download.parse());
+    let fetched = Fetcher::new(&client)
+        .read(url.parse().unwrap(), parse)
+        .await
+        .unwrap();
     internet.forbidden.set_nonblocking(true).unwrap();
     assert!(
         internet.forbidden.accept().is_err(),
@@ -105,6 +111,9 @@ async fn a_forbidden_server_sees_no_connection_by_any_route() {
         "http://site.test/go?http://10.0.0.1/",
         "http://site.test/go?http://inside.test/",
         "http://site.test/go?http://[::ffff:10.0.0.1]/",
+        "http://site.test/meta?http://10.0.0.1/",
+        "http://site.test/meta?http://inside.test/",
+        "http://site.test/header?http://inside.test/",
         "http://flip1.test/",
         "http://flip2.test/go?/next",
     ] {
@@ -129,6 +138,10 @@ async fn robots_txt_is_honoured_for_our_name_at_every_hop() {
             "http://site.test/go?http://strict.test/private/a",
             Some(Code::RobotsDisallowed),
         ),
+        (
+            "http://site.test/meta?http://strict.test/private/a",
+            Some(Code::RobotsDisallowed),
+        ),
         ("http://vast.test/a", Some(Code::RobotsDisallowed)),
         ("http://down.test/a", Some(Code::FetchFailed)),
     ] {
@@ -148,4 +161,13 @@ async fn redirects_are_bounded_and_robots_txt_is_fetched_once() {
         (code, requests.len()),
         (Some(Code::FetchFailed), 1 + 1 + MAX_REDIRECTS)
     );
+}
+
+#[tokio::test]
+async fn a_refresh_counts_as_a_redirect_and_a_page_that_reloads_itself_is_asked_once() {
+    let chain = |more: &str| format!("http://site.test/meta?/go?/header?/meta?/go?{more}/a");
+    assert_eq!(fetch(&chain("")).await.0, None);
+    assert_eq!(fetch(&chain("/meta?")).await.0, Some(Code::FetchFailed));
+    let (code, requests) = fetch("http://site.test/meta").await;
+    assert_eq!((code, requests.len()), (Some(Code::NoText), 2));
 }

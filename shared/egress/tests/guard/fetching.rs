@@ -62,7 +62,10 @@ async fn a_hop_stops_at_a_redirect() {
     let web = Web::start().await;
     let deadline = Instant::now() + ROOMY.time;
 
-    let hop = web.client("").hop("http://site.test/to?/a", deadline).await;
+    let hop = web
+        .client("")
+        .hop("http://site.test/to?/a", deadline, None)
+        .await;
     let Ok(Hop::Redirect(next)) = hop else {
         panic!("{hop:?}")
     };
@@ -82,7 +85,10 @@ async fn an_error_status_fails_a_fetch_but_is_readable_in_a_hop() {
 
     assert_eq!(web.get(url).await.unwrap_err(), FetchError::Status(429));
 
-    let hop = web.client("").hop(url, Instant::now() + ROOMY.time).await;
+    let hop = web
+        .client("")
+        .hop(url, Instant::now() + ROOMY.time, None)
+        .await;
     let Ok(Hop::Response(response)) = hop else {
         panic!("{hop:?}")
     };
