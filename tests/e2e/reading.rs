@@ -172,8 +172,13 @@ async fn a_hostile_page_costs_only_its_own_result() {
     let (mut paths, expected): (Vec<_>, Vec<_>) = hostile::PAGES.into_iter().unzip();
     paths.push("/haber/1");
     let pages = read(&world, &paths).await;
-    assert_eq!(codes(&pages).as_array().unwrap()[..5], expected, "{pages}");
-    assert!(text(&pages[5]["text"]).contains("105.315"));
+    let last = expected.len();
+    assert_eq!(
+        codes(&pages).as_array().unwrap()[..last],
+        expected,
+        "{pages}"
+    );
+    assert!(text(&pages[last]["text"]).contains("105.315"));
 }
 
 #[tokio::test]
