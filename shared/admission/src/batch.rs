@@ -120,7 +120,9 @@ impl Admission {
                 },
             )
             .await?;
-        let sheet = source.read(given.items, given.template).await?;
+        let sheet = source
+            .read(given.items, given.template, admitted.locale())
+            .await?;
         if given.dry_run == Some(true) {
             return Ok(Begun::DryRun(preview(sheet)));
         }
@@ -236,6 +238,7 @@ impl Source {
         self,
         items: Option<Vec<Listed>>,
         template: Option<String>,
+        locale: Locale,
     ) -> Result<Sheet, ApiError> {
         match (self, items, template) {
             (Source::Retry(_, sheet), ..) => Ok(sheet),
@@ -252,7 +255,7 @@ impl Source {
             (Source::File { name, bytes }, None, template) => {
                 let template = template.as_deref().map(Template::parse).transpose();
                 let template = template.map_err(|rule| invalid("/template", rule))?;
-                let read = move || moratus_sheet::read(&name, &bytes, template.as_ref());
+                let read = move || moratus_sheet::read(&name, &bytes, template.as_ref(), locale);
                 let read = tokio::task::spawn_blocking(read).await;
                 read.unwrap_or_else(|_| Err("The file is damaged.".to_owned()))
                     .map_err(ApiError::invalid)

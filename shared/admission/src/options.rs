@@ -59,6 +59,10 @@ pub struct Admitted {
 }
 
 impl Admitted {
+    pub(crate) fn locale(&self) -> Locale {
+        self.options.locale
+    }
+
     /// Stores what is too large for a log with this chat.
     pub async fn kept_in(mut self, bucket: &Bucket, chat: &ChatId) -> anyhow::Result<Options> {
         if !self.app_tools.is_empty() {

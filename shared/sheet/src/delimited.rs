@@ -17,7 +17,7 @@ pub fn read(text: &str, separators: &[u8], wanted: &[&str]) -> Result<Table, Str
         Some(((_, 2..), separator)) => separator,
         _ => NO_SEPARATOR,
     };
-    let mut rows = bounded(Rows::new(text, separator))?;
+    let mut rows = bounded(Rows::new(text, separator, MAX_COLUMNS))?;
     if let Some(place) = header::find(&rows, wanted).or_else(|| header::guess(&rows)) {
         let width = rows[place].cells.len();
         let overflows = |row: &&mut Row| row.cells.iter().skip(width).any(|cell| !cell.is_empty());
@@ -35,7 +35,7 @@ pub fn is_tabbed(text: &str, wanted: &[&str]) -> bool {
 
 /// Whether it finds the wanted names, and how many columns it makes.
 fn fit(text: &str, separator: u8, wanted: &[&str]) -> (bool, usize) {
-    let rows = Vec::from_iter(Rows::new(text, separator).take(ROWS_SEARCHED));
+    let rows = Vec::from_iter(Rows::new(text, separator, MAX_COLUMNS).take(ROWS_SEARCHED));
     if let Some(place) = header::find(&rows, wanted) {
         return (true, rows[place].cells.len());
     }
@@ -48,10 +48,11 @@ fn fit(text: &str, separator: u8, wanted: &[&str]) -> (bool, usize) {
 }
 
 /// Reads on after a stray quote, which a CSV reader alone would let swallow the rows below it.
-struct Rows<'a> {
+pub struct Rows<'a> {
     rest: &'a str,
     reader: csv::Reader<&'a [u8]>,
     separator: u8,
+    max_columns: usize,
     number: usize,
 }
 
@@ -65,7 +66,8 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(text: &'a str, separator: u8) -> Rows<'a> {
+    /// Lines must end in `\n` alone.
+    pub fn new(text: &'a str, separator: u8, max_columns: usize) -> Rows<'a> {
         // Excel's own hint, which it does not show as a row.
         let hinted = text
             .split_once('\n')
@@ -77,6 +79,7 @@ impl<'a> Rows<'a> {
             rest,
             reader: reader(rest, separator),
             separator,
+            max_columns,
             number: 0,
         }
     }
@@ -152,10 +155,13 @@ impl Iterator for Rows<'_> {
             if cells.clone().all(str::is_empty) {
                 continue;
             }
-            let is_too_wide = cells.clone().skip(MAX_COLUMNS).any(|cell| !cell.is_empty());
+            let is_too_wide = cells
+                .clone()
+                .skip(self.max_columns)
+                .any(|cell| !cell.is_empty());
             return Some(Row {
                 number: self.number,
-                cells: cells.take(MAX_COLUMNS).map(str::to_owned).collect(),
+                cells: cells.take(self.max_columns).map(str::to_owned).collect(),
                 flaw: flaw.or_else(|| is_too_wide.then(too_wide)),
             });
         }

@@ -8,11 +8,13 @@ mod lines;
 mod template;
 mod workbook;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use moratus_core::batch::{Item, MAX_ITEMS};
+use moratus_core::locale::Locale;
 
+pub use delimited::Rows;
 pub use items::{MAX_ID_CHARS, MAX_INPUT_BYTES};
 pub use template::Template;
+pub use workbook::{digits, moment};
 
 const MAX_COLUMNS: usize = 256;
 /// Of all cells and requests together.
@@ -33,14 +35,20 @@ struct Table {
 
 /// One that is not empty.
 #[derive(Default)]
-struct Row {
+pub struct Row {
     /// As a spreadsheet numbers it.
-    number: usize,
-    cells: Vec<String>,
+    pub number: usize,
+    pub cells: Vec<String>,
     flaw: Option<String>,
 }
 
-pub fn read(file_name: &str, bytes: &[u8], template: Option<&Template>) -> Result<Sheet, String> {
+pub fn read(
+    file_name: &str,
+    bytes: &[u8],
+    template: Option<&Template>,
+    locale: Locale,
+) -> Result<Sheet, String> {
+    let text = |bytes| text(bytes, locale);
     let wanted = template.map_or_else(|| vec![items::INPUT], Template::columns);
     let extension = file_name
         .rsplit_once('.')
@@ -60,20 +68,20 @@ pub fn read(file_name: &str, bytes: &[u8], template: Option<&Template>) -> Resul
     items::of(table, template)
 }
 
-/// With `\n` alone as the end of a line.
-fn text(bytes: &[u8]) -> Result<String, String> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let (text, ..) = detector
-        .guess(Some(b"tr"), Utf8Detection::Allow)
-        .decode(bytes);
+fn text(bytes: &[u8], locale: Locale) -> Result<String, String> {
+    let text = moratus_charset::decode_from(bytes, None, locale.pick(None, Some("tr"))).text;
     if text.contains('\0') {
         return Err(
             "The file is not the text that its name says. Save it as CSV UTF-8, or as .xlsx."
                 .into(),
         );
     }
-    Ok(unfenced(&text.replace("\r\n", "\n").replace('\r', "\n")).to_owned())
+    Ok(plain_lines(&text))
+}
+
+/// With `\n` alone as the end of a line, and out of any code fence.
+pub fn plain_lines(text: &str) -> String {
+    unfenced(&text.replace("\r\n", "\n").replace('\r', "\n")).to_owned()
 }
 
 /// A list that was copied from a chat comes in a code fence. Its first line stays, as an empty one.

@@ -100,11 +100,7 @@ fn shown(value: &DataRef) -> String {
     match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
-        // Excel shows fifteen digits, which hides what 0.1 + 0.2 leaves over.
-        DataRef::Float(number) => format!("{number:.14e}")
-            .parse()
-            .unwrap_or(*number)
-            .to_string(),
+        DataRef::Float(number) => digits(*number),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::SharedString(text) => text.trim().to_owned(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
@@ -115,11 +111,22 @@ fn shown(value: &DataRef) -> String {
     }
 }
 
-fn moment(time: &ExcelDateTime) -> String {
+/// Excel shows fifteen digits, which hides what 0.1 + 0.2 leaves over.
+pub fn digits(number: f64) -> String {
+    let rounded = format!("{number:.14e}").parse().unwrap_or(number);
+    match rounded == 0.0 || (1e-15..1e21).contains(&rounded.abs()) {
+        true => rounded.to_string(),
+        false => format!("{rounded:E}"),
+    }
+}
+
+/// A date in the order of ISO 8601, or hours, minutes and seconds.
+pub fn moment(time: &ExcelDateTime) -> String {
     if time.is_duration() || time.as_f64() < 1.0 {
-        let seconds = (time.as_f64() * 86_400.0).round() as u64;
+        let seconds = (time.as_f64().abs() * 86_400.0).round() as u64;
+        let sign = if time.as_f64() < 0.0 { "-" } else { "" };
         return format!(
-            "{:02}:{:02}:{:02}",
+            "{sign}{:02}:{:02}:{:02}",
             seconds / 3600,
             seconds / 60 % 60,
             seconds % 60

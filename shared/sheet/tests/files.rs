@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Write};
 
+use moratus_core::locale::Locale;
 use moratus_sheet::{Template, read};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
@@ -11,7 +12,7 @@ const EXPECTED: [&str; 2] = ["1: Işık, Ağ in İzmir", "2: =Togg in Bursa"];
 /// Each item as `id: input`, or its flaw.
 fn items(name: &str, bytes: impl AsRef<[u8]>, template: &str) -> Result<Vec<String>, String> {
     let template = (!template.is_empty()).then(|| Template::parse(template).unwrap());
-    let items = read(name, bytes.as_ref(), template.as_ref())?
+    let items = read(name, bytes.as_ref(), template.as_ref(), Locale::En)?
         .items
         .into_iter();
     Ok(items
@@ -59,6 +60,28 @@ fn every_spelling_of_a_table_gives_the_same_items() {
         ),
     ] {
         assert_eq!(items(name, text, TEMPLATE).unwrap(), EXPECTED, "{text}");
+    }
+}
+
+#[test]
+fn a_legacy_encoding_is_told_by_the_text_and_the_locale() {
+    for (encoding, locale, name) in [
+        (
+            encoding_rs::WINDOWS_1250,
+            Locale::En,
+            "Łódzkie Zakłady Włókiennicze",
+        ),
+        (
+            encoding_rs::WINDOWS_1251,
+            Locale::En,
+            "Северное морское пароходство",
+        ),
+        (encoding_rs::WINDOWS_1254, Locale::Tr, "Eskişehir"),
+        (encoding_rs::WINDOWS_1254, Locale::Tr, "Iğdır"),
+    ] {
+        let text = format!("input\n{name}");
+        let sheet = read("a.csv", &encoding.encode(&text).0, None, locale).unwrap();
+        assert_eq!(sheet.items[0].input, name);
     }
 }
 
@@ -226,7 +249,7 @@ fn no_text_makes_it_panic() {
         let text =
             String::from_iter((0..rng.usize(..25)).map(|_| pieces[rng.usize(..pieces.len())]));
         for name in ["a.csv", "a.jsonl", "a.txt"] {
-            if let Ok(sheet) = read(name, text.as_bytes(), None) {
+            if let Ok(sheet) = read(name, text.as_bytes(), None, Locale::En) {
                 assert!(
                     sheet
                         .items
