@@ -1,21 +1,18 @@
 //! From downloaded bytes to text. This runs in a parser process, since the bytes are a stranger's.
 
 use bytes::Bytes;
-use encoding_rs::Encoding;
 use moratus_core::problem::{Code, Problem};
-use moratus_core::text::{first_chars, one_line};
+use moratus_core::text::{first_chars, one_line, whole_lines};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::document::MAX_CHARS;
-use crate::html::{self, NoContent, charset};
-use crate::{Document, pdf};
+use crate::format::{Claim, Format, MAX_TEXT_BYTES, unsupported};
+use crate::html::{self, charset};
+use crate::{Document, delimited, office, pdf};
 
-const MAX_TEXT_BYTES: usize = 5 << 20;
-const MAX_PDF_BYTES: usize = 25 << 20;
 const TITLE_CHARS: usize = 200;
-const SNIFFED_BYTES: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
 pub struct Input {
@@ -26,97 +23,73 @@ pub struct Input {
     pub body: Bytes,
 }
 
-#[derive(PartialEq)]
-enum Kind {
-    Html,
-    Text,
-    /// A PDF, or a file of which the server says nothing useful.
-    Other,
-}
-
-fn kind_of(content_type: &str) -> Result<Kind, Problem> {
-    let essence = content_type
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase();
-    let (family, format) = essence.split_once('/').unwrap_or_default();
-    match (family, format.rsplit(['+', '-']).next().unwrap_or_default()) {
-        ("image" | "audio" | "video" | "font", _) => Err(unsupported(family)),
-        _ if format == "html" || format == "xhtml+xml" => Ok(Kind::Html),
-        ("text", _) | (_, "json" | "ndjson" | "xml" | "yaml" | "javascript") => Ok(Kind::Text),
-        _ => Ok(Kind::Other),
-    }
-}
-
-/// How much of a body is worth reading. Media are refused before any of it is.
-pub fn byte_limit(content_type: &str) -> Result<usize, Problem> {
-    Ok(if kind_of(content_type)? == Kind::Other {
-        MAX_PDF_BYTES
-    } else {
-        MAX_TEXT_BYTES
-    })
-}
-
-fn unsupported(what: &str) -> Problem {
-    let message =
-        format!("This is {what} content. Only web pages, PDFs, plain text and JSON can be read.");
-    Problem::new(Code::UnsupportedContent, message)
-}
-
 impl Input {
     pub fn parse(&self) -> Result<Document, Problem> {
-        let start = self.body[..self.body.len().min(SNIFFED_BYTES)].trim_ascii_start();
-        let is_binary = start.contains(&0)
-            && Encoding::for_bom(start).is_none()
-            && !self.content_type.to_lowercase().contains("utf-16");
-        let document = match kind_of(&self.content_type)? {
-            _ if start.starts_with(b"%PDF-") => pdf::read(&self.body)?,
-            Kind::Other if self.content_type.contains("pdf") => pdf::read(&self.body)?,
-            _ if is_binary => return Err(unsupported("binary")),
-            Kind::Html => self.web_page()?,
-            Kind::Other if start.starts_with(b"<") => self.web_page()?,
-            Kind::Other if str::from_utf8(&self.body).is_err() => {
-                return Err(unsupported("binary"));
-            }
-            Kind::Text | Kind::Other => Document {
-                text: charset::decode(self).into_owned(),
-                ..Document::default()
-            },
+        let document = match Format::of(&self.content_type, &self.body)? {
+            Format::Pdf => pdf::read(&self.body)?,
+            Format::Office => office::read(&self.body)?,
+            Format::XmlWorkbook => office::read_xml_workbook(&charset::of_plain_text(self).text)?,
+            Format::Html => html::read(self)?,
+            Format::Text(claim) => self.text(claim)?,
         };
         self.finish(document)
     }
 
-    fn web_page(&self) -> Result<Document, Problem> {
-        let content =
-            html::extract(&charset::decode(self), &self.url).map_err(|cause| match cause {
-                NoContent::Empty => no_text(),
-                NoContent::NeedsJavaScript => Problem::new(
-                    Code::NoText,
-                    "The page is empty without JavaScript, which is not run.",
+    fn text(&self, claim: Claim) -> Result<Document, Problem> {
+        // Of a longer table there is no room for more. It ends with a line, so no character is cut.
+        let is_whole = self.body.len() <= MAX_TEXT_BYTES;
+        let line_end = || {
+            self.body[..MAX_TEXT_BYTES]
+                .iter()
+                .rposition(|it| *it == b'\n')
+        };
+        let end = if is_whole {
+            self.body.len()
+        } else {
+            line_end().unwrap_or(MAX_TEXT_BYTES)
+        };
+        let start = Input {
+            url: self.url.clone(),
+            content_type: self.content_type.clone(),
+            body: self.body.slice(..end),
+        };
+        let source = charset::of_plain_text(&start);
+        let is_named = delimited::is_named(&self.content_type, self.url.path());
+        if let Some(table) = delimited::read(&source.text, is_named, is_whole) {
+            return Ok(Document {
+                text: source.with_note(table.text),
+                ..table
+            });
+        }
+        match claim {
+            Claim::Media(media) => Err(unsupported(media)),
+            _ if !is_whole => Err(Problem::new(
+                Code::TooLarge,
+                format!(
+                    "Text that is no table may be at most {} MB.",
+                    MAX_TEXT_BYTES >> 20
                 ),
-                NoContent::TooDeep => Problem::new(
-                    Code::TooLarge,
-                    "The page's HTML is nested too deeply, or has too many elements, to read.",
-                ),
-            })?;
-        Ok(Document {
-            title: content.title,
-            author: content.author,
-            published: content.published,
-            text: content.markdown,
-            tables: Vec::new(),
-        })
+            )),
+            Claim::Html => html::read(self),
+            Claim::Other if !is_named && str::from_utf8(&self.body).is_err() => {
+                Err(unsupported("binary"))
+            }
+            Claim::Text | Claim::Other => Ok(Document {
+                text: source.with_note(source.text.to_string()),
+                ..Document::default()
+            }),
+        }
     }
 
     fn finish(&self, mut document: Document) -> Result<Document, Problem> {
-        if document.text.trim().is_empty() {
+        if document.text.trim().is_empty() && document.redirect.is_none() {
             return Err(no_text());
         }
         let kept = first_chars(&document.text, MAX_CHARS).len();
         if kept < document.text.len() {
-            document.text.truncate(kept);
+            document
+                .text
+                .truncate(whole_lines(&document.text, kept).len());
             document.text.push_str(
                 "\n\n[The rest is left out: the text is over two million characters long.]",
             );
@@ -148,12 +121,7 @@ fn no_text() -> Problem {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1254};
-
     use super::*;
-
-    const TURKISH: &str =
-        "Iğdır ve İzmir'de şarj ağı büyüdü; çoğu sürücü artık yolda kalmadığını söylüyor.";
 
     fn parse(content_type: &str, body: &[u8]) -> Result<Document, Problem> {
         let input = Input {
@@ -162,58 +130,6 @@ mod tests {
             body: body.to_vec().into(),
         };
         input.parse()
-    }
-
-    #[test]
-    fn text_is_decoded_as_a_browser_would() {
-        let page = |head: &str, text: &str| {
-            format!("<html><head>{head}</head><body><p>{text}</p></body></html>")
-        };
-        let legacy = |head: &str| WINDOWS_1254.encode(&page(head, TURKISH)).0.into_owned();
-        let late = format!(
-            "<style>{}</style><meta charset=iso-8859-9>",
-            " ".repeat(5000)
-        );
-        let utf16 = format!("\u{feff}{}", page("", TURKISH))
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        for (content_type, body) in [
-            ("text/html; charset=windows-1254", legacy("")),
-            (
-                "TEXT/HTML;Charset=\"ISO-8859-9\"",
-                legacy("<meta charset=utf-8>"),
-            ),
-            ("text/html", legacy("<meta charset='windows-1254'>")),
-            (
-                "text/html",
-                legacy(
-                    "<META HTTP-EQUIV='Content-Type' CONTENT='text/html; charset=windows-1254'>",
-                ),
-            ),
-            ("text/html; charset=nonsense", legacy(&late)),
-            ("text/html", legacy("")),
-            (
-                "text/html; charset=windows-1254",
-                format!("\u{feff}{}", page("", TURKISH)).into(),
-            ),
-            ("text/html", utf16),
-            ("", page("", TURKISH).into()),
-        ] {
-            assert_eq!(
-                parse(content_type, &body).unwrap().text.trim(),
-                TURKISH,
-                "{content_type}"
-            );
-        }
-        let japanese = page("<meta charset=shift_jis>", "電気自動車");
-        assert_eq!(
-            parse("text/html", &SHIFT_JIS.encode(&japanese).0)
-                .unwrap()
-                .text
-                .trim(),
-            "電気自動車"
-        );
     }
 
     #[test]

@@ -3,13 +3,17 @@
 //! The bytes are a stranger's, so hosts call [`parser::Parsers`], which reads them in a limited
 //! child process.
 
+mod delimited;
 mod document;
+mod format;
 pub mod html;
 mod input;
+mod office;
 pub mod parser;
 pub mod pdf;
 mod table;
 
 pub use document::Document;
-pub use input::{Input, byte_limit};
+pub use format::{SNIFFED_BYTES, byte_limit};
+pub use input::Input;
 pub use table::{Cell, Table, Value};

@@ -1,10 +1,15 @@
 //! A table as a full grid: a merged cell stands in each place that it covers.
 
 mod grid;
+mod header;
+mod notation;
+mod values;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use grid::Grid;
+pub(crate) use header::{count_header_rows, names_periods};
+pub(crate) use values::is_figure;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -47,7 +52,7 @@ impl Cell {
 }
 
 impl Table {
-    /// Drops the rows and columns that are empty, and fills short rows.
+    /// Drops the rows and columns that are empty, fills short rows, and gives the body its values.
     pub fn new(mut rows: Vec<Vec<Cell>>, header_rows: usize) -> Table {
         let is_filled = |row: &Vec<Cell>| !row.iter().all(Cell::is_empty);
         let header_rows = rows.iter().take(header_rows).filter(|row| is_filled(row));
@@ -65,6 +70,7 @@ impl Table {
             row.retain(|_| used.next() == Some(&true));
             row.resize(width, Cell::default());
         }
+        values::fill(&mut rows[header_rows..]);
         Table { header_rows, rows }
     }
 
