@@ -5,7 +5,7 @@ use std::error::Error;
 use anyhow::anyhow;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Retrieve, Uri, ValidationError, Validator};
-use moratus_core::json::pointer_to;
+use moratus_core::json::{pointer_to, would_be_rounded};
 use moratus_core::problem::Detail;
 use moratus_core::text::shorten;
 use serde_json::Value;
@@ -74,6 +74,13 @@ fn describe(error: &ValidationError) -> Vec<Detail> {
         }
         ValidationErrorKind::Enum { options } => {
             vec![Detail::new(path, format!("must be one of {options}"))]
+        }
+        // It was written as a number, and read as a string so that it would keep its digits.
+        ValidationErrorKind::Type { .. }
+            if error.instance().as_str().is_some_and(would_be_rounded) =>
+        {
+            let message = "has more digits than a number can hold, so it cannot be sent unchanged";
+            vec![Detail::new(path, message)]
         }
         // Masked, because the value may be a whole document.
         _ => vec![Detail::new(

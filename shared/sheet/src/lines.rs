@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use moratus_core::json::parse;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::header::folded;
@@ -37,10 +38,10 @@ pub fn of_text(text: &str, wanted: &[&str]) -> Result<Table, String> {
 /// An object or a string on each line, or one list of them.
 pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
     let mut columns = Columns::default();
-    let row = |(number, value): (usize, Option<Value>)| {
-        let fields = match value {
-            Some(Value::Object(fields)) => Ok(fields),
-            Some(text @ Value::String(_)) => {
+    let row = |(number, json): (usize, &str)| {
+        let fields = match parse(json.as_bytes()).ok() {
+            Some(Value::Object(fields)) => Ok(with_written_numbers(fields, json)),
+            Some(text @ Value::String(_)) if json.starts_with('"') => {
                 Ok(Map::from_iter([(lone_column(wanted).into(), text)]))
             }
             Some(_) => Err("it must be a JSON object or a string.".to_owned()),
@@ -59,17 +60,13 @@ pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
             },
         }
     };
-    let whole = text
-        .trim_start()
-        .starts_with('[')
-        .then(|| parse(text.as_bytes()).ok());
+    let whole = text.trim_start().starts_with('[').then(|| list(text));
     let mut rows = match whole.flatten() {
-        Some(Value::Array(list)) => bounded((1..).zip(list.into_iter().map(Some)).map(row))?,
-        _ => {
+        Some(list) => bounded((1..).zip(list.into_iter().map(RawValue::get)).map(row))?,
+        None => {
             let is_comment = |line: &str| line.starts_with('#') || line.starts_with("//");
             let lines = numbered(text).filter(|(_, line)| !is_comment(line));
-            let values =
-                lines.map(|(n, line)| (n, parse(line.trim_end_matches(',').as_bytes()).ok()));
+            let values = lines.map(|(n, line)| (n, line.trim_end_matches(',')));
             bounded(values.map(row))?
         }
     };
@@ -89,6 +86,23 @@ pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
     }
     let columns = columns.names;
     Ok(Table { columns, rows })
+}
+
+fn list(text: &str) -> Option<Vec<&RawValue>> {
+    // Within the limits, so that the list takes little memory.
+    parse(text.as_bytes()).ok()?;
+    serde_json::from_str(text).ok()
+}
+
+/// Each number as it was typed, since `1.10` may be a version and `1e3` a code.
+fn with_written_numbers(mut fields: Map<String, Value>, json: &str) -> Map<String, Value> {
+    let written: HashMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+    for (name, value) in fields.iter_mut().filter(|(_, value)| value.is_f64()) {
+        if let Some(number) = written.get(name) {
+            *value = number.get().into();
+        }
+    }
+    fields
 }
 
 /// The keys seen so far, in order.
@@ -124,5 +138,23 @@ impl Columns {
             };
         }
         Ok(cells)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::of_json;
+
+    #[test]
+    fn numbers_keep_their_digits() {
+        let line = r#"{"a": 12345678901234567890123, "b": 1.10, "c": [0.12345678901234567891]}"#;
+        let cells = [
+            "12345678901234567890123",
+            "1.10",
+            r#"["0.12345678901234567891"]"#,
+        ];
+        for text in [format!("{line}\n{line}"), format!("[{line},\n {line}]")] {
+            assert_eq!(of_json(&text, &[]).unwrap().rows[1].cells, cells);
+        }
     }
 }

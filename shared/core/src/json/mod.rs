@@ -1,10 +1,12 @@
 //! JSON that came from users and models.
 
+mod numbers;
 mod untrusted;
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+pub use numbers::would_be_rounded;
 pub use untrusted::parse;
 
 use crate::text::shorten;

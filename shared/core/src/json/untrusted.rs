@@ -5,6 +5,8 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::numbers::quoted;
+
 /// Leaves room to store the value inside a log entry, which `serde_json` reads to 128 levels.
 const MAX_DEPTH: usize = 64;
 /// A value takes dozens of bytes in memory, however few it was written in.
@@ -12,7 +14,24 @@ const MAX_VALUES: usize = 50_000;
 /// `serde_json` parses the string under such a key as JSON again, with no bound on the depth.
 const RESERVED_KEYS: &str = "$serde_json::private::";
 
+/// A number that would be rounded becomes a string of its digits.
 pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
+    let value = read(json)?;
+    match has_float(&value).then(|| quoted(json)).flatten() {
+        Some(json) => read(&json),
+        None => Ok(value),
+    }
+}
+
+fn has_float(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_float),
+        Value::Object(fields) => fields.values().any(has_float),
+        other => other.is_f64(),
+    }
+}
+
+fn read(json: &[u8]) -> serde_json::Result<Value> {
     let mut reader = serde_json::Deserializer::from_slice(json);
     let bounded = Bounded {
         depth: 0,
@@ -120,6 +139,30 @@ mod tests {
             json.parse::<Value>().unwrap()
         );
         assert!(parse(("[".repeat(64) + &"]".repeat(64)).as_bytes()).is_ok());
+    }
+
+    #[test]
+    fn no_number_is_rounded() {
+        for long in [
+            "12345678901234567890123",
+            "-9223372036854775809",
+            "9007199254740993.0",
+            "0.12345678901234567891",
+            "1e-400",
+        ] {
+            let json = format!(r#"{{"a\"{long}": [{long}, 1.5]}}"#);
+            let expected = serde_json::json!({format!("a\"{long}"): [long, 1.5]});
+            assert_eq!(parse(json.as_bytes()).unwrap(), expected);
+        }
+        for exact in [
+            "1.50",
+            "-0.0",
+            "1E+22",
+            "100000000000000000000",
+            "0.10000000000000001",
+        ] {
+            assert!(parse(exact.as_bytes()).unwrap().is_f64(), "{exact}");
+        }
     }
 
     #[test]
