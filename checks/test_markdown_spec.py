@@ -21,6 +21,15 @@ EXAMPLES = [
 # The specifications share most of their examples.
 DISTINCT = list({example["markdown"]: example for example in EXAMPLES}.values())
 
+# Where the dialect sees an item or emphasis, and the specification prints its marks.
+MEANT = {
+    "> foo\n    - bar\n": "foo bar",
+    "- a\n - b\n  - c\n   - d\n    - e\n": "a b c d e",
+    "1. a\n\n  2. b\n\n    3. c\n": "a b c",
+    "*$*alpha.\n\n*£*bravo.\n\n*€*charlie.\n\n*𞋿*delta.\n": "$alpha. £bravo. €charlie. 𞋿delta.",
+    'a**"foo"**\n': 'a"foo"',
+}
+
 
 class VisibleText(HTMLParser):
     """Leaves out the numbers and back-links that a renderer adds to footnotes."""
@@ -91,7 +100,7 @@ def test_every_example_is_well_formed_and_keeps_its_text(binaries, tmp_path, for
     read = {"docx": word_text, "pdf": pdf_text}.get(format)
     lost = []
     for example, file, outcome in zip(DISTINCT, files, outcomes):
-        expected = VisibleText(example["html"]).text
+        expected = MEANT.get(example["markdown"]) or VisibleText(example["html"]).text
         if "missing_glyph" in outcome["warnings"]:
             print("no font has some of", repr(expected))
             expected = "".join(character for character in expected if ord(character) < 0x500)

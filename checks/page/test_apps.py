@@ -70,3 +70,21 @@ def test_an_approval_shows_the_exact_call_and_outlasts_a_reload(
     tab(".row summary").click()
     expect(tab(".row .body")).to_contain_text("Did send" if choice == "Approve" else "not run")
     tab.audit("answered")
+
+
+def test_an_approval_shows_the_digits_that_are_sent_and_none_are_rounded(visit, server, mock_apps):
+    server.put("/v1/apps/mail", json={"url": mock_apps.token, "token": mock_apps.secret})
+    tab = visit(390, locale="en-GB")
+    tab.send('Use mail__send {"to": "1234567890123456789", "copies": 1234567890123456789}')
+    for _ in ("streamed", "reloaded"):
+        expect(tab(".approval pre")).to_contain_text('"to": "1234567890123456789"')
+        expect(tab(".approval pre")).to_contain_text('"copies": 1234567890123456789')
+        tab.page.reload()
+    tab.page.get_by_role("button", name="Approve").click()
+    tab.ended()
+    tab(".row summary").click()
+    expect(tab(".row .body")).to_contain_text('"copies":1234567890123456789}')
+
+    turn = tab.ask('Use mail__send {"to": "a", "copies": 12345678901234567890123}')
+    expect(turn.locator(".row")).to_have_attribute("data-state", "failed")
+    expect(turn.locator(".markdown")).to_contain_text("cannot be sent unchanged")

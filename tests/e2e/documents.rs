@@ -88,7 +88,7 @@ async fn cells_that_markdown_drops_are_named() {
         )
         .await;
     let warnings = &run["items"][0]["warnings"];
-    assert_eq!(each(warnings, "code"), json!(["cells_dropped"]));
+    assert_eq!(each(warnings, "code"), json!(["extra_cells"]));
     assert!(text(&warnings[0]["message"]).contains("| lost |"));
 }
 

@@ -21,10 +21,10 @@ async fn every_file_of_the_page_is_served_without_a_key_under_a_strict_policy() 
     let assets = assets.unwrap();
 
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../functions/api/page");
-    for folder in ["css", "js", "vendor"] {
+    for folder in ["css", "js", "js/dialect", "vendor"] {
         for entry in fs::read_dir(page.join(folder)).unwrap() {
             let name = format!("{folder}/{}", entry.unwrap().file_name().display());
-            if name.ends_with(".d.ts") {
+            if name.ends_with(".d.ts") || name == "js/dialect" {
                 continue;
             }
             let reply = get(&format!("{assets}/{name}")).await;

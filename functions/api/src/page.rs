@@ -24,9 +24,11 @@ macro_rules! embed {
 const ASSETS: &[(&str, &str)] = embed!(
     "css/apps.css" "css/base.css" "css/layout.css" "css/markdown.css" "css/turn.css" "icon.svg"
     "js/address.js" "js/api.js" "js/app.js" "js/app-sign-in.js" "js/apps.js" "js/chat.js" "js/composer.js" "js/conversation.js"
-    "js/dialogs.js" "js/dom.js" "js/files.js" "js/follow.js" "js/layout.js" "js/markdown.js"
+    "js/dialogs.js" "js/dom.js" "js/files.js" "js/follow.js" "js/json.js" "js/layout.js" "js/markdown.js"
+    "js/dialect/citations.js" "js/dialect/emphasis.js" "js/dialect/lines.js" "js/dialect/lists.js"
+    "js/dialect/masks.js" "js/dialect/meant.js" "js/dialect/signs.js" "js/dialect/tables.js"
     "js/oidc.js" "js/panel.js" "js/preferences.js" "js/row.js" "js/run.js" "js/sidebar.js" "js/sign-in.js"
-    "js/sources.js" "js/turn.js" "js/words.js" "vendor/LICENSES.txt" "vendor/markdown-it.js"
+    "js/sources.js" "js/tokens.js" "js/turn.js" "js/words.js" "vendor/LICENSES.txt" "vendor/markdown-it.js"
 );
 
 /// Part of every asset's address, so that a browser keeps them and never mixes two releases.

@@ -1,60 +1,94 @@
 //! An item's answer, sources and values, as the text of a cell.
 
-use comrak::nodes::{AstNode, ListType, NodeValue};
-use comrak::{Arena, Options, parse_document};
-use moratus_markdown::{as_meant, find_citation};
+use std::collections::HashSet;
+
+use comrak::arena_tree::NodeEdge;
+use comrak::nodes::NodeValue;
+use comrak::{Arena, Node};
+use moratus_markdown::{Tree, find_citation, is_break};
 use serde_json::Value;
 
 /// Where the answer cites and read nothing.
 const MAX_FOUND_SOURCES: usize = 5;
-const CITATION: &str = "[^";
-/// Or `[^1]: …` would be read as a link's definition, and vanish.
-const ESCAPED: &str = r"\[^";
+/// Deeper items share the last indent.
+const MAX_LEVELS: usize = 8;
 
 /// Markdown without its marks. A citation `[^3]` becomes `[3]`.
-pub fn plain(markdown: &str) -> String {
-    let (arena, mut options, mut text) = (Arena::new(), Options::default(), String::new());
-    (options.extension.table, options.extension.strikethrough) = (true, true);
-    let markdown = as_meant(markdown).replace(CITATION, ESCAPED);
-    let root = parse_document(&arena, &markdown, &options);
-    for edge in root.traverse() {
+pub fn plain(markdown: &str, sources: &[Value]) -> String {
+    let numbers: HashSet<u64> = sources
+        .iter()
+        .filter_map(|it| it["source"].as_u64())
+        .collect();
+    let (arena, mut text, mut lists) = (Arena::new(), String::new(), 0);
+    let tree = Tree::read(&arena, markdown, &|it| numbers.contains(&it.into()));
+    let is_list = |node: Node<'_>| matches!(node.data().value, NodeValue::List(_));
+    for edge in tree.root.traverse() {
         match edge {
-            comrak::arena_tree::NodeEdge::Start(node) => open(node, &mut text),
-            comrak::arena_tree::NodeEdge::End(node) => close(node, &mut text),
+            NodeEdge::Start(node) if is_list(node) => lists += 1,
+            NodeEdge::End(node) if is_list(node) => lists -= 1,
+            NodeEdge::Start(node) if node.parent().is_some_and(is_list) => {
+                text.push_str(&"  ".repeat(MAX_LEVELS.min(lists) - 1));
+                text.push_str(&marker(&tree, node));
+            }
+            NodeEdge::Start(node) => open(node, &mut text),
+            NodeEdge::End(node) => close(node, &mut text),
         }
     }
     text.trim_end().to_owned()
 }
 
-fn open<'a>(node: &'a AstNode<'a>, text: &mut String) {
+fn marker(tree: &Tree, item: Node<'_>) -> String {
+    let number = tree.number(item);
+    let number = number.map(|(numerals, number)| format!("{}. ", numerals.label(number)));
+    match &item.data().value {
+        NodeValue::TaskItem(task) => {
+            number.unwrap_or_default()
+                + if task.symbol.is_some() {
+                    "☑ "
+                } else {
+                    "☐ "
+                }
+        }
+        _ => number.unwrap_or_else(|| "• ".to_owned()),
+    }
+}
+
+fn open(node: Node<'_>, text: &mut String) {
     match &node.data().value {
         NodeValue::Text(words) => push_prose(words, text),
-        NodeValue::Code(code) => text.push_str(&as_written(&code.literal)),
-        NodeValue::CodeBlock(code) => text.push_str(&as_written(&code.literal)),
-        NodeValue::HtmlInline(html) => text.push_str(&as_written(html)),
-        NodeValue::HtmlBlock(html) => text.push_str(&as_written(&html.literal)),
+        NodeValue::Code(code) => text.push_str(&code.literal),
+        NodeValue::CodeBlock(code) => text.push_str(&code.literal),
+        NodeValue::HtmlInline(html) if is_break(html) => text.push('\n'),
+        NodeValue::HtmlInline(html) => text.push_str(html),
+        NodeValue::HtmlBlock(html) => push_prose(&html.literal, text),
         NodeValue::SoftBreak | NodeValue::LineBreak => text.push('\n'),
-        NodeValue::Item(item) if item.list_type == ListType::Ordered => {
-            text.push_str(&format!("{}. ", item.start));
-        }
-        NodeValue::Item(_) => text.push_str("• "),
+        NodeValue::FootnoteReference(note) => text.extend(["[", &note.name, "]"]),
+        NodeValue::FootnoteDefinition(note) => text.extend(["[", &note.name, "]: "]),
+        // Without its marks, a figure that was struck out would stand.
+        NodeValue::Strikethrough(_) => text.push_str("~~"),
         NodeValue::TableCell if node.previous_sibling().is_some() => text.push_str(" | "),
         _ => {}
     }
 }
 
-fn close<'a>(node: &'a AstNode<'a>, text: &mut String) {
+fn close(node: Node<'_>, text: &mut String) {
     match &node.data().value {
-        NodeValue::Link(link) if !text.ends_with(&link.url) => {
+        NodeValue::Link(link) if !shows_address(node, &link.url) => {
             text.push_str(&format!(" ({})", link.url))
         }
+        NodeValue::Strikethrough(_) => text.push_str("~~"),
         NodeValue::Paragraph | NodeValue::Heading(_) | NodeValue::TableRow(_) => text.push('\n'),
+        NodeValue::Item(_) | NodeValue::TaskItem(_) if !text.ends_with('\n') => text.push('\n'),
         _ => {}
     }
 }
 
-fn as_written(literal: &str) -> String {
-    literal.replace(ESCAPED, CITATION)
+/// A bare address, to which the parser may have added a scheme.
+fn shows_address(link: Node<'_>, url: &str) -> bool {
+    let scheme = link
+        .first_child()
+        .and_then(|child| url.strip_suffix(child.data().value.text()?));
+    matches!(scheme, Some("" | "http://" | "mailto:"))
 }
 
 fn push_prose(mut words: &str, text: &mut String) {
@@ -104,20 +138,27 @@ mod tests {
     fn an_answer_loses_its_marks_and_keeps_its_words() {
         let markdown = "## Togg\n\nSold **30,093** cars.[^2] See [the list](https://a.example).\n\n3. One\n4. `Two`\n\n| a | b |\n|---|---|\n| 1 | <i>2 |";
         let text = "Togg\nSold 30,093 cars.[2] See the list (https://a.example).\n3. One\n4. Two\na | b\n1 | <i>2";
-        assert_eq!(plain(markdown), text);
+        assert_eq!(plain(markdown, &[]), text);
     }
 
     #[test]
     fn only_a_citation_loses_its_caret() {
         let markdown = "Use `[^1-9]` or [^a-z].[^1][^2]\n\n```\n\\[^x] [^3]\n```\n\n[^1]: Togg";
         let text = "Use [^1-9] or [^a-z].[1][2]\n\\[^x] [^3]\n[1]: Togg";
-        assert_eq!(plain(markdown), text);
+        assert_eq!(plain(markdown, &[]), text);
     }
 
     #[test]
     fn a_group_of_citations_is_read_as_in_a_document() {
         let markdown = "Sold.[^1, ^2] Grew.[^3-5] Not [^0-9], [^1-999] or [^1a].";
         let text = "Sold.[1][2] Grew.[3][4][5] Not [^0-9], [^1-999] or [^1a].";
-        assert_eq!(plain(markdown), text);
+        assert_eq!(plain(markdown, &[]), text);
+    }
+
+    #[test]
+    fn figures_keep_their_digits_and_signs() {
+        let markdown = "4~6 h【1】【2】, 4*25*12, ~~5~~ 6<br>7\n\n3. a\n  - [x] b\n1. c\n   a. d\n\n>10\n\n[1]: 5";
+        let text = "4~6 h[1]【2】, 4*25*12, ~~5~~ 6\n7\n3. a\n  ☑ b\n1. c\n  a. d\n>10\n[1]: 5";
+        assert_eq!(plain(markdown, &[serde_json::json!({"source": 1})]), text);
     }
 }

@@ -19,7 +19,9 @@ use crate::cells;
 /// Excel's own limit, which it counts in UTF-16.
 const MAX_CELL_UNITS: usize = 32_767;
 /// Past this a number in Excel loses digits.
-const MAX_EXACT: f64 = 1e15;
+const MAX_DIGITS: usize = 15;
+/// The most that a number format shows.
+const MAX_DECIMALS: usize = 30;
 const MAX_PROPERTIES: usize = 500;
 const WIDTHS: (usize, usize) = (10, 70);
 const MAX_LINES_SHOWN: usize = 8;
@@ -120,7 +122,7 @@ impl ResultSheet {
         };
         let text = |text: String| (Value::from(text), false);
         let output = result.output.as_ref().unwrap_or(&Value::Null);
-        let answer = cells::plain(result.text.as_deref().unwrap_or_default());
+        let answer = cells::plain(result.text.as_deref().unwrap_or_default(), &result.sources);
         let error = result.error.as_ref().map(|error| error.message.clone());
         let values = self
             .properties
@@ -144,7 +146,9 @@ impl ResultSheet {
         let date = is_date
             .then(|| ExcelDateTime::parse_from_str(text).ok())
             .flatten();
-        let number = value.as_f64().filter(|number| number.abs() < MAX_EXACT);
+        let number = value
+            .as_f64()
+            .and_then(|number| Some((number, number_format(number)?)));
         match (value.as_bool(), number, date) {
             // Without a format, LibreOffice shows 1 or 0.
             (Some(truth), ..) => sheet.write_boolean_with_format(
@@ -153,13 +157,7 @@ impl ResultSheet {
                 truth,
                 &body.clone().set_num_format(r#""TRUE";"TRUE";"FALSE""#),
             )?,
-            // Grouped, but for a year; and General would show a large sum as 1.2E+11.
-            (_, Some(number), _) if number.abs() >= 10_000.0 => {
-                let digits = if number.fract() == 0.0 {
-                    "#,##0"
-                } else {
-                    "#,##0.00"
-                };
+            (_, Some((number, digits)), _) => {
                 self.widths[column as usize] =
                     self.widths[column as usize].max(text.len() * 4 / 3 + 3);
                 sheet.write_number_with_format(
@@ -169,7 +167,6 @@ impl ResultSheet {
                     &body.clone().set_num_format(digits),
                 )?
             }
-            (_, Some(number), _) => sheet.write_number_with_format(row, column, number, body)?,
             (.., Some(date)) => sheet.write_datetime_with_format(
                 row,
                 column,
@@ -201,6 +198,18 @@ impl ResultSheet {
     }
 }
 
+/// Shows every digit, where General would round or give `1.2E+11`. `None` if Excel cannot.
+fn number_format(number: f64) -> Option<String> {
+    let text = number.abs().to_string();
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    let digits = format!("{whole}{fraction}").trim_start_matches('0').len();
+    // A year is not grouped.
+    let whole = if whole.len() > 4 { "#,##0" } else { "0" };
+    let point = if fraction.is_empty() { "" } else { "." };
+    (digits <= MAX_DIGITS && fraction.len() <= MAX_DECIMALS)
+        .then(|| format!("{whole}{point}{}", "0".repeat(fraction.len())))
+}
+
 /// What is cut is whole in the JSONL file.
 fn fitted(text: &str) -> String {
     let mut units = 0;
@@ -211,4 +220,23 @@ fn fitted(text: &str) -> String {
     let kept = past_limit.map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]));
     // XML has no way to write these two.
     kept.replace(['\u{fffe}', '\u{ffff}'], "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::number_format;
+
+    #[test]
+    fn a_number_shows_all_its_digits_or_stays_text() {
+        for (number, format) in [
+            (2024.0, Some("0")),
+            (-12_345.678, Some("#,##0.000")),
+            (0.000_000_123_456_7, Some("0.0000000000000")),
+            (999_999_999_999_999.0, Some("#,##0")),
+            (1e15, None),
+            (0.123_456_789_012_345_6, None),
+        ] {
+            assert_eq!(number_format(number).as_deref(), format, "{number}");
+        }
+    }
 }

@@ -57,7 +57,7 @@ async fn in_markdown(
     let numbers = found
         .cited
         .difference(&passed.cited)
-        .filter(|number| !is_known(number));
+        .filter(|number| !is_known(number) && !found.loosely_cited.contains(number));
     let old_links: HashSet<&String> = passed.links.iter().collect();
     let links = unseen(
         attempt,

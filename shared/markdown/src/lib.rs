@@ -3,15 +3,18 @@
 //! Whatever reads a citation does so through this crate, so that what is checked is what is
 //! printed. It does no I/O and knows no file format.
 
+mod dialect;
 mod error;
 pub mod language;
 pub mod model;
 mod parse;
 mod request;
 pub mod text;
+mod tree;
 mod warning;
 
 pub use error::DocumentError;
-pub use parse::{References, as_meant, find_citation, parse, references};
+pub use parse::{References, find_citation, is_break, parse, references};
 pub use request::{Picture, PictureFormat, Request, Source};
+pub use tree::Tree;
 pub use warning::{WARNING_CODES, Warning, Warnings};

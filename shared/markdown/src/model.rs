@@ -40,10 +40,49 @@ pub enum Block {
     Rule,
 }
 
+/// Its numbers count up by one. Where the written ones do not, a new list starts.
 pub struct List {
     /// The first number; `None` for bullets.
     pub start: Option<usize>,
+    pub numerals: Numerals,
     pub items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Numerals {
+    #[default]
+    Digits,
+    /// `a`, `b`
+    Lower,
+    /// `A`, `B`
+    Upper,
+    /// `i`, `ii`
+    Roman,
+}
+
+impl Numerals {
+    /// Past `z` or `xii`, where no written list goes, it gives digits.
+    pub fn label(self, number: usize) -> String {
+        const ROMAN: [&str; 12] = [
+            "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii",
+        ];
+        let index = number.wrapping_sub(1);
+        let label = match self {
+            Self::Digits => None,
+            Self::Lower => ('a'..='z').nth(index).map(String::from),
+            Self::Upper => ('A'..='Z').nth(index).map(String::from),
+            Self::Roman => ROMAN.get(index).map(|label| (*label).to_owned()),
+        };
+        label.unwrap_or_else(|| number.to_string())
+    }
+}
+
+impl List {
+    /// The number or letter of an item, without its full stop; `None` for a bullet.
+    pub fn label(&self, index: usize) -> Option<String> {
+        let number = self.start?.saturating_add(index);
+        Some(self.numerals.label(number))
+    }
 }
 
 pub struct Item {

@@ -7,7 +7,7 @@ const MAX_PER_CODE: usize = 10;
 #[rustfmt::skip]
 pub const WARNING_CODES: &[(&str, &str)] = &[
     ("unsupported_figure", "A cited sentence or row holds a number that its sources do not"),
-    ("cells_dropped", "A table's row has more cells than its header"),
+    ("extra_cells", "A table's row has more cells than its header, so the table was widened"),
     ("unknown_source", "A `[^label]` names nothing, so it stays text"),
     ("unused_footnote", "A footnote is defined and never cited"),
     ("image_omitted", "The image is a URL, or not a usable file of the owner's, so its alt text stands in"),

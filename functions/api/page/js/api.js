@@ -1,5 +1,6 @@
 // Requests to the public routes. Addresses are relative, so the page works under any prefix.
 
+import { parseJson } from "./json.js";
 import { renew } from "./oidc.js";
 
 const MAX_PAUSE_MS = 8000;
@@ -80,7 +81,7 @@ export async function request(path, options = {}) {
           ...options,
           signal: within(TIMEOUT_MS, options.signal),
         });
-        return await (response.status === 204 ? null : response.json());
+        return parseJson(response.status === 204 ? "null" : await response.text());
       } catch (error) {
         if (error instanceof Refusal || options.signal?.aborted) throw error;
       }

@@ -2,6 +2,7 @@
 // run's cursor, so nothing is missed or doubled.
 
 import { nextWaking, request, rest, send, within } from "./api.js";
+import { parseJson } from "./json.js";
 import { apply, isActive } from "./run.js";
 
 /** The server writes a comment at once, and then every ten seconds. */
@@ -70,7 +71,7 @@ async function longPoll(run, receive, interrupted) {
   const path = `runs/${run.id}/events?after=${run.cursor}&wait=${POLL_SECONDS}`;
   const started = Date.now();
   try {
-    receive((await (await send(path, { signal })).json()).events);
+    receive(parseJson(await (await send(path, { signal })).text()).events);
   } finally {
     await rest(MIN_POLL_MS - (Date.now() - started));
   }
@@ -95,6 +96,6 @@ async function stream(run, receive, interrupted) {
     const lines = (unfinished + piece.value).split("\n");
     unfinished = lines.pop() ?? "";
     const data = lines.filter((line) => line.startsWith("data:"));
-    receive(data.map((line) => JSON.parse(line.slice("data:".length))));
+    receive(data.map((line) => parseJson(line.slice("data:".length))));
   }
 }

@@ -2,6 +2,7 @@
 
 import { announce, element, icon, patch } from "./dom.js";
 import { fileView } from "./files.js";
+import { printJson } from "./json.js";
 import { problemView, sourceItem } from "./sources.js";
 import { locale, say } from "./words.js";
 
@@ -158,7 +159,7 @@ function part(title, content) {
 function json(value) {
   /** @param {string} unit */
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const text = JSON.stringify(value ?? {}, null, 2).replace(INVISIBLE, (found) =>
+  const text = printJson(value ?? {}).replace(INVISIBLE, (found) =>
     found.split("").map(escaped).join(""),
   );
   return element("pre", { tabIndex: 0, dir: "ltr" }, text);

@@ -1,7 +1,7 @@
 // One run: the question, the text and rows in order, and how it ended.
 
 import { announce, arrange, element, icon, patch } from "./dom.js";
-import { render } from "./markdown.js";
+import { citedIn, render } from "./markdown.js";
 import { RowView } from "./row.js";
 import { isActive, rowsOf, textOf } from "./run.js";
 import { problemView, sourceItem } from "./sources.js";
@@ -140,7 +140,7 @@ export class TurnView {
     );
     button.onclick = async () => {
       const text = textOf(this.run);
-      const cited = this.run.sources.filter(({ source }) => text.includes(`[^${source}]`));
+      const cited = citedIn(text, this.run.sources);
       const notes = cited.map(({ source, url }) => `[^${source}]: ${url}`);
       await navigator.clipboard.writeText(`${text}\n\n${notes.join("\n")}`.trim());
       announce(say("copied"));

@@ -1,7 +1,7 @@
 //! Markdown blocks to model blocks.
 
 use comrak::Node;
-use comrak::nodes::{ListType, NodeList, NodeValue};
+use comrak::nodes::NodeValue;
 
 use super::{Parser, charts, tables};
 use crate::model::{Block, Inline, Item, List};
@@ -12,6 +12,7 @@ impl<'a> Parser<'a> {
         for node in parent.children() {
             match node.data().value {
                 NodeValue::Paragraph => self.paragraph(node, &mut blocks),
+                NodeValue::List(_) => blocks.extend(self.lists(node).into_iter().map(Block::List)),
                 _ => blocks.extend(self.block(node)),
             }
         }
@@ -43,7 +44,6 @@ impl<'a> Parser<'a> {
                 let level = heading.level;
                 filled(self.inlines(node)).map(|content| Block::Heading { level, content })
             }
-            NodeValue::List(list) => Some(Block::List(self.list(node, list))),
             NodeValue::BlockQuote => Some(Block::Quote(self.blocks(node))),
             NodeValue::CodeBlock(code) if charts::is_chart(code) => {
                 charts::read(code).ok().map(Block::Chart)
@@ -61,18 +61,31 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn list(&mut self, node: Node<'a>, list: &NodeList) -> List {
-        let items = node.children().map(|item| Item {
-            done: match &item.data().value {
-                NodeValue::TaskItem(task) => Some(task.symbol.is_some()),
-                _ => None,
-            },
-            blocks: self.blocks(item),
-        });
-        List {
-            start: (list.list_type == ListType::Ordered).then_some(list.start),
-            items: items.collect(),
+    fn lists(&mut self, node: Node<'a>) -> Vec<List> {
+        let mut lists: Vec<List> = Vec::new();
+        for child in node.children() {
+            let (numerals, number) = self.tree.number(child).unzip();
+            let numerals = numerals.unwrap_or_default();
+            let item = Item {
+                done: match &child.data().value {
+                    NodeValue::TaskItem(task) => Some(task.symbol.is_some()),
+                    _ => None,
+                },
+                blocks: self.blocks(child),
+            };
+            let next = |list: &List| list.start.map(|start| start + list.items.len());
+            match lists.last_mut() {
+                Some(list) if list.numerals == numerals && next(list) == number => {
+                    list.items.push(item)
+                }
+                _ => lists.push(List {
+                    start: number,
+                    numerals,
+                    items: vec![item],
+                }),
+            }
         }
+        lists
     }
 }
 

@@ -3,7 +3,7 @@
 use comrak::Node;
 use comrak::nodes::{NodeCodeBlock, NodeValue};
 use serde::Deserialize;
-use serde_json::Number;
+use serde_json::value::RawValue;
 
 use crate::model::{Chart, ChartKind, Series};
 use crate::text::{excerpt, one_line, printable};
@@ -24,12 +24,22 @@ struct Written {
     series: Vec<Series>,
 }
 
-/// Years come as numbers as often as text.
+/// Years come as numbers as often as text, and a version such as `1.10` keeps its digits.
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a label must be text or a number")]
-enum Label {
-    Text(String),
-    Number(Number),
+#[serde(try_from = "Box<RawValue>")]
+struct Label(String);
+
+impl TryFrom<Box<RawValue>> for Label {
+    type Error = &'static str;
+
+    fn try_from(json: Box<RawValue>) -> Result<Self, Self::Error> {
+        let json = json.get();
+        let label = match json.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
+            true => Ok(json.to_owned()),
+            false => serde_json::from_str(json),
+        };
+        label.map(Self).or(Err("a label must be text or a number"))
+    }
 }
 
 pub fn is_chart(code: &NodeCodeBlock) -> bool {
@@ -52,10 +62,7 @@ pub fn read(code: &NodeCodeBlock) -> Result<Chart, String> {
     })?;
     // JSON escapes can spell characters that were taken out of the Markdown itself.
     let clean = |text: &str| excerpt(&one_line(&printable(text)), MAX_TEXT_CHARS).to_string();
-    let label = |label: &Label| match label {
-        Label::Text(text) => clean(text),
-        Label::Number(number) => number.to_string(),
-    };
+    let label = |label: &Label| clean(&label.0);
     let series = written.series.into_iter().map(|series| Series {
         name: clean(&series.name),
         ..series

@@ -58,7 +58,7 @@ impl<'a> Parser<'a> {
         match value {
             NodeValue::Text(text) => self.text(text, &format, line),
             NodeValue::Code(code) => line.text(&code.literal, &format),
-            NodeValue::SoftBreak if node.next_sibling().is_some_and(is_label) => line.line_break(),
+            NodeValue::SoftBreak if parts_lines(node) => line.line_break(),
             NodeValue::SoftBreak => line.text(" ", &format),
             NodeValue::LineBreak => line.line_break(),
             NodeValue::HtmlInline(html) if is_break(html) => line.line_break(),
@@ -130,13 +130,40 @@ pub(super) fn only_text(node: Node<'_>) -> Option<String> {
     child.data().value.text().map(str::to_owned)
 }
 
+/// Markdown joins a paragraph's lines, which would make `12 345` of two figures, or a range of a
+/// figure and a negative one.
+fn parts_lines(soft_break: Node<'_>) -> bool {
+    let Some(next) = soft_break.next_sibling() else {
+        return false;
+    };
+    let text = |node: Node<'_>| node.data().value.text().map(str::to_owned);
+    let after = next.descendants().find_map(text).unwrap_or_default();
+    let previous = soft_break.previous_sibling();
+    let before = previous.and_then(|node| node.descendants().filter_map(text).last());
+    let is_digit = |c: char| c.is_ascii_digit();
+    let word = after.split(' ').next().unwrap_or_default();
+    let is_marker = word.strip_suffix(['.', ')']).is_some_and(|label| {
+        label.chars().all(is_digit) || label.trim_start_matches('(').chars().count() == 1
+    });
+    let is_section = word.starts_with(is_digit)
+        && word.contains('.')
+        && word.chars().all(|c| is_digit(c) || c == '.');
+    is_label(next)
+        || is_section
+        || (is_marker && word.len() > 1)
+        || after.starts_with(['+', '-', '−', '=', '>', '≤', '≥'])
+        || (after.strip_prefix('<')).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+        || (after.starts_with(is_digit) && before.is_some_and(|text| text.ends_with(is_digit)))
+}
+
 /// Lines that each open with a `**Label:**` are meant to stay apart, though Markdown joins them.
 fn is_label(node: Node<'_>) -> bool {
     matches!(node.data().value, NodeValue::Strong(_))
         && only_text(node).is_some_and(|text| text.ends_with(':'))
 }
 
-fn is_break(html: &str) -> bool {
+/// Whether a piece of raw HTML is `<br>`.
+pub fn is_break(html: &str) -> bool {
     let name = html.strip_prefix('<').and_then(|tag| tag.strip_suffix('>'));
     name.is_some_and(|name| name.trim_end_matches(['/', ' ']).eq_ignore_ascii_case("br"))
 }

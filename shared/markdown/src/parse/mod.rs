@@ -2,7 +2,6 @@
 
 mod blocks;
 mod charts;
-mod habits;
 mod images;
 mod inlines;
 mod limits;
@@ -12,14 +11,16 @@ mod notes;
 mod references;
 mod tables;
 
-use comrak::{Arena, Options};
+use std::collections::HashSet;
+
+use comrak::Arena;
 
 use crate::language::Language;
 use crate::model::{Block, Document, Inline, plain_text};
 use crate::text::{excerpt, is_unprintable, one_line};
 use crate::warning::Warnings;
-use crate::{DocumentError, Picture, Request, Warning};
-pub use habits::as_meant;
+use crate::{DocumentError, Picture, Request, Tree, Warning};
+pub use inlines::is_break;
 use notes::Notes;
 pub use notes::find_citation;
 pub use references::{References, references};
@@ -28,6 +29,7 @@ pub use references::{References, references};
 const QUOTED: usize = 60;
 
 struct Parser<'a> {
+    tree: Tree<'a>,
     notes: Notes<'a>,
     pictures: &'a [Picture],
     warnings: Warnings,
@@ -38,14 +40,16 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
     limits::check_length(request.markdown)?;
     let created = whole_seconds(request.created).ok_or(DocumentError::InvalidTime)?;
     let arena = Arena::new();
-    let markdown = habits::as_meant(request.markdown);
-    let root = comrak::parse_document(&arena, &markdown, &options());
+    let sources: HashSet<u32> = request.sources.iter().map(|it| it.number).collect();
+    let tree = Tree::read(&arena, request.markdown, &|it| sources.contains(&it));
+    let root = tree.root;
     limits::check_tree(root)?;
     if let Some(problem) = root.descendants().find_map(charts::problem) {
         return Err(DocumentError::InvalidChart(problem));
     }
 
     let mut parser = Parser {
+        tree,
         notes: Notes::new(root, request.sources),
         pictures: request.pictures,
         warnings: Warnings::default(),
@@ -54,12 +58,17 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
         let message = "Control characters were removed. In JSON, write a backslash as \\\\.";
         parser.warnings.add("control_characters", message);
     }
-    for row in tables::overfull_rows(root, &markdown) {
+    for row in &parser.tree.meant.wide_rows {
         let message = format!(
-            "The row \"{}\" has more cells than its header, and the rest were left out. In a cell, write | as \\|.",
+            "The row \"{}\" has more cells than its header, so the table got columns with no title. In a cell, write | as \\|.",
             excerpt(row, QUOTED)
         );
-        parser.warnings.add("cells_dropped", message);
+        parser.warnings.add("extra_cells", message);
+    }
+    for label in &parser.tree.meant.unknown_marks {
+        let label = excerpt(label, QUOTED);
+        let message = format!("[{label}] is not a known source, so it was left as text.");
+        parser.warnings.add("unknown_source", message);
     }
     let language = Language::parse(request.language).unwrap_or_else(|| {
         let tag = excerpt(request.language, QUOTED);
@@ -82,19 +91,6 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
         notes: parser.note_bodies(),
     };
     Ok((document, parser.warnings.into_vec()))
-}
-
-fn options() -> Options<'static> {
-    let mut options = Options::default();
-    options.extension.table = true;
-    options.extension.strikethrough = true;
-    options.extension.tasklist = true;
-    options.extension.autolink = true;
-    options.extension.footnotes = true;
-    options.parse.leave_footnote_definitions = true;
-    // Keeps `\[^1]` in separate nodes, so that it is not taken for a citation.
-    options.parse.escaped_char_spans = true;
-    options
 }
 
 /// An opening heading that repeats the title becomes the title, with any citation it carries.
@@ -122,10 +118,17 @@ fn folded(text: &str) -> String {
 fn drop_source_list_heading(blocks: &mut Vec<Block>) {
     if let [_, .., Block::Heading { content, .. }] = blocks.as_slice()
         && !content.iter().any(|part| matches!(part, Inline::Notes(_)))
+        && !states_figure(&plain_text(content))
     {
         blocks.pop();
     }
     blocks.pop_if(|block| matches!(block, Block::Rule));
+}
+
+/// Apart from the number of its section.
+fn states_figure(heading: &str) -> bool {
+    let mut words = heading.chars().skip_while(|c| !c.is_alphabetic());
+    words.any(|c| c.is_ascii_digit())
 }
 
 /// Office reports a file as damaged if a date in its properties has the wrong shape.

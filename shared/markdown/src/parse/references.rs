@@ -12,12 +12,15 @@ use url::Url;
 use super::inlines::only_text;
 use super::limits::MAX_BYTES;
 use super::notes::{defined_label, find_citation};
-use super::{charts, habits, images, links, options};
+use super::{charts, images, links};
+use crate::Tree;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct References {
-    /// Every numeric `[^n]` used outside code.
+    /// Every number that is cited outside code.
     pub cited: BTreeSet<u32>,
+    /// Those of `cited` that never have a caret, as in `[1]`. They are text if there is no such source.
+    pub loosely_cited: BTreeSet<u32>,
     /// The numbers that the text gives a `[^n]: …` of its own, cited or not.
     pub defined: BTreeSet<u32>,
     /// Each distinct http(s) address that a reader could follow or would see as one, in order and
@@ -33,9 +36,10 @@ pub struct References {
 pub fn references(markdown: &str) -> References {
     let markdown = &markdown[..markdown.floor_char_boundary(MAX_BYTES)];
     let arena = Arena::new();
-    let root = comrak::parse_document(&arena, &habits::as_meant(markdown), &options());
+    let tree = Tree::read(&arena, markdown, &|_| true);
     let mut reader = Reader::default();
-    for edge in root.traverse() {
+    reader.found.loosely_cited = tree.meant.loosely_cited;
+    for edge in tree.root.traverse() {
         match edge {
             NodeEdge::Start(node) => reader.enter(node),
             NodeEdge::End(node) if !joins_text(node) => reader.end_text(),

@@ -1,7 +1,6 @@
 //! Tables, and which of their columns hold numbers.
 
-use comrak::Node;
-use comrak::nodes::{NodeValue, TableAlignment};
+use comrak::nodes::TableAlignment;
 
 use crate::model::{Alignment, Row, Table, plain_text};
 
@@ -30,21 +29,6 @@ pub fn build(declared: &[TableAlignment], mut rows: impl Iterator<Item = Row>) -
         header,
         rows,
     }
-}
-
-/// The source lines of rows that Markdown cut to the header's width.
-pub fn overfull_rows<'a>(root: Node<'_>, markdown: &'a str) -> Vec<&'a str> {
-    let lines: Vec<&str> = markdown.lines().collect();
-    let rows = root
-        .descendants()
-        .filter(|node| matches!(node.data().value, NodeValue::TableRow(_)));
-    let overfull = rows.filter_map(|row| {
-        let line = lines.get(row.data().sourcepos.start.line.checked_sub(1)?)?;
-        let cells = line.trim_start_matches([' ', '>', '|']).replace("\\|", "");
-        let mut excess = cells.split('|').skip(row.children().count());
-        excess.any(|cell| !cell.trim().is_empty()).then_some(*line)
-    });
-    overfull.collect()
 }
 
 fn holds_numbers(rows: &[Row], column: usize) -> bool {

@@ -2,15 +2,19 @@
 
 use moratus_markdown::language::Language;
 
-const MAX_DECIMALS: usize = 6;
+/// A float holds no more, so any further digit is noise.
+const MAX_DIGITS: usize = 15;
 
-/// The fewest decimals, up to six, that show all of these exactly.
+/// The fewest decimals that show all of these exactly, as far as the largest leaves room.
 pub fn decimals_for(values: impl IntoIterator<Item = f64>) -> usize {
-    let needed = |value: f64| {
-        let text = format!("{value:.MAX_DECIMALS$}");
-        MAX_DECIMALS - (text.len() - text.trim_end_matches('0').len()).min(MAX_DECIMALS)
+    let values: Vec<f64> = values.into_iter().map(f64::abs).collect();
+    let largest = values.iter().copied().fold(0.0, f64::max);
+    let most = MAX_DIGITS.saturating_sub(format!("{:.0}", largest.trunc()).len());
+    let needed = |value: &f64| {
+        let text = format!("{value:.most$}");
+        most - (text.len() - text.trim_end_matches('0').len()).min(most)
     };
-    values.into_iter().map(needed).max().unwrap_or(0)
+    values.iter().map(needed).max().unwrap_or(0)
 }
 
 pub fn grouped(value: f64, decimals: usize, language: &Language) -> String {
@@ -58,5 +62,6 @@ mod tests {
             ),
             (0, 2)
         );
+        assert_eq!(decimals_for([0.000_000_45, 12.0]), 8);
     }
 }

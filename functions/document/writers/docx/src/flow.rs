@@ -155,7 +155,7 @@ impl<'a> Builder<'a> {
         let (depth, count) = (place.list_depth, list.items.len());
         let number = list
             .start
-            .map(|start| self.numbering.restart(depth, start, count));
+            .map(|start| self.numbering.restart(depth, list.numerals, start, count));
         // In a quote or a note, items keep the look of the text around them.
         let (item_style, inner_style) = match (place.style, number) {
             (Style::Body | Style::ListContinue, Some(_)) => {

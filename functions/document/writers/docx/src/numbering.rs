@@ -1,5 +1,6 @@
 //! List markers: one shared definition for each kind, and an instance for each ordered list.
 
+use moratus_markdown::model::Numerals;
 use moratus_writer_ooxml::Xml;
 
 /// How far each level of a list is indented.
@@ -16,9 +17,20 @@ pub enum Kind {
     Number,
     OpenTask,
     DoneTask,
+    LowerLetter,
+    UpperLetter,
+    Roman,
 }
 
-const KINDS: [Kind; 4] = [Kind::Bullet, Kind::Number, Kind::OpenTask, Kind::DoneTask];
+const KINDS: [Kind; 7] = [
+    Kind::Bullet,
+    Kind::Number,
+    Kind::OpenTask,
+    Kind::DoneTask,
+    Kind::LowerLetter,
+    Kind::UpperLetter,
+    Kind::Roman,
+];
 
 #[derive(Clone, Copy)]
 pub struct Marker {
@@ -30,8 +42,8 @@ pub struct Marker {
 
 #[derive(Default)]
 pub struct Numbering {
-    /// The marker and first number of each ordered list.
-    ordered: Vec<(Marker, usize)>,
+    /// The marker, kind and first number of each ordered list.
+    ordered: Vec<(Marker, Kind, usize)>,
 }
 
 impl Kind {
@@ -60,14 +72,26 @@ impl Marker {
 
 impl Numbering {
     /// A marker of its own, so that the list does not count on from the one before.
-    pub fn restart(&mut self, depth: usize, start: usize, length: usize) -> Marker {
+    pub fn restart(
+        &mut self,
+        depth: usize,
+        numerals: Numerals,
+        start: usize,
+        length: usize,
+    ) -> Marker {
+        let kind = match numerals {
+            Numerals::Digits => Kind::Number,
+            Numerals::Lower => Kind::LowerLetter,
+            Numerals::Upper => Kind::UpperLetter,
+            Numerals::Roman => Kind::Roman,
+        };
         let digits = (start + length).saturating_sub(1).to_string().len();
         let marker = Marker {
             id: KINDS.len() + self.ordered.len() + 1,
             width: STEP + digits.saturating_sub(2) * DIGIT_WIDTH,
-            ..Kind::Number.marker(depth)
+            ..kind.marker(depth)
         };
-        self.ordered.push((marker, start));
+        self.ordered.push((marker, kind, start));
         marker
     }
 
@@ -87,9 +111,9 @@ impl Numbering {
             xml.value("w:abstractNumId", kind as usize);
             xml.close("w:num");
         }
-        for (marker, start) in &self.ordered {
+        for (marker, kind, start) in &self.ordered {
             xml.open("w:num", &[("w:numId", &marker.id.to_string())]);
-            xml.value("w:abstractNumId", Kind::Number as usize);
+            xml.value("w:abstractNumId", *kind as usize);
             xml.open("w:lvlOverride", &[("w:ilvl", &marker.level.to_string())]);
             xml.value("w:startOverride", start);
             xml.markup("</w:lvlOverride></w:num>");
@@ -99,10 +123,13 @@ impl Numbering {
 }
 
 fn define_level(xml: &mut Xml, kind: Kind, level: usize) {
-    // Digits at every level, because the text may refer to an item by the number it was given.
+    // The same numerals at every level, because the text may refer to an item by the number it was given.
     let number = format!("%{}.", level + 1);
     let (format, text, font) = match kind {
         Kind::Number => ("decimal", number.as_str(), None),
+        Kind::LowerLetter => ("lowerLetter", number.as_str(), None),
+        Kind::UpperLetter => ("upperLetter", number.as_str(), None),
+        Kind::Roman => ("lowerRoman", number.as_str(), None),
         Kind::Bullet => ("bullet", ["•", "–"][level % 2], None),
         Kind::OpenTask => ("bullet", checkbox(false), Some(CHECKBOX_FONT)),
         Kind::DoneTask => ("bullet", checkbox(true), Some(CHECKBOX_FONT)),

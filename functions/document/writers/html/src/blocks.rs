@@ -1,6 +1,6 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use html_escape::encode_double_quoted_attribute as attribute;
-use moratus_markdown::model::{Alignment, Block, Image, List, Row, Table};
+use moratus_markdown::model::{Alignment, Block, Image, List, Numerals, Row, Table};
 use moratus_writer_common::chart;
 
 use crate::Page;
@@ -40,7 +40,11 @@ impl Page<'_> {
 
     fn list(&mut self, list: &List) {
         let (name, start) = list.start.map_or(("ul", String::new()), |start| {
-            ("ol", format!(r#" start="{start}""#))
+            let kind = match list.numerals {
+                Numerals::Digits => String::new(),
+                letters => format!(r#" type="{}""#, letters.label(1)),
+            };
+            ("ol", format!(r#" start="{start}"{kind}"#))
         });
         self.element(name, &start, |page| {
             for item in &list.items {

@@ -49,7 +49,7 @@ impl Builder<'_> {
 }
 
 fn marker(list: &List, index: usize, item: &Item, place: Place) -> String {
-    let number = list.start.map(|start| start.saturating_add(index));
+    let number = list.label(index);
     match (number, item.done.map(|done| if done { "☑" } else { "☐" })) {
         (Some(number), Some(checkbox)) => format!("{number}. {checkbox}"),
         (Some(number), None) => format!("{number}."),

@@ -1,5 +1,7 @@
 //! A paragraph of a slide. Slides have no nesting, so each carries its own level and indent.
 
+use moratus_markdown::model::Numerals;
+
 use crate::geometry::rounded;
 use crate::text::{Lines, Text};
 
@@ -17,7 +19,7 @@ pub enum Voice {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Marker {
     Bullet,
-    Number(usize),
+    Number(Numerals, usize),
     Task { done: bool },
 }
 

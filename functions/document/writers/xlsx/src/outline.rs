@@ -182,9 +182,7 @@ impl<'a> Outline<'a> {
             ..outer
         };
         for (index, item) in list.items.iter().enumerate() {
-            let number = list
-                .start
-                .map(|start| format!("{}.  ", start.saturating_add(index)));
+            let number = list.label(index).map(|label| format!("{label}.  "));
             self.marker = match item.done {
                 Some(done) => number.unwrap_or_default() + if done { "☑  " } else { "☐  " },
                 None => number.unwrap_or_else(|| "•  ".to_owned()),

@@ -87,9 +87,7 @@ fn flatten(blocks: &[Block], marker: &str, text: &mut Text) {
             Block::Quote(blocks) => flatten(blocks, marker, text),
             Block::List(list) => {
                 for (index, item) in list.items.iter().enumerate() {
-                    let number = list
-                        .start
-                        .map(|start| format!("{}. ", start.saturating_add(index)));
+                    let number = list.label(index).map(|label| format!("{label}. "));
                     flatten(&item.blocks, number.as_deref().unwrap_or("• "), text);
                 }
             }

@@ -58,12 +58,12 @@ fn each_ordered_list_restarts_at_its_own_start() {
     assert_eq!(file.body().values("w:ilvl"), ["0", "1", "0", "1", "0", "0"]);
     assert_eq!(
         file.body().values("w:numId"),
-        ["5", "6", "5", "7", "8", "9"]
+        ["8", "9", "8", "10", "11", "12"]
     );
     let numbering = file.word("numbering");
     assert_eq!(
-        numbering.each("w:num", "w:numId")[4..],
-        ["5", "6", "7", "8", "9"]
+        numbering.each("w:num", "w:numId")[7..],
+        ["8", "9", "10", "11", "12"]
     );
     assert_eq!(
         numbering.values("w:startOverride"),
@@ -93,7 +93,7 @@ fn an_item_keeps_its_marker_whatever_it_opens_with() {
 #[test]
 fn tasks_show_whether_they_are_done() {
     let file = docx("- [ ] a\n- [x] b\n\n1. [x] c");
-    assert_eq!(file.body().values("w:numId"), ["3", "4", "5"]);
+    assert_eq!(file.body().values("w:numId"), ["3", "4", "8"]);
     let definitions = file.word("numbering").all("w:abstractNum");
     assert_eq!(definitions[2].values("w:lvlText")[0], "☐");
     assert_eq!(definitions[3].values("w:lvlText")[0], "☑");

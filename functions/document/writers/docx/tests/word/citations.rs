@@ -38,7 +38,7 @@ fn citations_are_found_wherever_a_model_puts_them() {
         ("**a[^3]**[^7]", "a{1},{2}"),
         ("wow![^3]", "wow!{1}"),
         ("wow![^3][^7]\n\n[^3]: x\n[^7]: y", "wow!{1},{2}"),
-        ("a[^3](2024)", "a{1} (2024)"),
+        ("a[^3](2024)", "a{1}(2024)"),
         ("a[^3](https://example.org/pazar)", "a{1}"),
         (
             "https://example.org/a.[^3][^7]",

@@ -4,7 +4,7 @@ mod pieces;
 
 use moratus_markdown::Warnings;
 use moratus_markdown::language::Language;
-use moratus_markdown::model::{Block, Document};
+use moratus_markdown::model::{Block, Document, Numerals};
 use moratus_markdown::text::excerpt;
 
 use crate::geometry::{LEAST_TITLE_SIZE, SUBTITLE, SUBTITLE_SIZE, TITLE};
@@ -127,6 +127,7 @@ fn sources<'a>(document: &'a Document, flattener: &mut Flattener<'a>) -> Section
     let items = notes.iter().map(|note| (None, note.blocks.as_slice()));
     flattener.list(
         Some(1),
+        Numerals::Digits,
         items,
         Place {
             scale: NOTE_SCALE,

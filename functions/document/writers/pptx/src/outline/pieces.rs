@@ -1,7 +1,7 @@
 //! Nested blocks as a flat run of pieces.
 
 use moratus_markdown::Warnings;
-use moratus_markdown::model::{Block, Chart, Format, Image, Table};
+use moratus_markdown::model::{Block, Chart, Format, Image, Numerals, Table};
 
 use crate::grid::Grid;
 use crate::paragraph::{BULLET_HANG, LEVELS, Marker, Paragraph, Place, Voice, level_scale};
@@ -56,7 +56,7 @@ impl<'a> Flattener<'a> {
                         .items
                         .iter()
                         .map(|item| (item.done, item.blocks.as_slice()));
-                    self.list(list.start, items, place);
+                    self.list(list.start, list.numerals, items, place);
                 }
                 Block::Quote(blocks) => self.blocks(blocks, set_apart(place, Voice::Quote)),
                 Block::Code(code) => self.code(code, place),
@@ -73,6 +73,7 @@ impl<'a> Flattener<'a> {
     pub fn list(
         &mut self,
         start: Option<usize>,
+        numerals: Numerals,
         items: impl ExactSizeIterator<Item = (Option<bool>, &'a [Block])>,
         outer: Place,
     ) {
@@ -98,7 +99,11 @@ impl<'a> Flattener<'a> {
             ..place
         };
         for (index, (done, blocks)) in items.enumerate() {
-            let (marker, mut text) = marked(start.map(|start| start.saturating_add(index)), done);
+            let (marker, mut text) = marked(
+                start.map(|start| start.saturating_add(index)),
+                numerals,
+                done,
+            );
             let rest = match blocks {
                 [
                     Block::Paragraph(content) | Block::Heading { content, .. },
@@ -165,12 +170,14 @@ fn set_apart(outer: Place, voice: Voice) -> Place {
 }
 
 /// An item's marker, and as text whatever a marker cannot show.
-fn marked(number: Option<usize>, done: Option<bool>) -> (Option<Marker>, Text) {
+fn marked(number: Option<usize>, numerals: Numerals, done: Option<bool>) -> (Option<Marker>, Text) {
     let check = done.map_or("", |done| if done { "☑ " } else { "☐ " });
     match (number, done) {
         (None, None) => (Some(Marker::Bullet), Text::default()),
         (None, Some(done)) => (Some(Marker::Task { done }), Text::default()),
-        (Some(number @ 1..=MAX_NUMBER), _) => (Some(Marker::Number(number)), Text::plain(check)),
+        (Some(number @ 1..=MAX_NUMBER), _) => {
+            (Some(Marker::Number(numerals, number)), Text::plain(check))
+        }
         (Some(number), _) => (None, Text::plain(&format!("{number}. {check}"))),
     }
 }

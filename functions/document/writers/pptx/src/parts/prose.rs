@@ -1,5 +1,6 @@
 //! A shape of paragraphs: lists, quotes and code.
 
+use moratus_markdown::model::Numerals;
 use moratus_writer_ooxml::{Xml, emu};
 
 use super::runs::Look;
@@ -12,14 +13,15 @@ use crate::paragraph::{
 };
 
 const QUOTE_BAR: f64 = 3.0;
-const SCHEMES: [&str; 2] = ["arabicPeriod", "arabicParenR"];
 
 /// PowerPoint counts on through the paragraphs of a level that have one scheme and start.
 #[derive(Clone, Copy)]
 struct Count {
-    scheme: usize,
+    numerals: Numerals,
     start: usize,
     next: usize,
+    /// By a paragraph with no marker, after which PowerPoint starts anew and LibreOffice counts on.
+    is_interrupted: bool,
 }
 
 impl Shapes<'_> {
@@ -69,6 +71,9 @@ impl Shapes<'_> {
                 let space = (index > 0).then(|| paragraph.space_before(slide.size));
                 properties(&mut self.xml, paragraph.place, space, marker, count);
                 look = look_of(paragraph, slide.size);
+                if let (Some(Marker::Number(numerals, number)), None) = (marker, count) {
+                    self.typed_marker(&numerals.label(number), look);
+                }
             }
             self.runs(&paragraph.text, span.clone(), look);
             self.close_paragraph(look);
@@ -88,28 +93,40 @@ fn look_of(paragraph: &Paragraph, base: f64) -> Look {
     }
 }
 
+/// `None` also for a number that goes back, which no count can be trusted to show.
 fn count(
     counts: &mut [Option<Count>; LEVELS],
     level: usize,
     marker: Option<Marker>,
 ) -> Option<Count> {
-    let running = counts[level];
-    counts[level..].fill(None);
-    let Some(Marker::Number(number)) = marker else {
-        return None;
+    let count = match marker {
+        Some(Marker::Number(numerals, number)) => {
+            let running = counts[level].filter(|count| count.numerals == numerals);
+            let continued = running.filter(|count| count.next == number && !count.is_interrupted);
+            running
+                .is_none_or(|count| count.next <= number)
+                .then(|| Count {
+                    numerals,
+                    start: continued.map_or(number, |count| count.start),
+                    next: number + 1,
+                    is_interrupted: false,
+                })
+        }
+        Some(Marker::Bullet | Marker::Task { .. }) => {
+            counts[level..].fill(None);
+            None
+        }
+        None => None,
     };
-    let (scheme, start) = match running {
-        Some(count) if count.next == number => (count.scheme, count.start),
-        // Only another scheme keeps a list from counting on from the one before it.
-        Some(count) => (1 - count.scheme, number),
-        None => (0, number),
-    };
-    counts[level] = Some(Count {
-        scheme,
-        start,
-        next: number + 1,
-    });
-    counts[level]
+    if count.is_some() {
+        counts[level..].fill(None);
+        counts[level] = count;
+    } else {
+        for count in counts[level..].iter_mut().flatten() {
+            count.is_interrupted = true;
+        }
+    }
+    count
 }
 
 /// Says only what differs from the master's level. The first paragraph has no `space`.
@@ -134,16 +151,26 @@ fn properties(
         xml.val("a:spcPts", hundredths(space));
         xml.close("a:spcBef");
     }
-    if let Some(Count { scheme, start, .. }) = count {
+    if let Some(Count {
+        numerals, start, ..
+    }) = count
+    {
         xml.markup(r#"<a:buFont typeface="+mj-lt"/>"#);
         let number = start.to_string();
-        let mut attributes = vec![("type", SCHEMES[scheme])];
+        let alphabet = match numerals {
+            Numerals::Digits => "arabic",
+            Numerals::Lower => "alphaLc",
+            Numerals::Upper => "alphaUc",
+            Numerals::Roman => "romanLc",
+        };
+        let scheme = format!("{alphabet}Period");
+        let mut attributes = vec![("type", scheme.as_str())];
         attributes.extend((start > 1).then_some(("startAt", number.as_str())));
         xml.empty("a:buAutoNum", &attributes);
     } else if let Some(Marker::Task { done }) = marker {
         xml.markup(r#"<a:buFont typeface="Segoe UI Symbol"/>"#);
         xml.empty("a:buChar", &[("char", if done { "☑" } else { "☐" })]);
-    } else if marker.is_none() {
+    } else if marker != Some(Marker::Bullet) {
         xml.empty("a:buNone", &[]);
     }
     xml.close("a:pPr");

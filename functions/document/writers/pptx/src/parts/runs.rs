@@ -43,6 +43,15 @@ impl Shapes<'_> {
         }
     }
 
+    /// Looks like a list's own number. The tab leads to the item's indent.
+    pub fn typed_marker(&mut self, label: &str, look: Look) {
+        let colour = Some("accent2");
+        self.xml.open("a:r", &[]);
+        self.run_properties("a:rPr", None, Look { colour, ..look });
+        self.xml.text("a:t", &[], &format!("{label}.\t"));
+        self.xml.close("a:r");
+    }
+
     /// An empty paragraph takes its height from here.
     pub fn close_paragraph(&mut self, look: Look) {
         self.run_properties("a:endParaRPr", None, look);

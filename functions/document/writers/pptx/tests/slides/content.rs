@@ -105,9 +105,9 @@ fn numbering_goes_on_after_code_and_restarts_for_a_new_list() {
             r#""arabicPeriod""#,
             r#""arabicPeriod" startAt="3""#,
             r#""arabicPeriod" startAt="3""#,
-            r#""arabicParenR" startAt="3""#,
         ]
     );
+    assert!(deck.slides[1].contains("<a:t>3.\t</a:t>"));
     assert_eq!(deck.slides[1].matches(r#"lvl="1""#).count(), 1);
 }
 
