@@ -107,7 +107,7 @@ async fn the_answer_on_page_sixty_of_a_pdf_costs_one_call() {
         .await;
     let page = &world.last_result(&run).await["pages"][0];
     assert!(
-        text(&page["text"]).contains("[Page 60]\n\nThe depot at Igdir has 417")
+        text(&page["text"]).contains("[Page 60]\nThe depot at Igdir has 417")
             && text(&page["text"]).len() < 2000,
         "{page}"
     );

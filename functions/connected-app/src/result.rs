@@ -7,7 +7,7 @@ use moratus_core::file_name::file_name;
 use moratus_core::json::parse;
 use moratus_core::output::{Block, Output, Warning};
 use moratus_core::problem::{Code, Problem};
-use moratus_core::text::one_line;
+use moratus_core::text::{one_line, whole_words};
 use moratus_runtime::worker::{NewFile, Product};
 use percent_encoding::percent_decode_str;
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
@@ -135,7 +135,7 @@ impl Parts<'_> {
             _ => MAX_CONTENT_BYTES - self.text_bytes,
         };
         if text.len() > room {
-            text.truncate(text.floor_char_boundary(room));
+            text.truncate(whole_words(&text, room).len());
             self.warn(CONTENT_CUT);
         }
         if !text.is_empty() {

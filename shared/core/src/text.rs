@@ -18,11 +18,17 @@ pub fn shorten(text: &str, count: usize) -> String {
     format!("{}…", first_chars(text, count.saturating_sub(1)))
 }
 
-/// One line of at most `count` characters, for titles and snippets.
+/// One line of at most `count` characters, for titles and snippets. No number is cut.
 pub fn one_line(text: &str, count: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(count).collect();
-    shorten(&words.join(" "), count)
+    let line = words.join(" ");
+    let short = shorten(&line, count);
+    let kept = short.trim_end_matches('…');
+    if short == line || !kept.chars().rev().take(2).any(char::is_numeric) {
+        return short;
+    }
+    format!("{}…", whole_words(&line, kept.len()))
 }
 
 /// At most `bytes` bytes, ending between words and not in or right after a number, since both
@@ -90,6 +96,7 @@ mod tests {
         assert_eq!(shorten("ığ😀ş", 4), "ığ😀ş");
         assert_eq!(shorten("ığ😀ş", 3), "ığ…");
         assert_eq!(one_line(" a\n\0 b\tc ", 10), "a b c");
+        assert_eq!(one_line("It was 2,236,457 in all", 13), "It was …");
     }
 
     #[test]

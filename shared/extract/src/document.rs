@@ -27,6 +27,7 @@ pub struct Blocks {
     text: String,
     chars: usize,
     tables: Vec<Table>,
+    after_label: bool,
 }
 
 impl Blocks {
@@ -35,11 +36,19 @@ impl Blocks {
         if markdown.trim().is_empty() {
             return;
         }
-        if !self.text.is_empty() {
+        if std::mem::take(&mut self.after_label) {
+            self.text.push('\n');
+        } else if !self.text.is_empty() {
             self.text.push_str("\n\n");
         }
         self.text.push_str(markdown);
         self.chars += markdown.chars().count() + 2;
+    }
+
+    /// Adds a line that the next block follows with no blank one.
+    pub fn push_label(&mut self, line: &str) {
+        self.push(line);
+        self.after_label = true;
     }
 
     pub fn push_table(&mut self, table: Table) {

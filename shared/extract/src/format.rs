@@ -61,11 +61,14 @@ impl Format {
             .trim_ascii_start()
             .starts_with(b"<");
         let has_pdf_header = start.windows(5).any(|it| it == b"%PDF-");
+        let has_pdf_objects = start.windows(6).any(|it| it == b" 0 obj");
         Ok(match claim {
             _ if start.starts_with(b"%PDF-") => Format::Pdf,
             _ if office::has_signature(start) => Format::Office,
             _ if is_markup && office::is_xml_workbook(start) => Format::XmlWorkbook,
             _ if content_type.contains("pdf") && (is_binary || has_pdf_header) => Format::Pdf,
+            // A script that serves a file may print something before it.
+            _ if has_pdf_header && !is_markup && has_pdf_objects => Format::Pdf,
             Claim::Media(media) if is_binary || is_markup => return Err(unsupported(media)),
             _ if is_binary => return Err(unsupported("binary")),
             Claim::Html | Claim::Other if is_markup => Format::Html,

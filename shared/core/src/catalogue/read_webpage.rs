@@ -25,7 +25,7 @@ pub struct ReadWebpage {
 impl Arguments for ReadWebpage {
     const TOOL: &'static Tool = &Tool {
         name: "read_webpage",
-        description: "Read public web pages and PDFs, several at once. Returns each page's source number and its main text as Markdown.",
+        description: "Read public web pages, PDFs, Office files and CSV, several at once. Returns each page's source number and its main text as Markdown.",
         schema: schema_of::<Self>,
         fine_arguments: &["focus", "offset"],
         queue: "read-webpage",

@@ -145,11 +145,11 @@ impl Reading {
 
     fn add(&mut self, doubts: &[&str], mut blocks: Vec<Block>) {
         self.pages += 1;
-        let mut mark = format!("{PAGE_MARK}{}]", self.pages);
+        self.blocks
+            .push_label(&format!("{PAGE_MARK}{}]", self.pages));
         if !doubts.is_empty() {
-            mark += &format!("\n[{}]", doubts.join(" "));
+            self.blocks.push(&format!("[{}]", doubts.join(" ")));
         }
-        self.blocks.push(&mark);
         self.continuation.carry_header(&mut blocks);
         for block in blocks {
             match block {

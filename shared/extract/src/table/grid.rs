@@ -4,8 +4,9 @@ use super::{Cell, Table};
 
 const MAX_COLUMNS: usize = 1000;
 /// What spans may add to a table, in bytes, for each cell that the source wrote.
-const COPIES_FOR_A_CELL: usize = 400;
+const COPIES_FOR_A_CELL: usize = 2000;
 const COPIES_AT_FIRST: usize = 20_000;
+const CUT: &str = "[The rest of this table is left out: its merged cells are too large.]";
 
 #[derive(Default)]
 pub struct Grid {
@@ -17,6 +18,8 @@ pub struct Grid {
     /// Bytes that spans have added, and cells that were placed.
     copied: usize,
     placed: usize,
+    /// The row in which there was no more room for copies. Its later cells would be out of place.
+    cut_at: Option<usize>,
 }
 
 impl Grid {
@@ -54,6 +57,10 @@ impl Grid {
 
     pub fn finish(mut self, header_rows: usize) -> Table {
         self.end_row();
+        if let Some(row) = self.cut_at {
+            self.rows.truncate(row);
+            self.rows.push(vec![Cell::new(CUT)]);
+        }
         Table::new(self.rows, header_rows)
     }
 
@@ -66,10 +73,11 @@ impl Grid {
     /// `None` once spans have added far more than the source holds.
     fn copy(&mut self, cell: &Cell) -> Option<Cell> {
         let copied = self.copied + size_of::<Cell>() + cell.text.len();
-        (copied <= COPIES_AT_FIRST + COPIES_FOR_A_CELL * self.placed).then(|| {
-            self.copied = copied;
-            cell.clone()
-        })
+        if copied > COPIES_AT_FIRST + COPIES_FOR_A_CELL * self.placed {
+            self.cut_at.get_or_insert(self.rows.len().saturating_sub(1));
+        }
+        self.copied = copied;
+        self.cut_at.is_none().then(|| cell.clone())
     }
 
     /// Carries cells down into the next columns: those that touch, or all that are left.
@@ -99,5 +107,33 @@ impl Grid {
         {
             row.truncate(start + 1);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn last_cells(span: usize) -> Vec<String> {
+        let mut grid = Grid::default();
+        for row in 0..100 {
+            grid.start_row();
+            grid.place(Cell::new("Mersin"), span, 1);
+            grid.place(Cell::new(&row.to_string()), 1, 1);
+        }
+        let last = |row: &Vec<Cell>| {
+            row.iter()
+                .rfind(|cell| !cell.is_empty())
+                .unwrap()
+                .text
+                .clone()
+        };
+        grid.finish(0).rows.iter().map(last).collect()
+    }
+
+    #[test]
+    fn a_table_ends_with_a_note_before_a_cell_would_be_out_of_place() {
+        assert_eq!(last_cells(40)[99], "99");
+        assert_eq!(last_cells(200), ["0", CUT]);
     }
 }

@@ -24,7 +24,7 @@ fn every_page_is_read_once_though_the_file_is_opened_again() {
     let pages =
         Vec::from_iter((1..=120).map(|number| page().text(50.0, 100.0, &format!("Part {number}"))));
     let expected =
-        Vec::from_iter((1..=120).map(|number| format!("[Page {number}]\n\nPart {number}")));
+        Vec::from_iter((1..=120).map(|number| format!("[Page {number}]\nPart {number}")));
     assert_eq!(read(&pages), expected.join("\n\n"));
 }
 
@@ -35,7 +35,7 @@ fn a_page_past_the_limit_costs_only_itself() {
     });
     assert_eq!(
         read(&[dense, page().text(50.0, 100.0, "Next")]),
-        "[Page 1]\n[This page has too many characters to read.]\n\n[Page 2]\n\nNext"
+        "[Page 1]\n[This page has too many characters to read.]\n\n[Page 2]\nNext"
     );
 }
 

@@ -150,6 +150,6 @@ fn a_page_that_is_read_without_confidence_says_so() {
     let text = super::read(&[page().text(50.0, 100.0, "One"), page().draw(picture)]);
     assert_eq!(
         text,
-        "[Page 1]\n\nOne\n\n[Page 2]\n[No text could be read from this page.]"
+        "[Page 1]\nOne\n\n[Page 2]\n[No text could be read from this page.]"
     );
 }
