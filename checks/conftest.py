@@ -1,12 +1,16 @@
 import json
 import subprocess
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import httpx
 import pytest
 from issuer import Issuer
+from reading import read, whole_text
 
 KEY = "a-key-for-these-checks"
 
@@ -75,3 +79,38 @@ def serve(binaries, mock_settings, tmp_path):
     for server in servers:
         server.kill()
         server.wait()
+
+
+@pytest.fixture
+def text_of(serve):
+    """Reads a file that is served under the media type given."""
+    served = []
+
+    class Files(BaseHTTPRequestHandler):
+        def do_GET(self):
+            query = parse_qs(urlsplit(self.path).query)
+            if not query:
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("Content-Type", query["type"][0])
+            self.end_headers()
+            self.wfile.write(served[int(query["file"][0])].read_bytes())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
+        threading.Thread(target=server.serve_forever).start()
+        site = f"127.0.0.1:{server.server_port}"
+        client = serve(MORATUS_WEB_ALLOW=site)
+
+        def text_of(file, media_type="application/octet-stream", whole=True):
+            served.append(file)
+            query = urlencode({"file": len(served) - 1, "type": media_type})
+            chat, [page] = read(client, urls=[f"http://{site}/download?{query}"])
+            if "error" in page:
+                return "{code}: {message}".format(**page["error"])
+            return whole_text(client, chat, page) if whole else page["text"]
+
+        yield text_of
+        server.shutdown()

@@ -1,4 +1,4 @@
-"""Gives the built-in model three requests through `moratus ask`, over pages on loopback.
+"""Gives the built-in model requests through `moratus ask`, over pages and files on loopback.
 
 Usage: real_model.py MORATUS DATA_FOLDER OUT_FOLDER [REQUEST_NUMBER...]
 """
@@ -23,15 +23,21 @@ REQUESTS = [
     ("Türkiye'deki elektrikli araç pazarını araştırıp kısa bir Word özeti hazırlar mısın?", True),
     ("Türkiye'de kaç şarj soketi var, kaçı hızlı şarj?", False),
     ("Research the WeWork layoffs and write me a short Word brief.", True),
+    (
+        "Read {site}/checks.pdf and {site}/imports.xls, and write me a short Word brief on the"
+        " firearm background checks in Alabama and Alaska and on Türkiye's imports in 2025.",
+        True,
+    ),
 ]
 RESULTS = 3
 SNIPPET_CHARS = 120
 
 
 class Page(NamedTuple):
-    html: bytes
+    body: bytes
     title: str
     text: str
+    media_type: str = "text/html; charset=utf-8"
 
 
 def load_pages(data: Path) -> dict[str, Page]:
@@ -46,6 +52,24 @@ def load_pages(data: Path) -> dict[str, Page]:
         titles = re.findall(r"(?s)<title[^>]*>(.*?)</title>", html.decode(errors="replace"))
         pages[name[:6]] = Page(html, "".join(titles[:1]).strip(), truth["articleBody"])
     return pages
+
+
+def load_files(data: Path, scratch: Path) -> dict[str, Page]:
+    """A real PDF and a real workbook, with their text as poppler and LibreOffice read it."""
+    pdf = data / "pdf/nics-background-checks-2015-11.pdf"
+    workbook = data / "office/files/tuik-imports.xls"
+    checks = subprocess.check_output(["pdftotext", "-layout", pdf, "-"], text=True)
+    # As UTF-8, with tabs, and with stored values in place of the rounded ones that are shown.
+    stored = "csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,false"
+    profile = f"-env:UserInstallation={(scratch / 'profile').as_uri()}"
+    convert = ["soffice", profile, "--headless", "--convert-to", stored, "--outdir", str(scratch)]
+    subprocess.run([*convert, workbook], check=True, stdout=subprocess.DEVNULL)
+    imports = (scratch / f"{workbook.stem}.csv").read_text("utf-8")
+    untyped = "application/octet-stream"
+    return {
+        "checks.pdf": Page(pdf.read_bytes(), "NICS firearm background checks", checks, untyped),
+        "imports.xls": Page(workbook.read_bytes(), "Imports by countries", imports, untyped),
+    }
 
 
 def search(pages: dict[str, Page], query: str) -> list[str]:
@@ -76,7 +100,7 @@ def serve(pages: dict[str, Page], opened: list[str]) -> str:
                 self.reply("application/json", json.dumps({"results": results}).encode())
             elif name in pages:
                 opened.append(name)
-                self.reply("text/html; charset=utf-8", pages[name].html)
+                self.reply(pages[name].media_type, pages[name].body)
             else:
                 self.send_error(404)
 
@@ -102,12 +126,15 @@ def figures(text: str) -> set[str]:
 
 def main() -> None:
     moratus, data, out = (Path(argument).resolve() for argument in sys.argv[1:4])
-    pages, opened = load_pages(data), list[str]()
+    pages, opened = dict[str, Page](), list[str]()
     host = serve(pages, opened)
     site = {"SEARCH": "searxng", "SEARCH_URL": f"http://{host}", "WEB_ALLOW": host}
     settings = os.environ | {f"MORATUS_{name}": value for name, value in site.items()}
-    for number in map(int, sys.argv[4:] or "123"):
+    for number in map(int, sys.argv[4:] or "1234"):
         (request, wants_file), folder = REQUESTS[number - 1], out / f"{number}-{int(time.time())}"
+        pages.clear()
+        pages |= load_files(data, out) if "{site}" in request else load_pages(data)
+        request = request.format(site=f"http://{host}")
         opened.clear()
         started = time.monotonic()
         command = [str(moratus), "ask", f"--data={folder}/data", f"--out={folder}", request]
@@ -118,7 +145,9 @@ def main() -> None:
             line for line in ask.stdout.splitlines() if not re.match(r"[✓✗]|\[\^|\w+: /", line)
         ]
         if files:
-            lines = [part.text for part in docx.Document(str(files[-1])).paragraphs]
+            brief = docx.Document(str(files[-1]))
+            cells = [cell for table in brief.tables for row in table.rows for cell in row.cells]
+            lines = [part.text for part in brief.paragraphs] + [cell.text for cell in cells]
         written = figures("\n".join(lines))
         held = written & figures(" ".join(pages[name].text for name in opened))
         finished = ask.returncode == 0 and bool(held) and (bool(files) or not wants_file)

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from reading import read, whole_text
 
 DATA = Path(os.environ["MORATUS_TEST_DATA"])
 
@@ -35,25 +36,7 @@ def site():
         server.shutdown()
 
 
-def read(client, chat=None, **arguments):
-    call = {"name": "read_webpage", "arguments": arguments}
-    run = client.post("/v1/runs", json={"tool_call": call, "conversation_id": chat}).json()
-    route, page = f"/v1/runs/{run['id']}", {"cursor": 0, "done": False}
-    while not page["done"]:
-        page = client.get(f"{route}/events", params={"after": page["cursor"], "wait": 25}).json()
-    result = client.get(f"{route}/calls/{run['items'][0]['call_id']}").json()["result"]
-    return run["conversation_id"], result["pages"]
-
-
-def whole_text(client, chat, page):
-    text = page.get("text", "")
-    while page.get("next_offset"):
-        _, [page] = read(client, chat, urls=[page["url"]], offset=page["next_offset"])
-        text += page["text"][page.get("repeated_chars", 0) :]
-    return text
-
-
-def test_main_content_scores_at_least_0_955(serve, site, tmp_path):
+def test_main_content_scores_at_least_0_97(serve, site, tmp_path):
     client, truth = serve(MORATUS_WEB_ALLOW=site), DATA / "aeb/ground-truth.json"
     ids, texts = list(json.loads(truth.read_text("utf-8"))), {}
     for start in range(0, len(ids), 5):
@@ -65,4 +48,4 @@ def test_main_content_scores_at_least_0_955(serve, site, tmp_path):
     scorer = [DATA.parent / "score-extraction", truth, tmp_path / "texts.json"]
     scores = subprocess.check_output(scorer, text=True)
     print(scores)
-    assert len(texts) == 181 and float(scores.split()[-1]) >= 0.955
+    assert len(texts) == 181 and float(scores.split()[-1]) >= 0.97

@@ -3,10 +3,7 @@
 import mimetypes
 import os
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urlencode, urlsplit
 
 import docx
 import openpyxl
@@ -14,7 +11,6 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
-from test_extraction import read, whole_text
 
 FILES = Path(os.environ["MORATUS_TEST_DATA"], "office/files")
 WRONG_TYPES = ["text/html", "image/png", "application/pdf", "text/plain; charset=utf-8"]
@@ -81,41 +77,6 @@ FACTS = {
     "ducks.ods": ["\nNumber of freshwater ducks per year\n", "| 2019 | 120 |", "| 2024 | 180 |"],
     "sample.rtf": ["This is a Sample RTF File", "can correctly convert RTF files."],
 }
-
-
-@pytest.fixture
-def text_of(serve):
-    """Reads a file that is served under the media type given."""
-    served = []
-
-    class Files(BaseHTTPRequestHandler):
-        def do_GET(self):
-            query = parse_qs(urlsplit(self.path).query)
-            if not query:
-                return self.send_error(404)
-            self.send_response(200)
-            self.send_header("Content-Type", query["type"][0])
-            self.end_headers()
-            self.wfile.write(served[int(query["file"][0])].read_bytes())
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
-        threading.Thread(target=server.serve_forever).start()
-        site = f"127.0.0.1:{server.server_port}"
-        client = serve(MORATUS_WEB_ALLOW=site)
-
-        def text_of(file, media_type="application/octet-stream", whole=True):
-            served.append(file)
-            query = urlencode({"file": len(served) - 1, "type": media_type})
-            chat, [page] = read(client, urls=[f"http://{site}/download?{query}"])
-            if "error" in page:
-                return "{code}: {message}".format(**page["error"])
-            return whole_text(client, chat, page) if whole else page["text"]
-
-        yield text_of
-        server.shutdown()
 
 
 def converted(files, extension, folder):

@@ -5,6 +5,7 @@ mod bill;
 mod documents;
 mod load;
 mod media;
+mod pdfs;
 mod peer;
 mod progress;
 mod reading;
@@ -23,12 +24,13 @@ fn main() {
         Some("bill") => bill::run(),
         Some("reliability") => reliability(),
         Some("reading") => reading::run(),
+        Some("pdfs") => pdfs::run(),
         Some("documents") => documents::run(),
         Some("batches") => batches::run(),
         Some("media") => media::run(),
         Some("write") => moratus_tests::writing::write_files(arguments),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, reading, documents, media or batches"
+            "name a benchmark: peer, bill, reliability, reading, pdfs, documents, media or batches"
         ),
     }
 }

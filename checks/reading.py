@@ -1,0 +1,27 @@
+"""Calls `read_webpage` through the API."""
+
+from typing import Any
+
+import httpx
+
+Page = dict[str, Any]
+
+
+def read(
+    client: httpx.Client, chat: str | None = None, **arguments: object
+) -> tuple[str, list[Page]]:
+    call = {"name": "read_webpage", "arguments": arguments}
+    run = client.post("/v1/runs", json={"tool_call": call, "conversation_id": chat}).json()
+    route, page = f"/v1/runs/{run['id']}", {"cursor": 0, "done": False}
+    while not page["done"]:
+        page = client.get(f"{route}/events", params={"after": page["cursor"], "wait": 25}).json()
+    result = client.get(f"{route}/calls/{run['items'][0]['call_id']}").json()["result"]
+    return run["conversation_id"], result["pages"]
+
+
+def whole_text(client: httpx.Client, chat: str, page: Page) -> str:
+    text: str = page.get("text", "")
+    while page.get("next_offset"):
+        _, [page] = read(client, chat, urls=[page["url"]], offset=page["next_offset"])
+        text += page["text"][page.get("repeated_chars", 0) :]
+    return text
