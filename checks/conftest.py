@@ -82,8 +82,8 @@ def serve(binaries, mock_settings, tmp_path):
 
 
 @pytest.fixture
-def text_of(serve):
-    """Reads a file that is served under the media type given."""
+def linked(serve):
+    """A client, and `link`, which serves a file under the media type given."""
     served = []
 
     class Files(BaseHTTPRequestHandler):
@@ -99,18 +99,25 @@ def text_of(serve):
         def log_message(self, *arguments):
             pass
 
+    def link(file, media_type):
+        served.append(file)
+        return f"http://{site}/download?" + urlencode({"file": len(served) - 1, "type": media_type})
+
     with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
         threading.Thread(target=server.serve_forever).start()
         site = f"127.0.0.1:{server.server_port}"
-        client = serve(MORATUS_WEB_ALLOW=site)
-
-        def text_of(file, media_type="application/octet-stream", whole=True):
-            served.append(file)
-            query = urlencode({"file": len(served) - 1, "type": media_type})
-            chat, [page] = read(client, urls=[f"http://{site}/download?{query}"])
-            if "error" in page:
-                return "{code}: {message}".format(**page["error"])
-            return whole_text(client, chat, page) if whole else page["text"]
-
-        yield text_of
+        yield SimpleNamespace(client=serve(MORATUS_WEB_ALLOW=site), link=link)
         server.shutdown()
+
+
+@pytest.fixture
+def text_of(linked):
+    """Reads a file by its link."""
+
+    def text_of(file, media_type="application/octet-stream", whole=True):
+        chat, [page] = read(linked.client, urls=[linked.link(file, media_type)])
+        if "error" in page:
+            return "{code}: {message}".format(**page["error"])
+        return whole_text(linked.client, chat, page) if whole else page["text"]
+
+    return text_of

@@ -1,4 +1,4 @@
-"""Calls `read_webpage` through the API."""
+"""Calls tools through the API."""
 
 from typing import Any
 
@@ -7,16 +7,24 @@ import httpx
 Page = dict[str, Any]
 
 
-def read(
-    client: httpx.Client, chat: str | None = None, **arguments: object
-) -> tuple[str, list[Page]]:
-    call = {"name": "read_webpage", "arguments": arguments}
+def call_tool(
+    client: httpx.Client, chat: str | None, name: str, arguments: dict[str, object]
+) -> tuple[str, dict[str, Any]]:
+    """The chat's id, and the tool's result."""
+    call = {"name": name, "arguments": arguments}
     run = client.post("/v1/runs", json={"tool_call": call, "conversation_id": chat}).json()
     route, page = f"/v1/runs/{run['id']}", {"cursor": 0, "done": False}
     while not page["done"]:
         page = client.get(f"{route}/events", params={"after": page["cursor"], "wait": 25}).json()
     result = client.get(f"{route}/calls/{run['items'][0]['call_id']}").json()["result"]
-    return run["conversation_id"], result["pages"]
+    return run["conversation_id"], result
+
+
+def read(
+    client: httpx.Client, chat: str | None = None, **arguments: object
+) -> tuple[str, list[Page]]:
+    chat, result = call_tool(client, chat, "read_webpage", arguments)
+    return chat, result["pages"]
 
 
 def whole_text(client: httpx.Client, chat: str, page: Page) -> str:

@@ -7,6 +7,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+from reading import call_tool, read
+
 DATA = Path(os.environ["MORATUS_TEST_DATA"])
 
 
@@ -45,6 +47,24 @@ def test_each_row_of_25_narrow_columns_adds_up(text_of):
     figures = [[int(re.sub(r"[, ]", "", cell) or 0) for cell in row[1:]] for row in states]
     assert len(figures) == 55 and all(sum(row[:-1]) == row[-1] for row in figures)
     assert [f"{sum(column):,}" for column in zip(*figures)] == totals[1:]
+
+
+def test_the_figure_check_defends_the_true_total(linked):
+    file = DATA / "pdf/nics-background-checks-2015-11.pdf"
+    chat, _ = read(linked.client, urls=[linked.link(file, "application/pdf")])
+
+    def warnings(total):
+        brief = {"title": "Checks", "markdown": f"There were {total} checks.[^1]"}
+        _, result = call_tool(linked.client, chat, "create_document", brief)
+        return [warning["code"] for warning in result.get("warnings", [])]
+
+    assert (warnings("2,236,457"), warnings("52,236,457")) == ([], ["unsupported_figure"])
+
+
+def test_a_pdf_is_read_after_a_script_s_stray_output(text_of, tmp_path):
+    file = DATA / "pdf/senate-expenditures.pdf"
+    (tmp_path / "late.pdf").write_bytes(b"<b>Warning</b>: line 3\n" + file.read_bytes())
+    assert text_of(tmp_path / "late.pdf", "text/html") == text_of(file)
 
 
 def test_a_turned_page_has_each_payee_with_its_dates_and_amount(text_of):

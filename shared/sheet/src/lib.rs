@@ -16,6 +16,9 @@ pub use items::{MAX_ID_CHARS, MAX_INPUT_BYTES};
 pub use template::Template;
 pub use workbook::{digits, moment};
 
+/// `çğıöşüâîû`, `ÇĞİÖŞÜÂÎÛ` and `‘’“”–`, as Excel saves them in Turkish.
+const TURKISH_BYTES: &[u8] =
+    b"\xe7\xf0\xfd\xf6\xfe\xfc\xe2\xee\xfb\xc7\xd0\xdd\xd6\xde\xdc\xc2\xce\xdb\x91\x92\x93\x94\x96";
 const MAX_COLUMNS: usize = 256;
 /// Of all cells and requests together.
 const MAX_TEXT_BYTES: usize = 32 << 20;
@@ -69,7 +72,10 @@ pub fn read(
 }
 
 fn text(bytes: &[u8], locale: Locale) -> Result<String, String> {
-    let text = moratus_charset::decode_from(bytes, None, locale.pick(None, Some("tr"))).text;
+    // A few Turkish names also fit the Romanian and Icelandic encodings.
+    let is_turkish = |byte: &u8| byte.is_ascii() || TURKISH_BYTES.contains(byte);
+    let hint = (locale == Locale::Tr || bytes.iter().all(is_turkish)).then_some("tr");
+    let text = moratus_charset::decode_from(bytes, None, hint).text;
     if text.contains('\0') {
         return Err(
             "The file is not the text that its name says. Save it as CSV UTF-8, or as .xlsx."

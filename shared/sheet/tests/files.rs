@@ -76,8 +76,10 @@ fn a_legacy_encoding_is_told_by_the_text_and_the_locale() {
             Locale::En,
             "Северное морское пароходство",
         ),
-        (encoding_rs::WINDOWS_1254, Locale::Tr, "Eskişehir"),
-        (encoding_rs::WINDOWS_1254, Locale::Tr, "Iğdır"),
+        (encoding_rs::WINDOWS_1252, Locale::En, "Müller Straße"),
+        (encoding_rs::WINDOWS_1254, Locale::En, "Şişecam ve Tüpraş"),
+        (encoding_rs::WINDOWS_1254, Locale::En, "Iğdır"),
+        (encoding_rs::WINDOWS_1254, Locale::Tr, "Nestlé Eskişehir"),
     ] {
         let text = format!("input\n{name}");
         let sheet = read("a.csv", &encoding.encode(&text).0, None, locale).unwrap();
