@@ -18,16 +18,16 @@ from urllib.parse import parse_qs, urlparse
 
 import docx
 
+FROM_FILES = (
+    "Read {site}/checks.pdf and {site}/imports.xls, and write me a short Word brief on the"
+    " firearm background checks in Alabama and Alaska and on Türkiye's imports in 2025."
+)
 # Each with whether it asks for a file.
 REQUESTS = [
     ("Türkiye'deki elektrikli araç pazarını araştırıp kısa bir Word özeti hazırlar mısın?", True),
     ("Türkiye'de kaç şarj soketi var, kaçı hızlı şarj?", False),
     ("Research the WeWork layoffs and write me a short Word brief.", True),
-    (
-        "Read {site}/checks.pdf and {site}/imports.xls, and write me a short Word brief on the"
-        " firearm background checks in Alabama and Alaska and on Türkiye's imports in 2025.",
-        True,
-    ),
+    (FROM_FILES, True),
 ]
 RESULTS = 3
 SNIPPET_CHARS = 120

@@ -85,7 +85,9 @@ def test_each_of_three_columns_is_read_to_its_end(text_of):
     file = DATA / "pdf/federal-register-2020-17221.pdf"
     ours = " ".join(re.findall(r"\w+", text_of(file)))
     # This file is drawn in reading order, which the reader does not rely on.
-    drawn = re.findall(r"\w+", re.sub(r"-\n(?=[a-z])", "", poppler(file, "-raw")))
+    # Its printer's marks are white on white, and so are left out.
+    drawn = re.sub(r"(?m)-\n(?=[a-z])|^VerDate(?s:.*?)^PROPOSALS", "", poppler(file, "-raw"))
+    drawn = re.findall(r"\w+", drawn)
     stretches = [" ".join(drawn[start : start + 25]) for start in range(0, len(drawn), 25)]
     assert sum(stretch in ours for stretch in stretches) > 0.9 * len(stretches)
     assert "Send your comments to an address listed under the ADDRESSES section" in ours

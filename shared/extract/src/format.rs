@@ -62,13 +62,14 @@ impl Format {
             .starts_with(b"<");
         let has_pdf_header = start.windows(5).any(|it| it == b"%PDF-");
         let has_pdf_objects = start.windows(6).any(|it| it == b" 0 obj");
+        let is_page = is_markup && str::from_utf8(start).is_ok();
         Ok(match claim {
             _ if start.starts_with(b"%PDF-") => Format::Pdf,
             _ if office::has_signature(start) => Format::Office,
             _ if is_markup && office::is_xml_workbook(start) => Format::XmlWorkbook,
             _ if content_type.contains("pdf") && (is_binary || has_pdf_header) => Format::Pdf,
-            // A script that serves a file may print something before it.
-            _ if has_pdf_header && !is_markup && has_pdf_objects => Format::Pdf,
+            // A script that serves a file may print something before it, such as a warning in HTML.
+            _ if has_pdf_header && (is_binary || has_pdf_objects && !is_page) => Format::Pdf,
             Claim::Media(media) if is_binary || is_markup => return Err(unsupported(media)),
             _ if is_binary => return Err(unsupported("binary")),
             Claim::Html | Claim::Other if is_markup => Format::Html,
