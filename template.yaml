@@ -653,9 +653,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy]
       Policies:
         - PolicyName: stream
           PolicyDocument:
@@ -707,21 +705,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: turn
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt TurnQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -753,18 +745,15 @@ Resources:
     Properties:
       VisibilityTimeout: 900
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt TurnDeadLetters.Arn, maxReceiveCount: 10}
-
-  TurnDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   ValidateFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: target/lambda/validate/
       Role: !GetAtt ValidateRole.Arn
-      Timeout: 60
+      # No longer than the default lease, so its messages need not be shortened to one.
+      Timeout: 30
       MemorySize: 512
       RecursiveLoop: Allow
       Environment:
@@ -797,21 +786,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: validate
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt ValidateQueue.Arn]
               # No other role may start an executor. An executor's own sends only retry its work.
               - Effect: Allow
@@ -830,13 +813,9 @@ Resources:
   ValidateQueue:
     Type: AWS::SQS::Queue
     Properties:
-      VisibilityTimeout: 60
+      VisibilityTimeout: 30
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt ValidateDeadLetters.Arn, maxReceiveCount: 10}
-
-  ValidateDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   WebSearchFunction:
     Type: AWS::Serverless::Function
@@ -869,21 +848,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: web-search
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt WebSearchQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -900,11 +873,7 @@ Resources:
     Properties:
       VisibilityTimeout: 60
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt WebSearchDeadLetters.Arn, maxReceiveCount: 10}
-
-  WebSearchDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   ReadWebpageFunction:
     Type: AWS::Serverless::Function
@@ -936,21 +905,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: read-webpage
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt ReadWebpageQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -961,11 +924,7 @@ Resources:
     Properties:
       VisibilityTimeout: 120
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt ReadWebpageDeadLetters.Arn, maxReceiveCount: 10}
-
-  ReadWebpageDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   DocumentFunction:
     Type: AWS::Serverless::Function
@@ -995,21 +954,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: document
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt DocumentQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -1020,11 +973,7 @@ Resources:
     Properties:
       VisibilityTimeout: 300
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt DocumentDeadLetters.Arn, maxReceiveCount: 10}
-
-  DocumentDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   # An engine's function submits a job, looks at it or saves it. Between those, no function runs.
 
@@ -1063,21 +1012,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: image
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt ImageQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -1097,11 +1040,7 @@ Resources:
     Properties:
       VisibilityTimeout: 300
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt ImageDeadLetters.Arn, maxReceiveCount: 10}
-
-  ImageDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   VideoFunction:
     Type: AWS::Serverless::Function
@@ -1138,21 +1077,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: video
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt VideoQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -1172,11 +1105,7 @@ Resources:
     Properties:
       VisibilityTimeout: 600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt VideoDeadLetters.Arn, maxReceiveCount: 10}
-
-  VideoDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   MusicFunction:
     Type: AWS::Serverless::Function
@@ -1213,21 +1142,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: music
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt MusicQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -1247,11 +1170,7 @@ Resources:
     Properties:
       VisibilityTimeout: 300
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt MusicDeadLetters.Arn, maxReceiveCount: 10}
-
-  MusicDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   ConnectedAppFunction:
     Type: AWS::Serverless::Function
@@ -1296,11 +1215,8 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:GetQueueAttributes
-                  - sqs:ChangeMessageVisibility
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
                 Resource: [!GetAtt ConnectedAppQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
@@ -1311,11 +1227,7 @@ Resources:
     Properties:
       VisibilityTimeout: 300
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt ConnectedAppDeadLetters.Arn, maxReceiveCount: 10}
-
-  ConnectedAppDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   # ---- Batches and notices
 
@@ -1350,10 +1262,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: batch
           PolicyDocument:
@@ -1378,11 +1287,7 @@ Resources:
     Properties:
       VisibilityTimeout: 900
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt BatchDeadLetters.Arn, maxReceiveCount: 10}
-
-  BatchDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   IntakeFunction:
     Type: AWS::Serverless::Function
@@ -1432,9 +1337,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref UseAppsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref UseAppsPolicy]
       Policies:
         - PolicyName: intake
           PolicyDocument:
@@ -1470,11 +1373,7 @@ Resources:
     Properties:
       VisibilityTimeout: 120
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt IntakeDeadLetters.Arn, maxReceiveCount: 10}
-
-  IntakeDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   InboxRule:
     Type: AWS::Events::Rule
@@ -1543,8 +1442,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy]
       Policies:
         - PolicyName: notify
           PolicyDocument:
@@ -1576,11 +1474,7 @@ Resources:
     Properties:
       VisibilityTimeout: 60
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt NotifyDeadLetters.Arn, maxReceiveCount: 10}
-
-  NotifyDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
   # ---- Recovery and purging
 
@@ -1603,89 +1497,12 @@ Resources:
         EveryMinute:
           Type: Schedule
           Properties: {Schedule: rate(1 minute)}
-        Turn:
+        DeadLetters:
           Type: SQS
           Properties:
-            Queue: !GetAtt TurnDeadLetters.Arn
+            Queue: !GetAtt DeadLetters.Arn
             BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Validate:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ValidateDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        WebSearch:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt WebSearchDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        ReadWebpage:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ReadWebpageDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Document:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt DocumentDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Image:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ImageDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Video:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt VideoDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Music:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt MusicDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        ConnectedApp:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ConnectedAppDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Batch:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt BatchDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Intake:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt IntakeDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
-            FunctionResponseTypes: [ReportBatchItemFailures]
-        Notify:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt NotifyDeadLetters.Arn
-            BatchSize: 1
-            ScalingConfig: {MaximumConcurrency: 2}
+            ScalingConfig: {MaximumConcurrency: 10}
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   SweepRole:
@@ -1695,10 +1512,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
-        - !Ref ReadRunsPolicy
-        - !Ref WriteRunsPolicy
+      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: sweep
           PolicyDocument:
@@ -1706,19 +1520,7 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
-                Resource:
-                  - !GetAtt TurnDeadLetters.Arn
-                  - !GetAtt ValidateDeadLetters.Arn
-                  - !GetAtt WebSearchDeadLetters.Arn
-                  - !GetAtt ReadWebpageDeadLetters.Arn
-                  - !GetAtt DocumentDeadLetters.Arn
-                  - !GetAtt ImageDeadLetters.Arn
-                  - !GetAtt VideoDeadLetters.Arn
-                  - !GetAtt MusicDeadLetters.Arn
-                  - !GetAtt ConnectedAppDeadLetters.Arn
-                  - !GetAtt BatchDeadLetters.Arn
-                  - !GetAtt IntakeDeadLetters.Arn
-                  - !GetAtt NotifyDeadLetters.Arn
+                Resource: [!GetAtt DeadLetters.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource:
@@ -1740,6 +1542,11 @@ Resources:
                 Action: ["s3:DeleteObject"]
                 Resource: [!Sub "${Bucket.Arn}/*"]
 
+  # Every queue's dead letters. sweep tells them apart by their bodies.
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {VisibilityTimeout: 120, MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
   # ---- Logs, alarms and the dashboard
 
   Logs:
@@ -1755,7 +1562,7 @@ Resources:
     Condition: HasAlarmEmail
     Properties: {TopicArn: !Ref Alarms, Protocol: email, Endpoint: !Ref AlarmEmail}
 
-  # Counted by sweep, which empties the dead-letter queues before their depth would show.
+  # Counted by sweep, which empties the dead-letter queue before its depth would show.
   DeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1805,183 +1612,87 @@ Resources:
   # A message also ages while it is worked on, so slower work gets a higher threshold.
   TurnAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt TurnQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt TurnQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   ValidateAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt ValidateQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 60
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 60, Dimensions: [{Name: QueueName, Value: !GetAtt ValidateQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   WebSearchAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt WebSearchQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 60
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 60, Dimensions: [{Name: QueueName, Value: !GetAtt WebSearchQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   ReadWebpageAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt ReadWebpageQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 120
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 120, Dimensions: [{Name: QueueName, Value: !GetAtt ReadWebpageQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   DocumentAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt DocumentQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt DocumentQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   ImageAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt ImageQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt ImageQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   VideoAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt VideoQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt VideoQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   MusicAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt MusicQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt MusicQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   ConnectedAppAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt ConnectedAppQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt ConnectedAppQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   BatchAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt BatchQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 1200
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 1200, Dimensions: [{Name: QueueName, Value: !GetAtt BatchQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   IntakeAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt IntakeQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt IntakeQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   NotifyAgeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The queue's messages have been waiting too long for five minutes.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{Name: QueueName, Value: !GetAtt NotifyQueue.QueueName}]
-      Statistic: Maximum
-      Period: 60
-      EvaluationPeriods: 5
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 300
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt NotifyQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   Dashboard:
     Type: AWS::CloudWatch::Dashboard

@@ -51,7 +51,7 @@ async fn a_refused_call_reaches_no_executor_s_queue_and_the_corrected_one_runs()
         .into_iter()
         .filter(|(_, queue, _)| queue != "turn" && queue != "validate");
     let sends: Vec<_> = sends
-        .map(|(from, queue, nudge)| (from, queue, nudge["work"].clone()))
+        .map(|(from, queue, message)| (from, queue, message["work"].clone()))
         .collect();
     assert_eq!(
         sends,

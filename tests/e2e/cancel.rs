@@ -1,5 +1,5 @@
 use moratus_tests::client::{eventually, outcomes, path, text, texts};
-use moratus_tests::model::{call, say};
+use moratus_tests::model::{Asked, Trouble, call, fail, say};
 use moratus_tests::world::setup;
 use serde_json::json;
 
@@ -76,4 +76,21 @@ async fn cancel_closes_open_calls_and_the_chat_goes_on() {
         world.model.requests()[1].results()[0]["error"]["code"],
         "cancelled"
     );
+}
+
+#[tokio::test]
+async fn the_model_is_told_that_an_unanswered_question_was_stopped_or_failed() {
+    let script = |asked: &Asked| match asked.question() {
+        "Send it" => say("").hang(),
+        "Break" => fail(Trouble::Key),
+        _ => say("Fine."),
+    };
+    let world = setup().start(script).await;
+    let stopped = world.start(json!({"input": "Send it"})).await;
+    world.post(&path(&stopped, "/cancel"), json!({})).await;
+    world.go_on(&stopped, json!({"input": "Break"})).await;
+    world.go_on(&stopped, json!({"input": "Hello"})).await;
+    let sent = world.model.requests().pop().unwrap().sent.text;
+    let places = ["Send it", "user stopped", "Break", "above failed", "Hello"];
+    assert!(places.map(|words| sent.find(words).unwrap()).is_sorted());
 }

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use moratus_runtime::clock;
-use moratus_runtime::store::DAY;
+use moratus_store::DAY;
+use moratus_store::clock;
 use moratus_tests::client::{Client, each, eventually, path, send, text};
 use moratus_tests::demo;
 use moratus_tests::model::{call, say};

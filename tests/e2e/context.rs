@@ -4,7 +4,8 @@ use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
 use moratus_tests::aws::Fault;
-use moratus_tests::client::{each, outcomes, text, texts};
+use moratus_tests::client::{each, eventually, outcomes, path, text, texts};
+use moratus_tests::matrix::is_full;
 use moratus_tests::model::{Asked, Say, Trouble, call, fail, say};
 use moratus_tests::world::{Setup, setup};
 use serde_json::{Value, json};
@@ -225,6 +226,23 @@ async fn a_summary_outlives_the_worker_that_wrote_it() {
 }
 
 #[tokio::test]
+async fn a_compaction_changes_nothing_under_one_etag() {
+    let script = |asked: &Asked| match asked.question() {
+        "More?" => say("").hang(),
+        _ => say("Notes."),
+    };
+    let world = small_window().start(script).await;
+    let first = world.run(json!({"input": "Long. ".repeat(3000)})).await;
+    let more = json!({"input": "More?", "conversation_id": first["conversation_id"]});
+    let started = world.start(more).await;
+    let is_compacted = async || world.model.requests().len() == 3;
+    eventually("the step follows its summary", is_compacted).await;
+    assert_eq!(world.get(&path(&started, "")).await.json, started);
+    let ended = world.post(&path(&started, "/cancel"), json!({})).await;
+    assert_eq!(ended.json["usage"]["output_tokens"], 20);
+}
+
+#[tokio::test]
 async fn a_message_that_cannot_fit_fails_clearly_and_the_chat_goes_on() {
     let script = |asked: &Asked| {
         if asked.bytes() > WINDOW_BYTES {
@@ -256,7 +274,8 @@ async fn the_200th_turn_reads_and_sends_no_more_than_the_context_allows() {
     let request = |turn: usize| json!({"input": format!("{turn} {}", "söz ".repeat(100))});
     let world = setup().start(script).await;
     let first = world.run(request(1)).await;
-    for turn in 2..200 {
+    let turns = if is_full() { 200 } else { 60 };
+    for turn in 2..turns {
         world.go_on(&first, request(turn)).await;
     }
     assert!(
@@ -274,14 +293,16 @@ async fn the_200th_turn_reads_and_sends_no_more_than_the_context_allows() {
     }
     .start(script)
     .await;
-    assert_eq!(texts(&world.go_on(&first, request(200)).await), ["Noted."]);
-    let reads = world
-        .aws
-        .take()
-        .into_iter()
-        .filter(|call| call.function == "turn" && call.operation == "Query");
-    let fitting_turns = WINDOW_BYTES / text(&request(200)["input"]).len();
+    assert_eq!(
+        texts(&world.go_on(&first, request(turns)).await),
+        ["Noted."]
+    );
+    let reads =
+        world.aws.take().into_iter().filter(|call| {
+            call.function == "turn" && ["Query", "GetItem"].contains(&&*call.operation)
+        });
+    let fitting_turns = WINDOW_BYTES / text(&request(turns)["input"]).len();
     assert!(reads.count() < fitting_turns);
     let last = world.model.requests().pop().unwrap();
-    assert!(last.bytes() < WINDOW_BYTES && last.sent.text.contains("199 söz"));
+    assert!(last.bytes() < WINDOW_BYTES && last.sent.text.contains(&format!("{} söz", turns - 1)));
 }

@@ -1,4 +1,4 @@
-//! The document tools through the API. Each writer has its own tests, and `checks/` judges the
+//! The document tools through the API. Each writer has its own tests, and `tests/checks/` judges the
 //! files with outside tools.
 
 use moratus_tests::client::{Client, each, list, outcomes, rows, send, text};

@@ -10,11 +10,13 @@ use moratus_core::ids::{Owner, RunId};
 use moratus_tests::aws::{AwsCall, Fault};
 use moratus_tests::client::{PATIENCE, check_events, list, path, rows, text, texts, try_send};
 use moratus_tests::demo::{self, ANSWER, PLAN, ROWS};
+use moratus_tests::matrix::sample;
 use moratus_tests::world::{World, setup};
 use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
 
 const CASES_AT_ONCE: usize = 8;
+const CLAIM: &str = r#"PutItem"claimed""#;
 const FAULTS: [Fault; 6] = [
     Fault::CrashBefore,
     Fault::CrashAfter,
@@ -119,7 +121,12 @@ async fn targets() -> Vec<Target> {
     }
     let mut targets = Vec::new();
     for ((function, kind), count) in &counts {
-        let invocations = counts.get(&(*function, "ChangeMessageVisibility".to_owned()));
+        let invocations = counts.get(&(*function, CLAIM.to_owned()));
+        // Under a lease this long, no message needs hiding.
+        if kind == CLAIM {
+            let hide = |nth| Target(function, "ChangeMessageVisibility".to_owned(), nth);
+            targets.extend((0..*count).map(hide));
+        }
         let certain = match invocations {
             Some(invocations) if kind == "Query" || kind.contains("tool_progress") => invocations,
             _ => count,
@@ -150,7 +157,7 @@ async fn the_demo_ends_the_same_whichever_call_breaks() {
     let cases = targets
         .iter()
         .flat_map(|target| FAULTS.map(|fault| (target.clone(), fault)));
-    let outcomes = stream::iter(cases).map(async |(target, fault)| {
+    let outcomes = stream::iter(sample(cases, 24)).map(async |(target, fault)| {
         for _ in 0..5 {
             match tokio::spawn(survives(target.clone(), fault)).await {
                 Ok(true) => return,

@@ -1,6 +1,6 @@
 //! Webhooks and events.
 
-use moratus_runtime::clock;
+use moratus_store::clock;
 use moratus_tests::apps::{Access, MockApp, Revision};
 use moratus_tests::aws::Fault;
 use moratus_tests::batches::numbered;

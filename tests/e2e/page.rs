@@ -1,4 +1,4 @@
-//! How the chat page is served. What it does in a browser is in `checks/page`.
+//! How the chat page is served. What it does in a browser is in `tests/checks/page`.
 
 use std::fs;
 use std::path::Path;

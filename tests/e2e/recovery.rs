@@ -21,7 +21,7 @@ async fn a_slow_step_that_is_delivered_again_runs_once() {
         .set("MORATUS_LEASE_SECONDS", "4")
         .start(|_| say("Slow ").pause(10_000).text("answer."))
         .await;
-    // Each nudge is sent twice, and the heartbeat cannot keep a message hidden.
+    // Each message is sent twice, and the heartbeat cannot keep a message hidden.
     world.aws.plan(|call| match call.operation.as_str() {
         "SendMessage" if call.function == "api" => Some(Fault::Doubled),
         "ChangeMessageVisibility" => Some(Fault::Throttled),
@@ -109,7 +109,7 @@ async fn a_call_that_kills_every_worker_gets_an_error_and_the_run_goes_on() {
 }
 
 #[tokio::test]
-async fn sweep_starts_a_run_whose_first_nudge_was_never_sent() {
+async fn sweep_starts_a_run_whose_first_message_was_never_sent() {
     let world = setup().short_lease().start(|_| say("Found.")).await;
     world.aws.plan(|call| {
         (call.function == "api" && call.operation == "SendMessage").then_some(Fault::Throttled)
@@ -127,17 +127,11 @@ async fn a_dead_letter_prompts_a_recheck_and_fails_nothing() {
         (call.function == "api" && call.operation == "SendMessage").then_some(Fault::Throttled)
     });
     let started = world.start(json!({"input": "Hi"})).await;
-    let (_, _, nudge) = world.sends().pop().unwrap();
-    let dead = format!(
-        "{}-dead",
-        world
-            .deployment
-            .settings
-            .text("MORATUS_QUEUE_TURN")
-            .unwrap()
-    );
+    let (_, _, message) = world.sends().pop().unwrap();
+    let turn = world.deployment.settings.text("MORATUS_QUEUE_TURN");
+    let dead = turn.unwrap().replace("/turn", "/dead-letters");
     let sqs = aws_sdk_sqs::Client::new(&world.deployment.aws);
-    for body in ["not a nudge".to_owned(), nudge.to_string()] {
+    for body in ["not a message".to_owned(), message.to_string()] {
         sqs.send_message()
             .queue_url(&dead)
             .message_body(body)

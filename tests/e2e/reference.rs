@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use axum::response::IntoResponse;
-use moratus_core::catalogue::{Retry, TOOLS};
+use moratus_core::fact::Retry;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use moratus_markdown::WARNING_CODES;
 use moratus_tests::client::text;
+use moratus_tools::TOOLS;
 use serde_json::{Value, json};
 
 const COMMAND: &str = "MORATUS_WRITE_DOCS=1 cargo test --workspace reference::";

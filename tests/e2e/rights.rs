@@ -1,24 +1,36 @@
-//! The rarer paths of each function, so that `checks/test_rights.py` sees every right in use.
+//! The rarer paths of each function, so that `tests/checks/test_rights.py` sees every right in use.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use axum::routing::get;
 use axum::{Json, Router};
 use futures::StreamExt;
 use moratus::wiring;
-use moratus_core::catalogue::{APP_QUEUE, ENGINES};
+use moratus_core::decide::Command;
+use moratus_core::ids::{Owner, RunId};
+use moratus_core::next::Trigger;
+use moratus_core::work::Work;
 use moratus_tests::aws::Fault;
-use moratus_tests::client::{outcomes, rows};
+use moratus_tests::client::{outcomes, rows, text};
 use moratus_tests::demo;
 use moratus_tests::world::setup;
+use moratus_tools::{APP_QUEUE, ENGINES};
 use serde_json::{Value, json};
 
 /// A long question puts the log's first entry in the bucket, where every function must read it.
 #[tokio::test]
 async fn every_worker_reads_a_large_entry_and_waits_out_a_dead_attempt() {
-    let world = setup().short_lease().start(demo::script).await;
+    let world = setup()
+        .set("MORATUS_LEASE_SECONDS", "4")
+        .start(demo::script)
+        .await;
     let mut crashed = HashSet::new();
     world.aws.plan(move |call| {
+        // The duplicate meets the dead attempt's lease, and sends itself again.
+        if call.operation == "SendMessage" {
+            return Some(Fault::Doubled);
+        }
         let is_claim = call.is_append() && call.body.to_string().contains("claimed");
         (is_claim && crashed.insert(call.function)).then_some(Fault::CrashAfter)
     });
@@ -56,4 +68,32 @@ async fn large_results_and_large_mended_arguments_go_to_the_bucket() {
         let mut calls = world.aws.take().into_iter();
         assert!(calls.any(|call| call.function == writer && call.operation == "S3 PUT"));
     }
+}
+
+/// Only a redelivered check takes a lease, so the test stands in for that worker.
+#[tokio::test]
+async fn the_gate_waits_out_a_dead_attempt() {
+    let setup = setup().set("MORATUS_LEASE_SECONDS", "900");
+    let world = setup.start_without_script().await;
+    world.aws.plan(|call| {
+        (call.function == "api" && call.operation == "SendMessage").then_some(Fault::Dropped)
+    });
+    let search = json!({"name": "web_search", "arguments": {"query": "a"}});
+    let started = world.start(json!({"tool_call": search})).await;
+    let id = RunId::parse(&Owner::of_key("first"), text(&started["id"])).unwrap();
+    let (services, check) = (world.services(), [Work::Check(1)]);
+    let claim = Command::Claim {
+        work: Work::Check(1),
+        attempt: "dead".into(),
+        lease: Duration::from_secs(5),
+        renewal: None,
+    };
+    let run = services.store.load(&id).await.unwrap().unwrap();
+    let run = services.store.update(run, &claim).await.unwrap();
+    services
+        .send_next(&run, Trigger::Lost(&check))
+        .await
+        .unwrap();
+    assert_eq!(outcomes(&world.finished(&started).await), ["done"]);
+    assert!(world.table().await.concat().contains("released"));
 }

@@ -119,7 +119,7 @@ async fn every_row_has_a_format_version_and_a_later_one_is_not_misread() {
             .table()
             .await
             .iter()
-            .all(|row| row.contains(r#""format_version": N("2")"#))
+            .all(|row| row.contains(r#""format_version": N("3")"#))
     );
 
     let chat = text(&run["conversation_id"]);

@@ -3,15 +3,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use moratus::wiring::{self, FUNCTIONS, MAX_RECEIVES};
-use moratus_core::catalogue::{APP_QUEUE, ENGINES};
-use moratus_runtime::queues::setting_for;
-use moratus_runtime::store::{INDEXES, TTL_ATTRIBUTE};
+use moratus_store::queues::setting_for;
+use moratus_store::{INDEXES, TTL_ATTRIBUTE};
 use moratus_tests::template::{
     FUNCTION, TEMPLATE, all_of, events, function, id, list, properties, root, text,
 };
+use moratus_tools::{APP_QUEUE, ENGINES};
 use serde_json::{Value, json};
 
 fn queues_read_by(name: &str) -> BTreeSet<&'static str> {
@@ -31,7 +31,7 @@ fn variables(name: &str) -> impl Iterator<Item = (&'static str, &'static Value)>
     variables.map(|(name, value)| (name.as_str(), value))
 }
 
-/// What the function's role may do this to. Wildcards are ruled out in `checks/test_template.py`.
+/// What the function's role may do this to. Wildcards are ruled out in `tests/checks/test_template.py`.
 fn allowed(name: &str, action: &str) -> BTreeSet<&'static str> {
     let role = properties(id(&function(name)["Role"]));
     let shared = list(&role["ManagedPolicyArns"]).iter();
@@ -63,6 +63,17 @@ fn settings_in(path: &Path) -> BTreeSet<String> {
     source.split('"').filter(is_name).map(Into::into).collect()
 }
 
+/// The source of the package `moratus-NAME`.
+fn source_of(name: &str) -> PathBuf {
+    let folders = ["functions", "functions/tools"].map(|it| root().join(it).read_dir().unwrap());
+    let mut folders = folders.into_iter().flatten().map(|it| it.unwrap().path());
+    let is_package = |folder: &PathBuf| {
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+        manifest.contains(&format!("name = \"moratus-{name}\""))
+    };
+    folders.find(is_package).unwrap().join("src")
+}
+
 #[test]
 fn the_functions_and_their_timeouts_are_the_wirings() {
     assert_eq!(all_of(FUNCTION).count(), FUNCTIONS.len());
@@ -84,15 +95,15 @@ fn each_reader_has_a_queue_whose_dead_letters_go_to_sweep() {
     for reader in wiring::queues() {
         let redrive = &properties(queue_of(reader))["RedrivePolicy"];
         assert_eq!(redrive["maxReceiveCount"], MAX_RECEIVES, "{reader}");
-        let is_own = dead_letters.insert(id(&redrive["deadLetterTargetArn"]));
-        assert!(is_own, "{reader} shares a dead-letter queue");
+        dead_letters.insert(id(&redrive["deadLetterTargetArn"]));
         let hidden = allowed(reader, "sqs:ChangeMessageVisibility");
         let has_lease = wiring::run_queues().any(|queue| queue == reader);
         let own = queues_read_by(reader).into_iter().filter(|_| has_lease);
         assert_eq!(hidden, own.collect(), "{reader}");
     }
     assert_eq!(queues_read_by("sweep"), dead_letters);
-    assert_eq!(all_of("AWS::SQS::Queue").count(), 2 * dead_letters.len());
+    let queues = all_of("AWS::SQS::Queue").count();
+    assert_eq!(queues, wiring::queues().count() + 1);
 }
 
 #[test]
@@ -105,14 +116,15 @@ fn messages_come_one_at_a_time_and_can_be_handed_back() {
             let replies = &source["FunctionResponseTypes"];
             assert_eq!(*replies, json!(["ReportBatchItemFailures"]), "{name}");
             let visibility = &properties(id(&source["Queue"]))["VisibilityTimeout"];
-            assert!(visibility.as_u64() >= timeout, "{name}");
+            // Workers take it to be so when they choose whether to shorten it.
+            assert_eq!(visibility.as_u64(), timeout, "{name}");
         }
     }
 }
 
 #[test]
 fn a_function_may_receive_only_from_the_queues_that_it_reads() {
-    for name in FUNCTIONS.map(|wired| wired.name) {
+    for name in FUNCTIONS.iter().map(|wired| wired.name) {
         for action in ["ReceiveMessage", "DeleteMessage", "GetQueueAttributes"] {
             let queues = allowed(name, &format!("sqs:{action}"));
             assert_eq!(queues, queues_read_by(name), "{name}, {action}");
@@ -141,10 +153,9 @@ fn a_function_knows_and_may_send_to_exactly_its_wired_queues() {
 
 #[test]
 fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
-    for name in FUNCTIONS.map(|wired| wired.name) {
+    for name in FUNCTIONS.iter().map(|wired| wired.name) {
         let engine = ENGINES.iter().find(|engine| engine.tool.queue == name);
-        let folder = engine.map_or(name, |_| "media");
-        let mut read = settings_in(&root().join("functions").join(folder).join("src"));
+        let mut read = settings_in(&source_of(engine.map_or(name, |_| "media")));
         // The engines' settings are named by the catalogue.
         if let Some(engine) = engine {
             read.retain(|setting| !setting.ends_with("_OPTIONS"));

@@ -1,6 +1,7 @@
 //! Sits between each function's SDK and the embedded services, to record calls and to break them.
 
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use aws_smithy_runtime_api::client::http::{
     HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpClient,
@@ -15,6 +16,8 @@ use serde_json::{Value, json};
 
 use crate::rights;
 
+const OUTAGE: Duration = Duration::from_secs(3);
+
 #[derive(Clone, Debug)]
 pub struct AwsCall {
     pub function: &'static str,
@@ -24,6 +27,14 @@ pub struct AwsCall {
 }
 
 impl AwsCall {
+    pub fn is_write(&self) -> bool {
+        ["PutItem", "UpdateItem", "TransactWriteItems", "S3 PUT"].contains(&&*self.operation)
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.body.to_string().contains(text)
+    }
+
     pub fn is_append(&self) -> bool {
         self.body["Item"]["sk"]["S"]
             .as_str()
@@ -43,6 +54,8 @@ pub enum Fault {
     Conflict,
     /// The call takes effect twice.
     Doubled,
+    /// The call is answered as if it had worked, and has no effect.
+    Dropped,
 }
 
 type Plan = dyn FnMut(&AwsCall) -> Option<Fault> + Send;
@@ -68,6 +81,22 @@ impl AwsTap {
 
     pub fn plan(&self, plan: impl FnMut(&AwsCall) -> Option<Fault> + Send + 'static) {
         *self.plan.lock().unwrap() = Some(Box::new(plan));
+    }
+
+    /// Breaks every call that `is_hit`, from the first that `starts` it. That is far longer than
+    /// the SDK's own retries last.
+    pub fn outage(
+        &self,
+        fault: Fault,
+        starts: impl Fn(&AwsCall) -> bool + Send + 'static,
+        is_hit: impl Fn(&AwsCall) -> bool + Send + 'static,
+    ) {
+        let mut began = None;
+        self.plan(move |call| {
+            began = began.or_else(|| starts(call).then(Instant::now));
+            let is_on = began.is_some_and(|began| began.elapsed() < OUTAGE);
+            (is_on && is_hit(call)).then_some(fault)
+        });
     }
 
     /// The calls made since this was last asked.
@@ -136,6 +165,7 @@ impl HttpConnector for Tapped<SharedHttpConnector> {
                     .call(request)
                     .await
                     .and(Err(ConnectorError::io("reply lost".into()))),
+                Some(Fault::Dropped) => Ok(reply(200, "{}")),
                 Some(Fault::Throttled) => Ok(throttled(&call)),
                 Some(Fault::Conflict) => Ok(conflict(&call)),
                 Some(Fault::Doubled) => {

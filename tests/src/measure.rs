@@ -34,6 +34,6 @@ pub fn children() -> Vec<String> {
 
 pub fn data_folder() -> PathBuf {
     std::env::var_os("MORATUS_TEST_DATA")
-        .expect("run this through checks/bench")
+        .expect("run this through tests/checks/bench")
         .into()
 }

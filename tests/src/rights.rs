@@ -1,5 +1,5 @@
 //! Notes the IAM rights that each AWS call needs, in the file that `MORATUS_AWS_CALLS` names.
-//! `checks/test_rights.py` holds the template's policies to them.
+//! `tests/checks/test_rights.py` holds the template's policies to them.
 
 use std::collections::HashSet;
 use std::fs::File;

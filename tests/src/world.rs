@@ -8,7 +8,7 @@ use std::time::Duration;
 use axum::Router;
 use flate2::read::ZlibDecoder;
 use moratus::{Config, DataDir, Deployment, Meter, StandIn, Stopwatch};
-use moratus_runtime::{Services, Settings};
+use moratus_store::{Services, Settings};
 use moratus_sweep::Sweep;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -35,14 +35,14 @@ pub fn mock_settings(model: &MockModel, web: &MockWeb) -> [(&'static str, String
     ]
 }
 
-/// Cargo puts tests in `deps`, one folder below this crate's programs.
-fn page_parser() -> PathBuf {
+/// Cargo puts tests in `deps`, one folder below this crate's program.
+fn testkit() -> PathBuf {
     let own = std::env::current_exe().unwrap();
     let programs = own
         .ancestors()
         .skip(1)
         .find(|folder| !folder.ends_with("deps"));
-    programs.unwrap().join("page-parser")
+    programs.unwrap().join("testkit")
 }
 
 #[derive(Default)]
@@ -89,7 +89,7 @@ impl Setup {
     }
 
     pub async fn start(self, script: impl Fn(&Asked) -> Say + Send + Sync + 'static) -> World {
-        moratus_extract::parser::use_program(page_parser());
+        moratus_extract::parser::use_program(testkit());
         let (model, web) = (
             MockModel::start(script).await,
             MockWeb::start(self.web).await,
@@ -214,8 +214,8 @@ impl World {
                     .rsplit('/')
                     .next()
                     .unwrap();
-                let nudge = call.body["MessageBody"].as_str().unwrap().parse().unwrap();
-                (call.function, queue.to_owned(), nudge)
+                let message = call.body["MessageBody"].as_str().unwrap().parse().unwrap();
+                (call.function, queue.to_owned(), message)
             })
             .collect()
     }

@@ -5,8 +5,8 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use moratus_apps::{SignIn, Trouble, View};
-use moratus_core::catalogue::is_app_name;
 use moratus_http::{ApiError, Caller, Path, Query};
+use moratus_tools::is_app_name;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

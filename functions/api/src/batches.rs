@@ -8,13 +8,13 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use moratus_admission::{BatchRequest, Begun, Source};
-use moratus_core::batch::Batch;
+use moratus_batches::Batch;
 use moratus_core::ids::{BatchId, Owner};
+use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
-use moratus_core::work::Errand;
 use moratus_http::{ApiError, Caller, Path, Query};
-use moratus_runtime::clock;
 use moratus_sheet::Sheet;
+use moratus_store::clock;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
@@ -31,7 +31,7 @@ impl Api {
     async fn batch(&self, owner: &Owner, id: &str) -> Result<Batch, ApiError> {
         let missing = || ApiError::not_found("batch");
         let id = BatchId::parse(owner, id).ok_or_else(missing)?;
-        self.services.store.batch(&id).await?.ok_or_else(missing)
+        self.batches.get(&id).await?.ok_or_else(missing)
     }
 
     async fn begin(&self, owner: &Owner, request: BatchRequest) -> Result<Response, ApiError> {
@@ -48,10 +48,10 @@ impl Api {
     }
 
     pub async fn delete_batch(&self, id: &BatchId) -> anyhow::Result<()> {
-        self.services.store.delete_batch(id, clock::now()).await?;
+        self.batches.delete(id, clock::now()).await?;
         self.services
             .queues
-            .send_errand(&Errand::whole(id), Duration::ZERO)
+            .send_one(Outgoing::whole_batch(id))
             .await
     }
 }
@@ -82,8 +82,7 @@ pub async fn list(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Value>, ApiError> {
     let after = paging.after_time(|id| BatchId::parse(&owner, id))?;
-    let store = &api.services.store;
-    let batches = store.batches(&owner, after, paging.limit() + 1).await?;
+    let batches = api.batches.list(&owner, after, paging.limit() + 1).await?;
     Ok(paging.page_by_time(&batches, Batch::view, |batch| (batch.created_at, &batch.id)))
 }
 
@@ -106,10 +105,10 @@ pub async fn items(
     let start = paging
         .after(|cursor| cursor.parse().ok().filter(|start| *start <= total))?
         .unwrap_or(0);
-    let plan = api.services.bucket.plan(&batch).await?;
+    let plan = api.batches.plan(&batch).await?;
     let (mut items, mut bytes) = (Vec::new(), 0);
     for standing in api
-        .services
+        .batches
         .standings(&batch, &plan, start, paging.limit())
         .await?
     {
@@ -130,16 +129,16 @@ pub async fn cancel(
     Caller(owner): Caller,
     Path(id): Path<String>,
 ) -> Result<Json<Value>, ApiError> {
-    let (store, mut batch) = (&api.services.store, api.batch(&owner, &id).await?);
-    if let Some(mut held) = store
-        .hold_batch(&batch.id)
+    let (batches, mut batch) = (&api.batches, api.batch(&owner, &id).await?);
+    if let Some(mut held) = batches
+        .hold(&batch.id)
         .await?
         .filter(|_| batch.finished_at.is_none())
     {
-        store.change_batch(&mut held, Batch::cancel).await?;
+        batches.change(&mut held, Batch::cancel).await?;
         api.services
             .queues
-            .send_errand(&Errand::whole(&batch.id), Duration::ZERO)
+            .send_one(Outgoing::whole_batch(&batch.id))
             .await?;
     }
     let end = Instant::now() + CANCEL_WAIT;
@@ -163,8 +162,8 @@ pub async fn retry(
     } else if batch.counts.failed == 0 {
         return refuse("No item of this batch failed.");
     }
-    let plan = api.services.bucket.plan(&batch).await?;
-    let items = api.services.failed_items(&batch, &plan).await?;
+    let plan = api.batches.plan(&batch).await?;
+    let items = api.batches.failed_items(&batch, &plan).await?;
     let request = BatchRequest {
         json: plan.asked,
         source: Source::Retry(

@@ -9,11 +9,12 @@ use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::problem::Detail;
 use moratus_http::{ApiError, Caller, Path, Query};
-use moratus_runtime::store::Chat;
+use moratus_store::Chat;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::paging::{PAGE_BYTES, Paging, page};
+use crate::run_view::run_view;
 use crate::{Api, body};
 
 const MAX_TITLE_CHARS: usize = 500;
@@ -33,7 +34,7 @@ impl Api {
             let run = store.load(&chat.latest()).await?;
             let run = run.context("a chat's latest run is missing")?;
             let run = self.services.cancel(run).await?;
-            store.bury(&run.id, run.updated_at).await?;
+            store.tombstone(&run.id, run.updated_at).await?;
         }
         Ok(())
     }
@@ -83,7 +84,7 @@ pub async fn runs(
         .buffered(LOADS_AT_ONCE);
     let (mut items, mut bytes) = (Vec::new(), 0);
     while let Some(run) = runs.try_next().await? {
-        let view = run.view();
+        let view = run_view(&run);
         bytes += view.to_string().len();
         if bytes > PAGE_BYTES && !items.is_empty() {
             break;

@@ -6,13 +6,10 @@ use moratus_core::locale::Locale;
 
 /// The supported language with the highest weight; the first of equals.
 pub fn preferred_locale(headers: &HeaderMap) -> Option<Locale> {
-    let ranges = headers.get(ACCEPT_LANGUAGE)?.to_str().ok()?.rsplit(',');
-    let weighted = ranges.filter_map(|range| {
-        let (tag, weight) = range.split_once(';').unwrap_or((range, "q=1"));
-        let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok()?;
-        Some((Locale::from_tag(tag)?, weight)).filter(|_| weight > 0.0)
-    });
-    Some(weighted.max_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    let header = headers.get(ACCEPT_LANGUAGE)?.to_str().ok()?;
+    let by_weight = accept_language::parse_with_quality(header);
+    let mut wanted = by_weight.iter().filter(|(_, weight)| *weight > 0.0);
+    wanted.find_map(|(tag, _)| Locale::from_tag(tag))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ mod openapi;
 mod page;
 mod paging;
 mod poll;
+mod run_view;
 mod runs;
 mod start;
 mod tools;
@@ -24,15 +25,17 @@ use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::{get, post, put};
 use moratus_admission::Admission;
+use moratus_batches::Batches;
 use moratus_http::{Credentials, Origins, with_json_errors};
-use moratus_runtime::webhook_key::WebhookKeys;
-use moratus_runtime::{Services, Settings};
+use moratus_store::webhook_key::WebhookKeys;
+use moratus_store::{Services, Settings};
 
 #[derive(Clone)]
 struct Api {
     services: Services,
     credentials: Credentials,
     admission: Admission,
+    batches: Batches,
     webhook_keys: WebhookKeys,
 }
 
@@ -85,6 +88,7 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         )
         .with_state(Api {
             admission: Admission::new(&services, settings)?,
+            batches: Batches::new(&services),
             webhook_keys: WebhookKeys::new(settings.required("MORATUS_VAULT_KEY")?),
             credentials: Credentials::new(&services, settings)?,
             services,

@@ -1,5 +1,5 @@
 #[tokio::main]
 async fn main() -> Result<(), lambda_http::Error> {
-    let (services, settings) = moratus_runtime::lambda::start().await?;
+    let (services, settings) = moratus_worker::lambda::start().await?;
     lambda_http::run(moratus_api::router(services, &settings)?).await
 }

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use futures::future::{join_all, try_join_all};
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller};
-use moratus_runtime::clock;
+use moratus_store::clock;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -48,7 +48,7 @@ pub async fn erase(State(api): State<Api>, Caller(owner): Caller) -> Result<Stat
     while Instant::now() < end {
         let store = &api.services.store;
         let chats = store.chats(&owner, None, CHATS_AT_ONCE).await?;
-        let batches = store.batches(&owner, None, CHATS_AT_ONCE).await?;
+        let batches = api.batches.list(&owner, None, CHATS_AT_ONCE).await?;
         if chats.is_empty() && batches.is_empty() {
             return Ok(StatusCode::NO_CONTENT);
         }

@@ -12,7 +12,7 @@ use lambda_http::RequestExt;
 use lambda_http::request::RequestContext;
 use moratus_core::json::digest;
 use moratus_http::{ApiError, Path};
-use moratus_runtime::Services;
+use moratus_store::Services;
 use serde_json::json;
 
 use crate::Api;

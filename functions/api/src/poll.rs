@@ -9,13 +9,14 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use moratus_core::ids::RunId;
 use moratus_http::{ApiError, Caller, Path, Query, ensure_not_deleted, run_id, visible_run};
-use moratus_runtime::Services;
-use moratus_runtime::store::{Head, Store};
+use moratus_store::Services;
+use moratus_store::{Head, Store};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use crate::paging::PAGE_BYTES;
+use crate::run_view::run_view;
 
 /// API Gateway ends a request at 29 seconds.
 const MAX_WAIT: Duration = Duration::from_secs(25);
@@ -68,7 +69,7 @@ pub async fn run(
         }
     }
     let run = visible_run(&store, &id).await?;
-    Ok(([(ETAG, etag(run.cursor()))], Json(run.view())).into_response())
+    Ok(([(ETAG, etag(run.cursor()))], Json(run_view(&run))).into_response())
 }
 
 pub async fn events(

@@ -8,11 +8,12 @@ use moratus_core::event::Event;
 use moratus_core::fact::Answer;
 use moratus_core::problem::{Code, Detail};
 use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
-use moratus_runtime::Services;
+use moratus_store::Services;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::body;
+use crate::run_view::run_view;
 
 const MAX_REASON_CHARS: usize = 2000;
 
@@ -58,7 +59,7 @@ pub async fn call(
 
 /// Not counted as a write, since each call takes one answer only.
 pub async fn approval(
-    State(Services { store, queues, .. }): State<Services>,
+    State(services): State<Services>,
     Caller(owner): Caller,
     Path((id, call_id)): Path<(String, String)>,
     body: Body,
@@ -71,7 +72,7 @@ pub async fn approval(
         let rule = format!("may be at most {MAX_REASON_CHARS} characters");
         return Err(ApiError::invalid_fields(vec![Detail::new("/reason", rule)]));
     }
-    let run = visible_run(&store, &run_id(&owner, &id)?).await?;
+    let run = visible_run(&services.store, &run_id(&owner, &id)?).await?;
     run.call(&call_id)
         .ok_or_else(|| ApiError::not_found("call"))?;
     let answer = Command::Answer {
@@ -79,18 +80,11 @@ pub async fn approval(
         approve,
         reason,
     };
-    let run = store.update(run, &answer).await?;
-    let nudges = run
-        .first_reminders()
-        .into_iter()
-        .chain(run.herald())
-        .collect();
-    if let Err(error) = queues.send(nudges).await {
-        tracing::warn!(error = format!("{error:#}"), "a nudge is left to sweep");
-    }
+    let run = services.store.update(run, &answer).await?;
+    services.announce_change(&run).await;
     let why_not = match (run.call(&call_id).and_then(|call| call.answer), approve) {
         (Some(Answer::Approved), true) | (Some(Answer::Denied | Answer::Expired), false) => {
-            return Ok(Json(run.view()));
+            return Ok(Json(run_view(&run)));
         }
         (Some(Answer::Approved), _) => "This call has already been approved.",
         (Some(Answer::Denied), _) => "This call has already been denied.",
@@ -107,5 +101,5 @@ pub async fn cancel(
     Path(id): Path<String>,
 ) -> Result<Json<Value>, ApiError> {
     let run = visible_run(&services.store, &run_id(&owner, &id)?).await?;
-    Ok(Json(services.cancel(run).await?.view()))
+    Ok(Json(run_view(&*services.cancel(run).await?)))
 }

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::Write;
 
 use anyhow::Result;
-use moratus_core::batch::Standing;
+use moratus_batches::Standing;
 use moratus_core::file_name::file_name;
-use moratus_runtime::Services;
+use moratus_store::Services;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 

@@ -3,15 +3,13 @@
 use std::convert::Infallible;
 use std::fs::File;
 use std::io::{Seek, Write};
-use std::time::Duration;
 
 use anyhow::Result;
 use futures::TryStreamExt;
-use moratus_core::batch::{Batch, ITEMS_PER_PAGE, Plan, ResultFile, Results};
+use moratus_batches::{Batch, Batches, HeldBatch, ITEMS_PER_PAGE, Plan, ResultFile, Results};
+use moratus_core::message::Outgoing;
 use moratus_core::output;
-use moratus_core::work::Errand;
-use moratus_runtime::store::HeldBatch;
-use moratus_runtime::{Services, clock};
+use moratus_store::{Services, clock};
 use tokio::task::spawn_blocking;
 use tokio_util::io::ReaderStream;
 
@@ -22,14 +20,9 @@ const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.
 const READ_BYTES: usize = 256 * 1024;
 
 pub async fn when_settled(services: &Services, mut held: HeldBatch, plan: &Plan) -> Result<()> {
-    let Services {
-        store,
-        queues,
-        lease,
-        ..
-    } = services;
+    let (batches, Services { queues, lease, .. }) = (Batches::new(services), services);
     let claim = |batch: &mut Batch| batch.claim_export(*lease, clock::now());
-    if !store.change_batch(&mut held, claim).await? {
+    if !batches.change(&mut held, claim).await? {
         return Ok(());
     }
     let results = match held.batch.is_past_exporting() {
@@ -39,21 +32,22 @@ pub async fn when_settled(services: &Services, mut held: HeldBatch, plan: &Plan)
             never = heartbeat(services, held.clone()) => match never {},
         },
     };
-    store
-        .change_batch(&mut held, |batch| batch.finish(&results, clock::now()))
+    batches
+        .change(&mut held, |batch| batch.finish(&results, clock::now()))
         .await?;
     tracing::info!(status = ?held.batch.status(), "batch ended");
     queues
-        .send_errand(&Errand::Notice(held.batch.notice_id()), Duration::ZERO)
+        .send_one(Outgoing::notice(held.batch.notice_id()))
         .await
 }
 
 /// A missed beat is not fatal: a second export writes the same.
-async fn heartbeat(Services { store, lease, .. }: &Services, mut held: HeldBatch) -> Infallible {
+async fn heartbeat(services: &Services, mut held: HeldBatch) -> Infallible {
+    let (batches, lease) = (Batches::new(services), &services.lease);
     loop {
         tokio::time::sleep(*lease / 3).await;
         let renew = |batch: &mut Batch| batch.renew_export(*lease, clock::now());
-        if let Err(error) = store.change_batch(&mut held, renew).await {
+        if let Err(error) = batches.change(&mut held, renew).await {
             tracing::warn!(error = format!("{error:#}"), "a heartbeat failed");
         }
     }
@@ -66,7 +60,7 @@ async fn export(services: &Services, batch: &Batch, plan: &Plan) -> Result<Resul
         Archive::new()?,
     );
     for start in (0..batch.counts.total as usize).step_by(ITEMS_PER_PAGE) {
-        for standing in services
+        for standing in Batches::new(services)
             .standings(batch, plan, start, ITEMS_PER_PAGE)
             .await?
         {

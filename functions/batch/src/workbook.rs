@@ -5,7 +5,7 @@
 use std::fs::File;
 
 use anyhow::Result;
-use moratus_core::batch::{ItemResult, Plan, Standing};
+use moratus_batches::{ItemResult, Plan, Standing};
 use moratus_core::event::Status;
 use moratus_core::locale::Locale;
 use moratus_schema::{declared, sole_type};

@@ -13,9 +13,9 @@ use moratus_admission::{Admission, BatchRequest, Begun};
 use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
-use moratus_runtime::metrics::{self, Metric};
-use moratus_runtime::worker::{Consumer, Delivery};
-use moratus_runtime::{Services, Settings, clock};
+use moratus_store::metrics::{self, Metric};
+use moratus_store::{Services, Settings, clock};
+use moratus_worker::{Consumer, Delivery};
 use serde_json::{Value, json};
 
 pub use inbox::is_list;

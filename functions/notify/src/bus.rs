@@ -3,7 +3,7 @@
 use aws_sdk_eventbridge::Client;
 use aws_sdk_eventbridge::types::PutEventsRequestEntry;
 use moratus_core::notice::Notice;
-use moratus_runtime::{Services, Settings};
+use moratus_store::{Services, Settings};
 use serde_json::{Value, json};
 
 pub struct Bus {

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use moratus_core::message::{Message, Outgoing};
 use moratus_core::notice::Notice;
-use moratus_core::work::Errand;
-use moratus_runtime::metrics::{self, Metric};
-use moratus_runtime::worker::{Consumer, Delivery};
-use moratus_runtime::{Services, Settings, clock};
+use moratus_store::metrics::{self, Metric};
+use moratus_store::{Services, Settings, clock};
+use moratus_worker::{Consumer, Delivery};
 
 use bus::Bus;
 use webhook::Webhooks;
@@ -42,7 +42,7 @@ struct Notifier {
 impl Consumer for Notifier {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
         let Services { store, queues, .. } = &self.services;
-        let Some(Errand::Notice(id)) = delivery.read() else {
+        let Some(Message::Notice(id)) = delivery.read() else {
             return Ok(());
         };
         let notice = store.notice(&id).await?;
@@ -65,7 +65,11 @@ impl Consumer for Notifier {
         };
         notice.due_at = clock::now() + pause;
         if store.replace_notice(&notice, notice.tries).await? && pause <= MAX_DELAY {
-            queues.send_errand(&Errand::Notice(id), pause).await?;
+            let retry = Outgoing {
+                delay: pause,
+                ..Outgoing::notice(id)
+            };
+            queues.send_one(retry).await?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    moratus_runtime::lambda::run_consumer(moratus_notify::consumer).await
+    moratus_worker::lambda::run_consumer(moratus_notify::consumer).await
 }

@@ -8,8 +8,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use http::header::{HeaderMap, HeaderName};
 use moratus_core::notice::Notice;
 use moratus_egress::{Client, FetchError};
-use moratus_runtime::webhook_key::WebhookKeys;
-use moratus_runtime::{Settings, clock};
+use moratus_store::webhook_key::WebhookKeys;
+use moratus_store::{Settings, clock};
 
 const TIME: Duration = Duration::from_secs(15);
 const GONE: u16 = 410;

@@ -15,8 +15,8 @@ use moratus_core::time::Time;
 use moratus_http::{
     ApiError, Caller, Credentials, Origins, Path, Query, run_id, visible_run, with_json_errors,
 };
-use moratus_runtime::store::Store;
-use moratus_runtime::{Services, Settings, clock};
+use moratus_store::Store;
+use moratus_store::{Services, Settings, clock};
 use serde::Deserialize;
 
 const READ_EVERY: Duration = Duration::from_millis(100);

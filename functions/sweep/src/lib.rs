@@ -1,24 +1,20 @@
-//! The safety net: nudges work whose message was lost, expires approvals, applies retention, and purges.
+//! The safety net: resends lost messages, expires approvals, applies retention, and purges.
 
 mod batches;
+mod each;
+mod runs;
 
 use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use futures::{StreamExt, stream};
-use moratus_core::decide::Command;
-use moratus_core::ids::RunId;
+use moratus_core::message::{Message, Outgoing};
 use moratus_core::time::Time;
-use moratus_core::work::{Errand, Nudge};
-use moratus_runtime::metrics::{self, Metric};
-use moratus_runtime::store::{Chat, DAY, Due, Recall};
-use moratus_runtime::worker::{Consumer, Delivery};
-use moratus_runtime::{Services, Settings, clock};
+use moratus_store::metrics::{self, Metric};
+use moratus_store::{DAY, Due, Services, Settings, clock};
+use moratus_worker::{Consumer, Delivery};
 
-const CHATS_AT_ONCE: usize = 16;
-/// A job that could not be recalled for this long has ended by itself.
-const RECALL_TIME: Duration = Duration::from_secs(60 * 60);
+use each::each;
 
 pub struct Sweep {
     services: Services,
@@ -36,152 +32,70 @@ impl Sweep {
         })
     }
 
-    /// One pass over whatever is due at `now`.
+    /// One pass over whatever is due at `now`. Every stage runs, whichever fail.
     pub async fn sweep(&self, now: Time) -> Result<()> {
-        let Services { store, lease, .. } = &self.services;
-        let overdue = now - *lease;
-        self.each(Due::Active, overdue, |chat| {
-            self.recheck(chat.latest(), overdue)
-        })
-        .await?;
-        self.each(Due::Asleep, now, |chat| self.wake(chat.latest()))
-            .await?;
-        for recall in store.recalls(overdue).await? {
-            if let Err(error) = self.press(&recall, now).await {
-                tracing::warn!(run = %recall.run, error = format!("{error:#}"), "a recall was not swept");
-            }
-        }
-        self.sweep_batches(now).await?;
-        self.sweep_notices(now).await?;
+        let services = &self.services;
+        let mut stages = vec![
+            runs::resend_lost(services, now).await,
+            runs::expire_approvals(services, now).await,
+            runs::retry_cancels(services, now).await,
+            batches::resend(services, now).await,
+            self.resend_notices(now).await,
+        ];
         if let Some(retention) = self.retention {
-            self.each(Due::Idle, now - retention, |chat| async move {
-                store.bury(&chat.latest(), chat.due_at).await.map(drop)
-            })
-            .await?;
+            stages.push(batches::delete_old(services, now - retention, now).await);
+            stages.push(self.delete_old_chats(now - retention).await);
         }
-        self.each(Due::Purge, now, |chat| async move {
-            store.purge(&chat.id).await
-        })
-        .await
+        stages.push(batches::purge(services, now).await);
+        stages.push(self.purge_chats(now).await);
+        stages.into_iter().collect()
     }
 
     /// For a deployment that was down as a whole and lost its queues. No worker may be running.
     pub async fn resume_all(&self) -> Result<()> {
+        runs::resume_all(&self.services).await
+    }
+
+    /// Those whose message was lost, and those whose pause was longer than a message can wait.
+    async fn resend_notices(&self, now: Time) -> Result<()> {
         let Services { store, queues, .. } = &self.services;
-        self.each(Due::Active, Time(u64::MAX), |chat| async move {
-            let Some(run) = store.load(&chat.latest()).await? else {
-                return Ok(());
-            };
-            let run = store.update(run, &Command::Resume).await?;
-            queues
-                .send(
-                    run.pending()
-                        .into_iter()
-                        .map(|work| run.reminder(work))
-                        .collect(),
-                )
-                .await
+        each(store.due_notices(now), |notice| {
+            let home = notice.id.home.clone();
+            (home, queues.send_one(Outgoing::notice(notice.id)))
         })
         .await
     }
 
-    /// One chat's failure does not hold up the others; it is still due at the next pass.
-    async fn each<F>(&self, due: Due, until: Time, visit: impl Fn(Chat) -> F) -> Result<()>
-    where
-        F: Future<Output = Result<()>>,
-    {
-        let visit = |chat: Chat| {
-            let (id, visited) = (chat.id.clone(), visit(chat));
-            async move {
-                if let Err(error) = visited.await {
-                    tracing::warn!(chat = %id, error = format!("{error:#}"), "a chat was not swept");
-                }
-            }
-        };
-        let chats = self.services.store.due(due, until).await?;
-        stream::iter(chats)
-            .for_each_concurrent(CHATS_AT_ONCE, visit)
-            .await;
-        Ok(())
+    async fn delete_old_chats(&self, idle_since: Time) -> Result<()> {
+        let store = &self.services.store;
+        each(store.due(Due::Idle, idle_since), |chat| {
+            (chat.id.clone(), async move {
+                store.tombstone(&chat.latest(), chat.due_at).await.map(drop)
+            })
+        })
+        .await
     }
 
-    /// Asks again for each of a cancelled run's jobs whose provider has not been told.
-    async fn press(&self, recall: &Recall, now: Time) -> Result<()> {
-        let Services { store, queues, .. } = &self.services;
-        let mut reminders = Vec::new();
-        if let Some(run) = store.load(&recall.run).await? {
-            for call in run.abandoned_jobs() {
-                if !store.was_recalled(&run.id.chat, &call.id).await? {
-                    reminders.push(run.reminder(call.work()));
-                }
-            }
-        }
-        if reminders.is_empty() || now.since(recall.due_at) > RECALL_TIME {
-            store.close_recall(&recall.run).await?;
-        }
-        queues.send(reminders).await
-    }
-
-    /// Closes the approvals that nobody answered, and lets the run go on without them.
-    async fn wake(&self, id: RunId) -> Result<()> {
-        let Services { store, queues, .. } = &self.services;
-        let Some(run) = store.load(&id).await? else {
-            return Ok(());
-        };
-        let run = store.update(run, &Command::Expire).await?;
-        queues.send(run.first_reminders()).await
-    }
-
-    /// Nudges the work of a run that has shown no sign of life since `overdue`.
-    async fn recheck(&self, id: RunId, overdue: Time) -> Result<()> {
-        let Services { store, queues, .. } = &self.services;
-        let Some(mut run) = store.load(&id).await? else {
-            return Ok(());
-        };
-        if run.updated_at > overdue {
-            return Ok(());
-        }
-        run = store.update(run, &Command::Expire).await?;
-        let mut attended = Vec::new();
-        for work in run.pending() {
-            let renewal = store.renewal(&run, &work).await?;
-            let renewed_until = renewal.map_or(Time::default(), |renewal| renewal.until);
-            let attempts = run.attempts(&work);
-            // A pause's own message comes a little late. A second would double every later look.
-            let due = attempts.holder.map_or(overdue, |_| clock::now());
-            if attempts.until.max(renewed_until) > due {
-                attended.push(work);
-            } else {
-                let review = Command::Review {
-                    work,
-                    renewed_until,
-                };
-                run = store.update(run, &review).await?;
-            }
-        }
-        let unattended = run
-            .pending()
-            .into_iter()
-            .filter(|work| !attended.contains(work));
-        queues
-            .send(unattended.map(|work| run.reminder(work)).collect())
-            .await
+    async fn purge_chats(&self, now: Time) -> Result<()> {
+        let store = &self.services.store;
+        each(store.due(Due::Purge, now), |chat| {
+            (chat.id.clone(), async move { store.purge(&chat.id).await })
+        })
+        .await
     }
 }
 
-/// A dead letter decides nothing. It only prompts a look at its run.
+/// Reads the dead-letter queue. A dead letter decides nothing: it only prompts a look at its run.
 #[async_trait]
 impl Consumer for Sweep {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
-        tracing::error!("a message went to its dead-letter queue");
+        tracing::error!("a message went to the dead-letter queue");
         metrics::record(&[Metric::Count("DeadLetters", 1)]);
-        if let Ok(Nudge { run, .. }) = serde_json::from_str(&delivery.body) {
-            return self.recheck(run, clock::now()).await;
-        }
-        match serde_json::from_str::<Errand>(&delivery.body) {
+        match serde_json::from_str(&delivery.body) {
+            Ok(Message::Work { run, .. }) => runs::recheck(&self.services, run, clock::now()).await,
             // Its batch or notice is in the index, where the next pass finds it.
             Ok(_) => Ok(()),
-            Err(_) => self.return_request(&delivery).await,
+            Err(_) => batches::return_request(&self.services, &delivery).await,
         }
     }
 }

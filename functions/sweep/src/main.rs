@@ -1,9 +1,9 @@
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use moratus_core::time::Time;
-use moratus_runtime::worker::consume_event;
-use moratus_runtime::{clock, lambda};
+use moratus_store::clock;
 use moratus_sweep::Sweep;
+use moratus_worker::{consume_event, lambda};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 

@@ -12,14 +12,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use moratus_core::decide::{Failure, NewCall, Outcome, Reply};
-use moratus_core::fact::{Opaque, Request};
+use moratus_core::fact::{CallDetails, Opaque};
+use moratus_core::message::TURN_QUEUE;
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
 use moratus_core::text::first_chars;
-use moratus_core::work::TURN_QUEUE;
 use moratus_markdown::references;
-use moratus_runtime::worker::{Attempt, Consumer, Setback, Worker, worker};
-use moratus_runtime::{Services, Settings, clock};
+use moratus_store::{Services, Settings, clock};
+use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -33,6 +33,7 @@ const MAX_GRACE: Duration = Duration::from_secs(60);
 /// Each overflow takes a quarter off the window, or more.
 const MAX_OVERFLOWS: usize = 8;
 const MAX_MODEL_ID_CHARS: usize = 4096;
+const MAX_CALLS: usize = 256;
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     Ok(worker(services, Turn(Model::from_settings(settings)?)))
@@ -47,7 +48,7 @@ impl Worker for Turn {
         TURN_QUEUE
     }
 
-    async fn work(&self, attempt: &Attempt) -> Result<Outcome, Setback> {
+    async fn work(&self, attempt: &Attempt) -> Result<Outcome, WorkError> {
         let model = self.0.as_ref().ok_or_else(|| {
             Problem::new(
                 Code::ModelNotConfigured,
@@ -58,12 +59,12 @@ impl Worker for Turn {
         let stepping = timeout(time_left(&attempt.run), step(attempt, model));
         stepping
             .await
-            .map_err(|_| Failure::passing(Problem::new(Code::Timeout, late)))?
+            .map_err(|_| Failure::retryable(Problem::new(Code::Timeout, late)))?
     }
 }
 
 /// An overflow is met by compacting, for as long as that makes the prompt smaller.
-async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, Setback> {
+async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, WorkError> {
     let mut context = Context::load(attempt, &attempt.run, model).await?;
     let (mut refused_bytes, mut overflows) = (usize::MAX, 0);
     loop {
@@ -73,11 +74,11 @@ async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, Setback> {
                 refused_bytes = prompt.bytes();
                 ask(attempt, model, &prompt).await
             }
-            Err(setback) => Err(setback),
+            Err(error) => Err(error),
         };
         let has_overflowed = matches!(
             &result,
-            Err(Setback(Failure::Final(problem))) if problem.code == Code::ContextOverflow
+            Err(WorkError(Failure::Final(problem))) if problem.code == Code::ContextOverflow
         );
         if !has_overflowed || overflows == MAX_OVERFLOWS || !context.narrow().await? {
             return result;
@@ -86,14 +87,14 @@ async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, Setback> {
     }
 }
 
-async fn ask(attempt: &Attempt, model: &Model, prompt: &Prompt) -> Result<Outcome, Setback> {
+async fn ask(attempt: &Attempt, model: &Model, prompt: &Prompt) -> Result<Outcome, WorkError> {
     let (deltas, received) = mpsc::unbounded_channel();
     let completing = async { Ok(model.provider.complete(prompt, deltas).await?) };
     let (completion, unsaid) = tokio::try_join!(completing, pacing::relay(attempt, received))?;
     let is_empty = completion.text.trim().is_empty() && completion.calls.is_empty();
     if is_empty && !completion.cut_off && attempt.run.limit.is_none() {
         let problem = Problem::new(Code::ModelUnavailable, "The model's reply was empty.");
-        return Err(Failure::passing(problem).into());
+        return Err(Failure::retryable(problem).into());
     }
     Ok(Outcome::Reply(
         reply(attempt, prompt, completion, unsaid).await?,
@@ -117,25 +118,27 @@ async fn reply(
     unsaid: String,
 ) -> anyhow::Result<Reply> {
     let Attempt { run, services, .. } = attempt;
-    let usage = prompt.usage_of(&completion);
+    let usage = completion.usage_for(prompt);
     let count = completion.calls.len();
     let mut calls: Vec<NewCall> = Vec::new();
-    for (index, call) in completion.calls.into_iter().enumerate() {
+    // One call past the limit is kept, to carry the refusal of all the rest.
+    for (index, call) in completion.calls.into_iter().take(MAX_CALLS + 1).enumerate() {
         let was_cut = completion.cut_off && index + 1 == count;
         let (arguments, flaw) = match arguments::read(&call.arguments, was_cut) {
+            _ if index == MAX_CALLS => (Default::default(), Some(too_many_calls(count))),
             Ok(arguments) => (arguments, None),
             Err(flaw) => (Default::default(), Some(flaw)),
         };
-        let request = Request {
+        let details = CallDetails {
             model_id: first_chars(&call.id, MAX_MODEL_ID_CHARS).to_owned(),
             flaw,
             opaque: keep(attempt, prompt, call.opaque).await?,
-            ..Request::default()
+            ..CallDetails::default()
         };
         calls.push(
             services
                 .bucket
-                .new_call(&run.id.chat, &call.name, arguments.into(), request)
+                .new_call(&run.id.chat, &call.name, arguments.into(), details)
                 .await?,
         );
     }
@@ -150,6 +153,13 @@ async fn reply(
             .citations(run, references(&completion.text).cited, &[])
             .await?,
     })
+}
+
+fn too_many_calls(count: usize) -> Problem {
+    let message = format!(
+        "A step may make at most {MAX_CALLS} calls, and you made {count}. This one and those after it were not run."
+    );
+    Problem::new(Code::TooLarge, message)
 }
 
 async fn keep(

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::time::Duration;
 
 use moratus_core::decide::Report;
-use moratus_runtime::worker::{Attempt, Setback};
+use moratus_worker::{Attempt, WorkError};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
@@ -15,7 +15,7 @@ const WRITE_EVERY: Duration = Duration::from_millis(120);
 pub async fn relay(
     attempt: &Attempt,
     mut deltas: UnboundedReceiver<String>,
-) -> Result<String, Setback> {
+) -> Result<String, WorkError> {
     let (mut unsaid, mut next_write) = (String::new(), Instant::now());
     // Blank lines before a tool call are not a message.
     let mut has_words = false;

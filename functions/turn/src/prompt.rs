@@ -4,17 +4,12 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use moratus_core::catalogue::{self, AppTool, RESULT_TOOL};
 use moratus_core::json::digest;
-use moratus_core::limits::Usage;
-use moratus_core::run::Run;
-use moratus_runtime::bucket::Bucket;
+use moratus_store::bucket::Bucket;
 use serde_json::{Value, json};
 
 use crate::message::Message;
-use crate::provider::{Completion, Model, Rules};
 
-const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done and before your final answer. Use null for whatever you could not find: never guess.";
 const MAX_PLAIN_ID_BYTES: usize = 64;
 
 #[derive(Clone, Default)]
@@ -37,55 +32,26 @@ pub struct Declared {
     pub schema: Value,
 }
 
-impl Prompt {
-    /// The part that is the same in every step of a run.
-    pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
-        let offered = run
-            .options
-            .tools
-            .iter()
-            .filter_map(|name| catalogue::find(name));
-        let tools = offered.map(|tool| {
-            let mut schema = (tool.schema)();
-            if let Some(arguments) = schema["properties"]
-                .as_object_mut()
-                .filter(|_| model.is_small())
-            {
-                arguments.retain(|name, _| !tool.fine_arguments.contains(&name.as_str()));
-            }
-            Declared {
-                name: tool.name.to_owned(),
-                description: tool.description.to_owned(),
-                schema,
-            }
-        });
-        let app_tools = app_tools.into_iter().map(|tool| Declared {
-            schema: moratus_schema::declared(&tool.schema),
-            name: tool.name,
-            description: tool.description,
-        });
-        let result = run.options.output_schema.as_ref().map(|schema| Declared {
-            name: RESULT_TOOL.to_owned(),
-            description: RESULT_DESCRIPTION.to_owned(),
-            schema: moratus_schema::declared(schema),
-        });
-        Prompt {
-            system: system_prompt(run, model),
-            tools: tools.chain(app_tools).chain(result).collect(),
-            must_answer: run.limit.is_some() && !run.owes_output(),
-            cache_key: digest(&run.id.chat.to_string().into()),
-            ..Prompt::default()
-        }
-    }
+/// What a provider demands of a history.
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    /// A call's id is at most 64 letters, digits, `_` and `-`.
+    pub plain_ids: bool,
+    /// A history with calls needs at least one declared tool.
+    pub calls_need_tools: bool,
+    /// A reasoning block is refused if anything before it has changed.
+    pub blocks_bind_history: bool,
+}
 
+impl Prompt {
     /// Adds the history, in the form that this model's provider accepts.
     pub async fn with(
         mut self,
         messages: Vec<Message>,
-        model: &Model,
+        model_name: &str,
+        rules: Rules,
         bucket: &Bucket,
     ) -> Result<Prompt> {
-        let rules = model.provider.rules();
         self.messages = messages;
         self.settle_ids(rules);
         let has_calls = self
@@ -100,7 +66,7 @@ impl Prompt {
                 schema: json!({"type": "object", "properties": {}}),
             });
         }
-        self.binding = digest(&json!([model.name, self.system, self.declared()]));
+        self.binding = digest(&json!([model_name, self.system, self.declared()]));
         self.open_valid_blocks(rules, bucket).await?;
         Ok(self)
     }
@@ -108,18 +74,6 @@ impl Prompt {
     pub fn bytes(&self) -> usize {
         let messages: usize = self.messages.iter().map(Message::bytes).sum();
         self.system.len() + self.declared().to_string().len() + messages
-    }
-
-    /// A server may report none, and the token limits must still hold.
-    pub fn usage_of(&self, completion: &Completion) -> Usage {
-        completion.usage.unwrap_or_else(|| {
-            let calls: usize = completion
-                .calls
-                .iter()
-                .map(|call| call.arguments.len())
-                .sum();
-            Usage::estimate(self.bytes(), completion.text.len() + calls)
-        })
     }
 
     fn declared(&self) -> Value {
@@ -170,20 +124,5 @@ impl Prompt {
             }
         }
         Ok(())
-    }
-}
-
-/// The date is the run's first, so that the prompt is the same in every step.
-fn system_prompt(run: &Run, model: &Model) -> String {
-    let text = match model.is_small() {
-        true => include_str!("prompts/short.txt"),
-        false => include_str!("prompts/system.txt"),
-    };
-    let prompt = text
-        .replace("{date}", &run.created_at.date())
-        .replace("{language}", run.options.locale.pick("English", "Turkish"));
-    match &run.options.instructions {
-        Some(instructions) => format!("{prompt}\nInstructions from the app\n{instructions}"),
-        None => prompt,
     }
 }

@@ -11,7 +11,7 @@ async fn read(provider: &str, pieces: &[&[u8]]) -> Option<Completion> {
 
 #[tokio::test]
 async fn a_recording_reads_the_same_however_it_is_split_and_never_half() {
-    let data = std::env::var("MORATUS_TEST_DATA").expect("run this through checks/run");
+    let data = std::env::var("MORATUS_TEST_DATA").expect("run this through tests/checks/run");
     for (provider, name, is_truncated) in [
         ("chat", "chat", false),
         ("chat", "chat-truncated-second-call", true),

@@ -7,9 +7,8 @@ use std::collections::HashSet;
 
 use linkify::{LinkFinder, LinkKind};
 use moratus_core::output::page_address;
+use moratus_tools::with_scheme;
 use url::{Position, Url};
-
-use crate::rules::with_scheme;
 
 const MAX_URL_BYTES: usize = 4096;
 

@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use moratus_core::catalogue::APP_QUEUE;
 use moratus_core::decide::Verdict;
 use moratus_core::fact::Permit;
 use moratus_core::problem::{Code, Problem};
-use moratus_runtime::worker::Attempt;
+use moratus_tools::APP_QUEUE;
+use moratus_worker::Attempt;
 use serde_json::Value;
 
 use crate::foreign::{MAX_SHOWN_BYTES, admitted};
-use crate::mended;
+use crate::mended::mended;
 
 pub async fn judge(attempt: &Attempt, name: &str, sent: Value, wait: Duration) -> Result<Verdict> {
     let refuse = |problem: Problem| Ok(Verdict::Refuse(problem.into()));
-    let tools = attempt.services.bucket.app_tools(&attempt.run).await?;
+    let tools = attempt.app_tools().await?;
     let tool = tools.into_iter().find(|tool| tool.name == name);
     let tool = tool.context("the run offers a tool that it has not kept")?;
     let arguments = match admitted(&tool.schema, sent.clone()).await? {

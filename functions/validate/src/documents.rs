@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use moratus_core::catalogue::{Arguments, CreateDocument, EditDocument, Tool};
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
 use moratus_markdown::references;
-use moratus_runtime::worker::Attempt;
+use moratus_tools::{Arguments, CreateDocument, EditDocument, ToolSpec};
+use moratus_worker::Attempt;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -19,22 +19,19 @@ const MAX_URL_CHARS: usize = 300;
 /// `None` also for a tool that writes no document.
 pub async fn objection(
     attempt: &Attempt,
-    tool: &Tool,
+    tool: &ToolSpec,
     arguments: &Value,
 ) -> Result<Option<Problem>> {
-    if tool.name == CreateDocument::TOOL.name {
+    if tool.name == CreateDocument::SPEC.name {
         let markdown = CreateDocument::deserialize(arguments)?.markdown;
         return in_markdown(attempt, "/markdown", markdown, String::new()).await;
     }
-    if tool.name != EditDocument::TOOL.name {
+    if tool.name != EditDocument::SPEC.name {
         return Ok(None);
     }
     let change = EditDocument::deserialize(arguments)?;
-    let draft = attempt
-        .services
-        .draft(attempt.run.id.chat.owner(), &change.file_id)
-        .await?;
-    match draft.and_then(|draft| Ok((draft.markdown.clone(), draft.edited(&change)?))) {
+    let source = attempt.document_source(&change.file_id).await?;
+    match source.and_then(|source| Ok((source.markdown.clone(), source.edited(&change)?))) {
         Ok((before, edited)) => in_markdown(attempt, "/edits", edited.markdown, before).await,
         Err(problem) => Ok(Some(problem)),
     }

@@ -1,26 +1,24 @@
 //! Judges one call, with no I/O: its name, then its schema, then its tool's own rules.
 
-use moratus_core::catalogue::{TOOLS, Tool};
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_schema::Schema;
+use moratus_tools::{TOOLS, ToolSpec};
 use serde_json::Value;
 
-use crate::rules;
-
 pub struct Gate {
-    tools: Vec<(&'static Tool, Schema)>,
+    tools: Vec<(&'static ToolSpec, Schema)>,
 }
 
 pub struct Passed {
-    pub tool: &'static Tool,
+    pub tool: &'static ToolSpec,
     pub arguments: Value,
 }
 
 impl Gate {
     pub fn new() -> anyhow::Result<Gate> {
         let tools = TOOLS
-            .into_iter()
-            .map(|tool| Ok((tool, Schema::new((tool.schema)())?)));
+            .iter()
+            .map(|tool| Ok((*tool, Schema::new((tool.schema)())?)));
         Ok(Gate {
             tools: tools.collect::<anyhow::Result<_>>()?,
         })
@@ -39,7 +37,7 @@ impl Gate {
         };
         schema.mend(&mut arguments);
         let mut problems = schema.problems(&arguments);
-        problems.extend(rules::problems(name, &mut arguments));
+        problems.extend((tool.rules)(&mut arguments));
         if !problems.is_empty() {
             return Err(invalid_arguments(problems));
         }

@@ -5,26 +5,27 @@ mod apps;
 mod documents;
 mod foreign;
 mod gate;
+mod mended;
 mod output;
 mod provenance;
-mod rules;
 mod urls;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use moratus_core::catalogue::{Arguments, RESULT_TOOL, ReadWebpage, app_of};
 use moratus_core::decide::{Outcome, Verdict};
-use moratus_core::fact::{Body, Permit};
+use moratus_core::fact::Permit;
+use moratus_core::message::VALIDATE_QUEUE;
+use moratus_core::options::RESULT_TOOL;
 use moratus_core::run::Call;
-use moratus_core::work::VALIDATE_QUEUE;
-use moratus_runtime::worker::{Attempt, Consumer, Setback, Worker, worker};
-use moratus_runtime::{Services, Settings};
+use moratus_store::{Services, Settings};
+use moratus_tools::{Arguments, ReadWebpage, app_of};
+use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use serde::Deserialize;
-use serde_json::Value;
 
 use gate::{Gate, Passed};
+use mended::mended;
 use urls::UrlPolicy;
 
 const DAY_SECONDS: u64 = 86_400;
@@ -61,7 +62,7 @@ impl Worker for Validator {
         VALIDATE_QUEUE
     }
 
-    async fn work(&self, attempt: &Attempt) -> Result<Outcome, Setback> {
+    async fn work(&self, attempt: &Attempt) -> Result<Outcome, WorkError> {
         let mut verdicts = Vec::new();
         for call in attempt.run.open_calls() {
             verdicts.push((call.id.clone(), self.judge(attempt, call).await?));
@@ -72,7 +73,7 @@ impl Worker for Validator {
 
 impl Validator {
     async fn judge(&self, attempt: &Attempt, call: &Call) -> anyhow::Result<Verdict> {
-        if let Some(flaw) = &call.request.flaw {
+        if let Some(flaw) = &call.details.flaw {
             return Ok(Verdict::Refuse(flaw.clone().into()));
         }
         let (run, bucket) = (&attempt.run, &attempt.services.bucket);
@@ -92,7 +93,7 @@ impl Validator {
                 Err(problem) => return Ok(Verdict::Refuse(problem.into())),
             };
         let mut excluded = Vec::new();
-        if tool.name == ReadWebpage::TOOL.name {
+        if tool.name == ReadWebpage::SPEC.name {
             let urls = ReadWebpage::deserialize(&arguments)?.urls;
             excluded = self.urls.exclusions(attempt, &urls).await?;
             if excluded.len() == urls.len() {
@@ -108,13 +109,4 @@ impl Validator {
             excluded,
         }))
     }
-}
-
-/// The arguments that will run, where they are not those that were sent.
-async fn mended(attempt: &Attempt, sent: &Value, passed: &Value) -> anyhow::Result<Option<Body>> {
-    if passed == sent {
-        return Ok(None);
-    }
-    let (bucket, chat) = (&attempt.services.bucket, &attempt.run.id.chat);
-    Ok(Some(bucket.keep(chat, passed.clone()).await?))
 }

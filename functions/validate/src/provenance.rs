@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use moratus_core::output::{Output, page_address};
 use moratus_core::run::Run;
-use moratus_runtime::bucket::Bucket;
-use moratus_runtime::worker::Attempt;
+use moratus_store::bucket::Bucket;
+use moratus_worker::Attempt;
 use serde_json::Value;
 
 use crate::addresses::Sought;
@@ -35,11 +35,13 @@ pub async fn unseen<'a>(attempt: &Attempt, urls: Vec<&'a str>) -> Result<Vec<&'a
     for source in services.store.sources(run, &BTreeSet::new(), &left).await? {
         sought.see(&source.url);
     }
-    for (age, id) in run.id.earlier().take(EARLIER_RUNS).enumerate() {
-        if sought.is_done() {
+    let mut parent = run.parent();
+    for age in 0..EARLIER_RUNS {
+        let Some(id) = parent.filter(|_| !sought.is_done()) else {
             break;
-        }
-        let earlier = services.store.load_earlier(&id).await?;
+        };
+        let earlier = services.store.digest(&id).await?;
+        parent = earlier.parent();
         search_run(
             &mut sought,
             &earlier,
@@ -74,7 +76,7 @@ async fn search_run(
     for key in run
         .calls()
         .rev()
-        .filter_map(|call| call.kept.texts.as_ref())
+        .filter_map(|call| call.stored.texts.as_ref())
     {
         if with_pages && !sought.is_done() {
             bucket

@@ -4,7 +4,7 @@ use anyhow::Result;
 use moratus_core::output::{Output, Page, page_address};
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_egress::Guard;
-use moratus_runtime::worker::Attempt;
+use moratus_worker::Attempt;
 
 use crate::provenance::unseen;
 

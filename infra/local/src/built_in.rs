@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use directories::ProjectDirs;
 use moratus_local_model::{DEFAULT_MODELS, Hub, Library, LocalModel};
-use moratus_runtime::{Settings, random};
+use moratus_store::{Settings, random};
 
 /// Every token of a prompt takes time on a CPU, so the window is small whatever the model allows.
 const DEFAULT_CONTEXT: u64 = 10_240;

@@ -4,7 +4,7 @@ use std::fs::{self, DirBuilder, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use moratus_runtime::random;
+use moratus_store::random;
 
 /// Locked for as long as it is held. The system releases the lock when the process dies.
 pub struct DataDir {

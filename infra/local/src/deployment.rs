@@ -13,18 +13,19 @@ use axum::Router;
 use axum::serve::ListenerExt;
 use moratus_core::ids::Owner;
 use moratus_http::Origins;
-use moratus_runtime::queues::setting_for;
-use moratus_runtime::worker::Consumer;
-use moratus_runtime::{Services, Settings, clock, with_attempt_timeout};
+use moratus_store::queues::setting_for;
+use moratus_store::{Services, Settings, clock, with_attempt_timeout};
 use moratus_sweep::Sweep;
+use moratus_worker::Consumer;
 use tokio::net::TcpListener;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::DropGuard;
 
 use crate::DataDir;
 use crate::browsers::Allowed;
-use crate::embedded::{self, BUCKET, Meter, QueueUrls, TABLE};
+use crate::embedded::{self, BUCKET, Meter, TABLE};
 use crate::inbox::Inbox;
-use crate::pump::{LONG_POLL, Pump};
+use crate::pump::{LONG_POLL, Pump, Stopwatch};
+use crate::tasks::Tasks;
 use crate::wiring::{self, FUNCTIONS, Function, Kind};
 
 const MAX_SWEEP_PERIOD: Duration = Duration::from_secs(60);
@@ -32,9 +33,6 @@ const MAX_SWEEP_PERIOD: Duration = Duration::from_secs(60);
 /// Given a function's name and its HTTP client for AWS calls, returns the client that it is to use.
 pub type HttpWrapper =
     Arc<dyn Fn(&'static str, SharedHttpClient) -> SharedHttpClient + Send + Sync>;
-
-/// Told a function's name and how long an invocation took, which is what Lambda would bill.
-pub type Stopwatch = Arc<dyn Fn(&'static str, Duration) + Send + Sync>;
 
 /// Given a function's name and what it would be started with, returns what is to read its queue
 /// instead, such as its own Lambda program.
@@ -71,20 +69,6 @@ pub struct Deployment {
     _stop: DropGuard,
     tasks: Tasks,
     data: DataDir,
-}
-
-/// Tasks that end with their deployment.
-#[derive(Clone, Default)]
-pub(crate) struct Tasks(CancellationToken);
-
-impl Tasks {
-    pub fn until_dropped(&self) -> DropGuard {
-        self.0.clone().drop_guard()
-    }
-
-    pub fn spawn(&self, task: impl Future<Output: Send> + Send + 'static) {
-        tokio::spawn(self.0.clone().run_until_cancelled_owned(task));
-    }
 }
 
 impl Deployment {
@@ -127,20 +111,15 @@ impl Deployment {
             config,
             tasks,
         };
-        for name in wiring::queues() {
-            host.queues.insert(
-                name,
-                embedded::create_queue(&host.sqs, name, admin.lease).await?,
-            );
-        }
+        host.create_queues(admin.lease).await?;
         let allowed = Allowed {
             hosts: host.config.hosts.clone(),
             origins: Origins::from_settings(&host.config.settings)?,
         };
         let routes = allowed.applied_to(host.start_functions().await?);
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-        let server = axum::serve(listener, routes)
-            .with_graceful_shutdown(host.tasks.0.clone().cancelled_owned());
+        let server =
+            axum::serve(listener, routes).with_graceful_shutdown(host.tasks.clone().stopped());
         tokio::spawn(server.into_future());
         Ok(Deployment {
             address,
@@ -156,24 +135,47 @@ impl Deployment {
 struct Host {
     aws: SdkConfig,
     sqs: aws_sdk_sqs::Client,
-    queues: HashMap<&'static str, QueueUrls>,
+    queues: HashMap<&'static str, String>,
     config: Config,
     tasks: Tasks,
 }
 
 impl Host {
+    /// As on AWS, a run's message is hidden for its function's timeout, which its worker shortens.
+    /// The other readers do not, so a lease stands in here.
+    async fn create_queues(&mut self, lease: Duration) -> Result<()> {
+        let dead_letters = embedded::create_dead_letter_queue(&self.sqs).await?;
+        for function in FUNCTIONS {
+            let (sqs, name) = (&self.sqs, function.name);
+            let url = match function.kind {
+                Kind::Routes(_) => continue,
+                Kind::Sweep => dead_letters.clone(),
+                Kind::Queue { .. } if wiring::run_queues().any(|queue| queue == name) => {
+                    embedded::create_queue(sqs, name, self.timeout(function)).await?
+                }
+                Kind::Queue { .. } => embedded::create_queue(sqs, name, lease).await?,
+            };
+            self.queues.insert(name, url);
+        }
+        Ok(())
+    }
+
+    fn timeout(&self, function: &Function) -> Duration {
+        let own = Duration::from_secs(function.timeout_seconds);
+        self.config.function_timeout.unwrap_or(own)
+    }
+
     /// Nothing runs until every function has accepted its settings and old runs are resumed.
     async fn start_functions(&self) -> Result<Router> {
         let (mut routes, mut pumps, mut sweeps) = (Router::new(), Vec::new(), Vec::new());
-        for function in &FUNCTIONS {
+        for function in FUNCTIONS {
             let settings = self.settings_with(function.sends_to());
             let services = Services::new(&self.aws_for(function), &settings)?;
-            let timeout = Duration::from_secs(function.timeout_seconds);
-            let pump = |queue_url: &String, consumer| Pump {
+            let pump = |consumer| Pump {
                 sqs: self.sqs.clone(),
-                queue_url: queue_url.clone(),
+                queue_url: self.queues[function.name].clone(),
                 consumer,
-                timeout: self.config.function_timeout.unwrap_or(timeout),
+                timeout: self.timeout(function),
                 function: function.name,
                 stopwatch: self.config.stopwatch.clone(),
             };
@@ -185,21 +187,16 @@ impl Host {
                     build,
                     local_concurrency,
                 } => {
-                    let queue = &self.queues[function.name].live;
                     let stand_in = self.config.stand_in.as_ref();
                     let consumer = stand_in
                         .and_then(|stand_in| stand_in(function.name, &self.aws, &settings))
                         .map_or_else(|| build(services, &settings), Ok)?;
-                    pumps.push((pump(queue, consumer), local_concurrency));
+                    pumps.push((pump(consumer), local_concurrency));
                 }
                 Kind::Sweep => {
                     let period = services.lease.min(MAX_SWEEP_PERIOD);
                     let sweep = Arc::new(Sweep::new(services, &settings)?);
-                    pumps.extend(
-                        self.queues
-                            .values()
-                            .map(|queue| (pump(&queue.dead, sweep.clone()), 4)),
-                    );
+                    pumps.push((pump(sweep.clone()), 4));
                     sweeps.push((sweep, period));
                 }
             }
@@ -218,7 +215,7 @@ impl Host {
     fn settings_with(&self, queues: impl IntoIterator<Item = &'static str>) -> Settings {
         let mut settings = self.config.settings.clone();
         for name in queues {
-            settings.set(setting_for(name), &self.queues[name].live);
+            settings.set(setting_for(name), &self.queues[name]);
         }
         settings
     }

@@ -10,9 +10,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use aws_config::SdkConfig;
 use moratus_core::ids::Owner;
-use moratus_runtime::bucket::Bucket;
-use moratus_runtime::worker::{Consumer, Delivery};
-use moratus_runtime::{Services, Settings, clock};
+use moratus_store::bucket::Bucket;
+use moratus_store::{Services, Settings, clock};
+use moratus_worker::{Consumer, Delivery};
 use serde_json::json;
 
 use crate::embedded::BUCKET;
@@ -101,6 +101,7 @@ impl Inbox {
             id: key,
             body: json!({"source": "aws.s3", "detail": {"object": object}}).to_string(),
             receipt: String::new(),
+            is_redelivery: false,
             deadline: clock::now(),
         };
         self.intake.consume(event).await?;

@@ -9,10 +9,12 @@ mod embedded;
 mod inbox;
 mod pump;
 mod storage;
+mod tasks;
 pub mod wiring;
 
 pub use built_in::BuiltIn;
 pub use data::DataDir;
-pub use deployment::{Config, Deployment, HttpWrapper, StandIn, Stopwatch};
+pub use deployment::{Config, Deployment, HttpWrapper, StandIn};
 pub use embedded::{Charge, Meter};
+pub use pump::Stopwatch;
 pub use storage::Storage;

@@ -5,15 +5,18 @@ use std::time::{Duration, Instant};
 
 use aws_lambda_events::sqs::{SqsEvent, SqsMessage};
 use aws_sdk_sqs::Client;
-use aws_sdk_sqs::types::Message;
-use moratus_runtime::clock;
-use moratus_runtime::worker::{Consumer, consume_event};
+use aws_sdk_sqs::types::{Message, MessageSystemAttributeName};
+use moratus_store::clock;
+use moratus_worker::{Consumer, consume_event};
 use tokio::sync::Semaphore;
 
-use crate::deployment::{Stopwatch, Tasks};
+use crate::tasks::Tasks;
 
 const MAX_BATCH: usize = 10;
 pub const LONG_POLL: Duration = Duration::from_secs(20);
+
+/// Told a function's name and how long an invocation took, which is what Lambda would bill.
+pub type Stopwatch = Arc<dyn Fn(&'static str, Duration) + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Pump {
@@ -43,6 +46,7 @@ impl Pump {
     async fn receive(&self, count: usize) -> Vec<Message> {
         let request = self.sqs.receive_message().queue_url(&self.queue_url);
         let request = request
+            .message_system_attribute_names(MessageSystemAttributeName::ApproximateReceiveCount)
             .max_number_of_messages(count as i32)
             .wait_time_seconds(LONG_POLL.as_secs() as i32);
         match request.send().await {
@@ -60,6 +64,10 @@ impl Pump {
         record.message_id = message.message_id;
         record.receipt_handle = message.receipt_handle.clone();
         record.body = message.body;
+        let attributes = message.attributes.into_iter().flatten();
+        record.attributes = attributes
+            .map(|(name, value)| (name.to_string(), value))
+            .collect();
         let mut event = SqsEvent::default();
         event.records.push(record);
         let invocation = consume_event(&*self.consumer, event, clock::now() + self.timeout);

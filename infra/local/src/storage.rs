@@ -1,12 +1,12 @@
 //! A data folder's table and bucket, with no function running.
 
 use anyhow::Result;
-use moratus_runtime::{Services, Settings};
+use moratus_store::{Services, Settings};
 use tokio_util::sync::DropGuard;
 
 use crate::DataDir;
-use crate::deployment::Tasks;
 use crate::embedded::{self, BUCKET, TABLE};
+use crate::tasks::Tasks;
 
 /// Open until it is dropped.
 pub struct Storage {

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use axum::Router;
-use moratus_core::catalogue::{
+use moratus_core::message::{BATCH_QUEUE, INTAKE_QUEUE, NOTIFY_QUEUE, TURN_QUEUE, VALIDATE_QUEUE};
+use moratus_media::Medium;
+use moratus_store::{Services, Settings};
+use moratus_tools::{
     APP_QUEUE, Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage,
     WebSearch,
 };
-use moratus_core::work::{BATCH_QUEUE, INTAKE_QUEUE, NOTIFY_QUEUE, TURN_QUEUE, VALIDATE_QUEUE};
-use moratus_media::Medium;
-use moratus_runtime::worker::Consumer;
-use moratus_runtime::{Services, Settings};
+use moratus_worker::Consumer;
 
-/// After this many deliveries a message goes to its dead-letter queue, which `sweep` reads.
+/// After this many deliveries a message goes to the dead-letter queue, which `sweep` reads.
 pub const MAX_RECEIVES: u32 = 10;
 
 pub struct Function {
@@ -32,20 +32,20 @@ pub enum Kind {
     Sweep,
 }
 
-pub const FUNCTIONS: [Function; 15] = [
+pub const FUNCTIONS: &[Function] = &[
     routes("api", 29, moratus_api::router),
     routes("stream", 900, moratus_stream::router),
     reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
-    reader(VALIDATE_QUEUE, 60, 64, moratus_validate::consumer),
-    reader(WebSearch::TOOL.queue, 60, 64, moratus_web_search::consumer),
+    reader(VALIDATE_QUEUE, 30, 64, moratus_validate::consumer),
+    reader(WebSearch::SPEC.queue, 60, 64, moratus_web_search::consumer),
     reader(
-        ReadWebpage::TOOL.queue,
+        ReadWebpage::SPEC.queue,
         120,
         32,
         moratus_read_webpage::consumer,
     ),
     reader(
-        CreateDocument::TOOL.queue,
+        CreateDocument::SPEC.queue,
         300,
         4,
         moratus_document::consumer,
@@ -94,7 +94,7 @@ const fn reader(
 
 const fn engine<M: Medium>(timeout_seconds: u64) -> Function {
     reader(
-        M::TOOL.queue,
+        M::SPEC.queue,
         timeout_seconds,
         16,
         moratus_media::consumer::<M>,

@@ -6,8 +6,8 @@ use moratus_core::ids::Owner;
 use moratus_core::limits::Limits;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
-use moratus_runtime::store::{DAY, MINUTE};
-use moratus_runtime::{Settings, clock};
+use moratus_store::{DAY, MINUTE};
+use moratus_store::{Settings, clock};
 use serde::Serialize;
 
 use crate::Admission;

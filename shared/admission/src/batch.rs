@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
-use moratus_core::batch::{Batch, ITEMS_PER_PAGE, Item, Plan, Standing, Terms};
+use moratus_batches::{Batch, BatchStarted, ITEMS_PER_PAGE, Item, Plan, Standing, Terms};
 use moratus_core::file_name::file_name;
 use moratus_core::ids::{BatchId, ChatId, Owner};
 use moratus_core::json::digest;
 use moratus_core::locale::Locale;
+use moratus_core::message::Outgoing;
 use moratus_core::problem::{Code, Detail};
-use moratus_core::work::Errand;
 use moratus_http::ApiError;
-use moratus_runtime::store::BatchStarted;
-use moratus_runtime::{clock, random};
 use moratus_sheet::{Sheet, Template};
+use moratus_store::{clock, random};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
@@ -145,17 +144,11 @@ impl Admission {
         id: &BatchId,
         request_digest: &str,
     ) -> Result<Option<Begun>, ApiError> {
-        match self
-            .services
-            .store
-            .hold_batch(id)
-            .await?
-            .map(|held| held.batch)
-        {
+        match self.batches.hold(id).await?.map(|held| held.batch) {
             None => Ok(None),
             Some(first) if first.request_digest != request_digest => Err(key_conflict()),
             Some(first) if first.deleted_at.is_some() => Err(ApiError::not_found("batch")),
-            Some(first) => Ok(Some(self.nudged(first).await)),
+            Some(first) => Ok(Some(self.announce(first).await)),
         }
     }
 
@@ -193,8 +186,8 @@ impl Admission {
         let key = bucket.put(home, json!(plan).to_string().into()).await?;
         let batch = Batch::new(id, terms, key, &sheet.items, clock::now());
         let most = self.allowance.max_active_batches;
-        match self.services.store.start_batch(&batch, most).await? {
-            BatchStarted::Yes => Ok(self.nudged(batch).await),
+        match self.batches.start(&batch, most).await? {
+            BatchStarted::Yes => Ok(self.announce(batch).await),
             BatchStarted::Taken => {
                 let first = self.first_batch(&batch.id, &batch.request_digest).await?;
                 first.ok_or_else(|| ApiError::not_found("batch"))
@@ -210,16 +203,11 @@ impl Admission {
         }
     }
 
-    /// The batch is safe in the table, so if this nudge is lost `sweep` sends another.
-    async fn nudged(&self, batch: Batch) -> Begun {
-        let errand = Errand::whole(&batch.id);
-        if let Err(error) = self
-            .services
-            .queues
-            .send_errand(&errand, Duration::ZERO)
-            .await
-        {
-            tracing::warn!(batch = %batch.id, error = format!("{error:#}"), "a nudge is left to sweep");
+    /// The batch is safe in the table, so if this message is lost `sweep` sends another.
+    async fn announce(&self, batch: Batch) -> Begun {
+        let message = Outgoing::whole_batch(&batch.id);
+        if let Err(error) = self.services.queues.send_one(message).await {
+            tracing::warn!(batch = %batch.id, error = format!("{error:#}"), "a message is left to sweep");
         }
         Begun::Batch(batch.into())
     }

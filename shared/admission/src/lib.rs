@@ -11,8 +11,9 @@ mod options;
 use std::sync::Arc;
 
 use moratus_apps::Apps;
+use moratus_batches::Batches;
 use moratus_egress::Guard;
-use moratus_runtime::{Services, Settings};
+use moratus_store::{Services, Settings};
 
 pub use allowance::Allowance;
 pub use batch::{BatchRequest, Begun, Source, key_conflict};
@@ -25,6 +26,7 @@ pub struct Admission {
     pub allowance: Allowance,
     pub offer: Arc<Offer>,
     pub apps: Apps,
+    batches: Batches,
     services: Services,
     guard: Guard,
     has_event_bus: bool,
@@ -36,6 +38,7 @@ impl Admission {
             allowance: Allowance::from_settings(settings)?,
             offer: Arc::new(Offer::from_settings(settings)?),
             apps: Apps::new(services, settings)?,
+            batches: Batches::new(services),
             services: services.clone(),
             guard: settings
                 .parsed("MORATUS_SERVICE_ALLOW")?

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use moratus_core::batch::{Item, MAX_ITEMS};
+use moratus_batches::{Item, MAX_ITEMS};
 use moratus_core::problem::Detail;
 use moratus_http::ApiError;
 use moratus_sheet::{MAX_ID_CHARS, MAX_INPUT_BYTES, Sheet};

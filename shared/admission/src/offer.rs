@@ -1,10 +1,10 @@
 //! The built-in tools that this deployment offers.
 
-use moratus_core::catalogue::{ENGINES, TOOLS, Tool};
-use moratus_runtime::Settings;
+use moratus_store::Settings;
+use moratus_tools::{ENGINES, TOOLS, ToolSpec};
 
 pub struct Offer {
-    pub tools: Vec<&'static Tool>,
+    pub tools: Vec<&'static ToolSpec>,
     /// Each engine on offer, by its tool's name.
     pub jobs_per_day: Vec<(&'static str, u64)>,
 }

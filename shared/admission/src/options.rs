@@ -2,14 +2,14 @@
 
 use std::num::NonZeroU64;
 
-use moratus_core::catalogue::{AppTool, app_of};
-use moratus_core::fact::Options;
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::limits::Limits;
 use moratus_core::locale::Locale;
+use moratus_core::options::Options;
 use moratus_core::problem::{Code, Detail};
 use moratus_http::ApiError;
-use moratus_runtime::bucket::Bucket;
+use moratus_store::bucket::Bucket;
+use moratus_tools::{AppTool, app_of};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 

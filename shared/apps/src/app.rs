@@ -6,26 +6,14 @@ use moratus_core::ids::Owner;
 use moratus_core::json::digest;
 use moratus_core::problem::Problem;
 use moratus_core::time::Time;
-use moratus_runtime::store::AppRow;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::oauth::Grant;
+use crate::fields::Approval;
+use crate::grant::Grant;
 use crate::offered::Offered;
+use crate::rows::AppRow;
 use crate::vault::{Sealed, Vault};
-
-pub const NAME_RULE: &str =
-    "must have 1 to 32 letters, digits, `-` or `_`, with no `__` and no `_` at its end";
-const MAX_TOKEN_BYTES: usize = 8192;
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Approval {
-    Always,
-    #[default]
-    Writes,
-    Never,
-}
 
 /// What is stored.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -137,9 +125,4 @@ impl App {
             ))
         })
     }
-}
-
-/// Whether it can be sent in a header.
-pub fn is_token(text: &str) -> bool {
-    (1..=MAX_TOKEN_BYTES).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
 }

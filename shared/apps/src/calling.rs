@@ -1,8 +1,8 @@
 //! One call of an app's tool.
 
-use moratus_core::catalogue::AppTool;
 use moratus_core::ids::Owner;
 use moratus_core::text::shorten;
+use moratus_tools::AppTool;
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 use serde_json::{Map, Value};
 use tokio::sync::watch;

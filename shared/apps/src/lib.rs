@@ -4,10 +4,13 @@
 
 mod app;
 mod calling;
+mod fields;
+mod grant;
 mod listing;
 mod oauth;
 mod offered;
 mod registry;
+mod rows;
 mod session;
 mod tools;
 mod transport;
@@ -19,8 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use moratus_egress::{Client, Guard};
-use moratus_runtime::store::Store;
-use moratus_runtime::{Services, Settings};
+use moratus_store::{Services, Settings};
 use quick_cache::sync::Cache;
 
 pub use oauth::{SignIn, SignInRequest};
@@ -31,6 +33,7 @@ pub use view::View;
 
 use app::App;
 use offered::Offered;
+use rows::AppRows;
 use tools::Listing;
 use vault::Vault;
 
@@ -38,7 +41,7 @@ const CACHED_LISTINGS: usize = 64;
 
 #[derive(Clone)]
 pub struct Apps {
-    store: Store,
+    rows: AppRows,
     vault: Arc<Vault>,
     offered: Arc<[Arc<Offered>]>,
     guard: Guard,
@@ -51,7 +54,7 @@ pub struct Apps {
 impl Apps {
     pub fn new(services: &Services, settings: &Settings) -> Result<Apps> {
         Ok(Apps {
-            store: services.store.clone(),
+            rows: AppRows(services.store.table.clone()),
             vault: Arc::new(Vault::from_settings(settings)?),
             offered: Offered::from_settings(settings)?.into(),
             guard: settings

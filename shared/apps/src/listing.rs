@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use moratus_core::catalogue::AppTool;
 use moratus_core::ids::Owner;
 use moratus_core::json::digest;
-use moratus_runtime::clock;
+use moratus_store::clock;
+use moratus_tools::AppTool;
 use tokio::time::{Instant, timeout};
 
 use crate::app::{App, Listed, Record};
@@ -51,7 +51,7 @@ impl Apps {
         if let Some(cached) = self.listings.get(wanted) {
             return Ok(cached);
         }
-        let Some(json) = self.store.app_tools(&app.holder, app.name()).await? else {
+        let Some(json) = self.rows.app_tools(&app.holder, app.name()).await? else {
             return Ok(Arc::default());
         };
         let listing: Arc<Listing> = Arc::new(serde_json::from_str(&json)?);

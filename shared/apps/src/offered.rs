@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use moratus_core::catalogue::is_app_name;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
+use moratus_tools::is_app_name;
 use serde::Deserialize;
 use url::Url;
 
-use crate::app::{Approval, NAME_RULE, is_token};
+use crate::fields::{Approval, NAME_RULE, is_token};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

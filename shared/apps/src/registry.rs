@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use moratus_core::catalogue::is_app_name;
 use moratus_core::ids::Owner;
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_egress::FetchError;
-use moratus_runtime::store::AppRow;
+use moratus_tools::is_app_name;
 use serde::Deserialize;
 
-use crate::app::{App, Approval, Credential, NAME_RULE, Record, is_token};
+use crate::app::{App, Credential, Record};
+use crate::fields::{Approval, NAME_RULE, is_token};
 use crate::offered::Offered;
+use crate::rows::AppRow;
 use crate::session::{CONNECT_TIME, require_confidential};
 use crate::{Apps, Trouble, View};
 
@@ -40,7 +41,7 @@ impl Apps {
         }
         let holders = (!self.offered.is_empty()).then_some(&operator);
         for holder in holders.into_iter().chain([owner]) {
-            for row in self.store.apps(holder).await? {
+            for row in self.rows.apps(holder).await? {
                 self.app_of(holder, row).map(&mut add);
             }
         }
@@ -59,7 +60,7 @@ impl Apps {
         if !is_app_name(name) {
             return Ok(None);
         }
-        Ok(match self.store.app(holder, name).await? {
+        Ok(match self.rows.app(holder, name).await? {
             Some(row) => self.app_of(holder, row),
             None => self.offer(name).map(|offer| App::unsaved(holder, offer)),
         })
@@ -93,8 +94,7 @@ impl Apps {
     /// Whether the row was still as it had been read.
     pub(crate) async fn save(&self, app: &App, tools: Option<&str>) -> Result<bool> {
         let (over, tools) = (app.version.as_deref(), tools.map(str::to_owned));
-        let store = &self.store;
-        store
+        self.rows
             .save_app(&app.holder, app.name(), over, &app.record, tools)
             .await
     }
@@ -114,7 +114,7 @@ impl Apps {
 
     async fn write(&self, owner: &Owner, name: &str, wish: &Wish) -> Result<Result<(), Trouble>> {
         for _ in 0..MAX_RACES {
-            let rows = self.store.apps(owner).await?;
+            let rows = self.rows.apps(owner).await?;
             match self.wished(owner, name, wish, rows) {
                 Ok(app) if self.save(&app, None).await? => return Ok(Ok(())),
                 Ok(_) => {}
@@ -183,8 +183,8 @@ impl Apps {
     }
 
     pub async fn remove(&self, owner: &Owner, name: &str) -> Result<(), Trouble> {
-        if is_app_name(name) && self.store.app::<Record>(owner, name).await?.is_some() {
-            return Ok(self.store.delete_app(owner, name).await?);
+        if is_app_name(name) && self.rows.app::<Record>(owner, name).await?.is_some() {
+            return Ok(self.rows.delete_app(owner, name).await?);
         }
         Err(match self.offer(name) {
             Some(_) => Trouble::refused(
@@ -196,8 +196,8 @@ impl Apps {
     }
 
     pub async fn remove_all(&self, owner: &Owner) -> Result<()> {
-        for row in self.store.apps::<Record>(owner).await? {
-            self.store.delete_app(owner, &row.app.name).await?;
+        for row in self.rows.apps::<Record>(owner).await? {
+            self.rows.delete_app(owner, &row.app.name).await?;
         }
         Ok(())
     }

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use moratus_core::catalogue::AppTool;
 use moratus_core::text::shorten;
+use moratus_tools::AppTool;
 use rmcp::model::Tool;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::app::{App, Approval};
+use crate::app::App;
+use crate::fields::Approval;
 
 /// A row of the table holds 400 KB.
 const MAX_LIST_BYTES: usize = 300_000;

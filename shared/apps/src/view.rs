@@ -8,7 +8,8 @@ use moratus_core::ids::Owner;
 use moratus_core::problem::{Code, Problem};
 use serde::Serialize;
 
-use crate::app::{App, Approval, Credential};
+use crate::app::{App, Credential};
+use crate::fields::Approval;
 use crate::listing::is_due;
 use crate::registry::no_such_app;
 use crate::tools::Skipped;

@@ -96,6 +96,24 @@ pub struct Row {
     pub error: Option<Problem>,
 }
 
+impl Row {
+    pub(crate) fn new(call_id: &str, name: &str, state: RowState) -> Row {
+        Row {
+            call_id: call_id.to_owned(),
+            name: name.to_owned(),
+            state,
+            label: String::new(),
+            detail: String::new(),
+            progress: None,
+            arguments: None,
+            expires_at: None,
+            files: None,
+            warnings: None,
+            error: None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RowState {

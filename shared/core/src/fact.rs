@@ -1,14 +1,12 @@
 //! What the log stores. A change to these types is a change to the stored format.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::catalogue::Retry;
 use crate::event::Event;
-use crate::ids::BatchId;
-use crate::limits::{Limits, StopReason, Usage};
-use crate::locale::Locale;
-use crate::output::{Source, StoredText};
+use crate::limits::{StopReason, Usage};
+use crate::options::Options;
+use crate::output::{Body, Source, StoredText};
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::work::Work;
@@ -50,7 +48,7 @@ pub enum Fact {
         ticket: Option<Value>,
         until: Time,
     },
-    /// The whole deployment was down, so every claim is void through no fault of its work.
+    /// The whole deployment was down. Every claim is void, and none counts as a failure.
     Resumed,
     /// The next model step is the last.
     LimitReached(StopReason),
@@ -65,8 +63,8 @@ pub enum Fact {
         #[serde(skip_serializing_if = "Option::is_none")]
         opaque: Option<Opaque>,
     },
-    /// The private side of the `tool_call` event before it.
-    Called(Request),
+    /// What the `tool_call` event before it does not show.
+    Called(CallDetails),
     Passed {
         call_id: String,
         permit: Permit,
@@ -80,13 +78,16 @@ pub enum Fact {
         call_id: String,
         answer: Answer,
     },
-    /// The private side of the `tool_result` event after it.
-    Kept {
+    /// Where the large parts of the `tool_result` event after it are.
+    #[serde(rename = "kept")]
+    ResultStored {
         call_id: String,
-        kept: Kept,
+        #[serde(rename = "kept")]
+        stored: StoredResult,
     },
     /// Sources of the chat's earlier runs that this one finds, reads or cites again.
-    Recalled(Vec<Source>),
+    #[serde(rename = "recalled")]
+    SourcesImported(Vec<Source>),
     Cited(Vec<u32>),
     /// The result that passed the run's `output_schema`.
     Output(Value),
@@ -100,58 +101,26 @@ pub enum Answer {
     Expired,
 }
 
-/// What is fixed when a run starts.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Options {
-    pub locale: Locale,
-    pub instructions: Option<String>,
-    pub tools: Vec<String>,
-    /// A list with the [`AppTool`](crate::catalogue::AppTool) of each of `tools` that is an app's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub app_tools: Option<Body>,
-    pub limits: Limits,
-    pub metadata: Map<String, Value>,
-    /// How many sources the chat's earlier runs numbered.
-    pub earlier_sources: u32,
-    /// As the caller gave it, but that every property may be null.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_schema: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub webhook_url: Option<String>,
-    /// Whether its end and its waits are told, by webhook or as events.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_announced: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub batch: Option<Member>,
-}
-
-/// Which item of which batch a run is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Member {
-    pub id: BatchId,
-    pub slot: u32,
-}
-
 /// What the model is shown of a long chat. It holds for later runs too, until there is another.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Compaction {
-    pub from: Place,
+    pub from: ChatPosition,
     /// Stands in for all that `from` does not keep.
     pub summary: Option<Body>,
     pub window: Option<Window>,
 }
 
-/// A place in a chat. Step 0 is the run's question.
+/// Step 0 is the run's question.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
+pub struct ChatPosition {
     pub run: u32,
     pub step: usize,
 }
 
-impl Place {
+impl ChatPosition {
     /// A view that starts in the middle of a run keeps that run's question too.
-    pub fn keeps(self, part: Place) -> bool {
-        part >= self || part == Place { step: 0, ..self }
+    pub fn keeps(self, part: ChatPosition) -> bool {
+        part >= self || part == ChatPosition { step: 0, ..self }
     }
 }
 
@@ -160,14 +129,6 @@ impl Place {
 pub struct Window {
     pub model: String,
     pub bytes: usize,
-}
-
-/// A value that only some readers need: small ones stay in the log, large ones are in the bucket.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Body {
-    Inline(Value),
-    Stored(String),
 }
 
 /// A provider's reasoning or signature, which it wants back unchanged.
@@ -180,7 +141,7 @@ pub struct Opaque {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Request {
+pub struct CallDetails {
     /// The model's own id for the call, which may be empty or repeated.
     pub model_id: String,
     /// Equal for calls with the same name and arguments.
@@ -195,7 +156,7 @@ pub struct Request {
     pub opaque: Option<Opaque>,
 }
 
-/// The gate's leave to run a call.
+/// The record that a call has passed the gate, and how it is to be run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Permit {
     pub queue: String,
@@ -208,8 +169,22 @@ pub struct Permit {
     pub excluded: Vec<(usize, Problem)>,
 }
 
+/// What happens to a call whose outcome was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Retry {
+    /// It has no outside effect and no price worth guarding, so it is run again.
+    Redo,
+    /// It may have had its effect, so it ends as `outcome_unknown`.
+    Never,
+    /// It is a paid job that outlasts any function. As `Never` until the provider's ticket is
+    /// logged; from then on the same job is followed, and its wait is not the run's time.
+    Follow,
+}
+
+/// The parts of a result that are in the bucket.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Kept {
+pub struct StoredResult {
     /// The key of a JSON list with the `text` of each page that was read, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub texts: Option<String>,
@@ -224,10 +199,11 @@ pub struct Kept {
     pub files: Vec<StoredFile>,
 }
 
-/// Keys in the bucket. Only a document has a preview and a draft.
+/// Keys in the bucket. Only a document has a preview, and the source that it was written from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredFile {
     pub key: String,
     pub preview: Option<String>,
-    pub draft: Option<String>,
+    #[serde(rename = "draft")]
+    pub source: Option<String>,
 }

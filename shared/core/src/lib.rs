@@ -1,12 +1,9 @@
 //! What a run is and what may happen to it next.
 //!
-//! This crate does no I/O and has no clock, so any schedule of messages and crashes can be
-//! replayed against it. The host passes in the time and stores the entries that come back.
+//! This crate does no I/O, has no clock and knows no tool, so any schedule of messages and crashes
+//! can be replayed against it. The caller passes in the time and stores the entries that come back.
 
-pub mod batch;
-pub mod catalogue;
 pub mod decide;
-pub mod draft;
 pub mod event;
 pub mod fact;
 pub mod file_name;
@@ -14,11 +11,13 @@ pub mod ids;
 pub mod json;
 pub mod limits;
 pub mod locale;
+pub mod message;
+pub mod next;
 pub mod notice;
+pub mod options;
 pub mod output;
 pub mod problem;
 pub mod run;
 pub mod text;
 pub mod time;
-pub mod timeline;
 pub mod work;

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::problem::Problem;
 
-/// A tool's own fields in its `tool_result`. Each tool fills those that it has.
+/// A `tool_result`'s fields. The loop numbers the sources and files; anything else that a tool has
+/// to say goes in `content` or `structured_content`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -157,6 +158,14 @@ pub struct Source {
     pub snippets: Vec<String>,
     /// Its whole text, as last read.
     pub text: Option<StoredText>,
+}
+
+/// A value that only some readers need: small ones stay in the log, large ones are in the bucket.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Body {
+    Inline(Value),
+    Stored(String),
 }
 
 /// One text of a JSON list in the bucket.

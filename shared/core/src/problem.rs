@@ -66,7 +66,7 @@ pub enum Code {
     /// Request: The app, or its sign-in service, could not be used to sign in; the message says why
     SignInFailed,
     /// Request: The body is over 4 MB
-    /// Gate: The arguments of a call that needs approval, or of a result, are over 256 KB
+    /// Gate: The arguments of a call that needs approval, or of a result, are over 256 KB; or a step has over 256 calls
     /// Call: A page, a document, a generated file or an app's reply is past a limit, which the message names
     TooLarge,
     /// Request: Too many writes, active runs or active batches; see `Retry-After`

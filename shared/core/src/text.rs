@@ -39,8 +39,9 @@ pub fn whole_words(text: &str, bytes: usize) -> &str {
     }
     let no_digit_before = |before: &str| !before.chars().rev().take(3).any(char::is_numeric);
     let after_space = |before: &str| before.ends_with([' ', '\t', '\n']) && !before.ends_with("× ");
+    type IsPlace<'a> = &'a dyn Fn(&str, &str) -> bool;
     // Best first. Chinese has no spaces, and a list of figures has no words.
-    let places: [&dyn Fn(&str, &str) -> bool; 5] = [
+    let places: [IsPlace; 5] = [
         &|before, _| {
             before.is_empty()
                 || before.ends_with('\n')

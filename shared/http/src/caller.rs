@@ -7,8 +7,8 @@ use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
-use moratus_runtime::store::Store;
-use moratus_runtime::{Services, Settings};
+use moratus_store::Store;
+use moratus_store::{Services, Settings};
 
 use crate::ApiError;
 use crate::oidc::Oidc;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use moratus_core::ids::{Owner, RunId};
 use moratus_core::run::Run;
-use moratus_runtime::store::Store;
+use moratus_store::Store;
 
 use crate::ApiError;
 

@@ -1,4 +1,4 @@
-//! The cases in `dialect.json`, which `checks/page/test_dialect.py` runs on the chat page too.
+//! The cases in `dialect.json`, which `tests/checks/page/test_dialect.py` runs on the chat page too.
 //!
 //! Each is Markdown and an outline of what is shown, where sources 1 to 3 exist. In an outline a
 //! block is a line, `{1}` is a citation, `⏎` a line break and `<address|text>` a link.

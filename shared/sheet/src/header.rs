@@ -55,7 +55,7 @@ pub fn table(mut rows: Vec<Row>, wanted: &[&str]) -> Result<Table, String> {
     if let Some(flaw) = header.flaw {
         return Err(format!("Row {}: {flaw}", header.number));
     }
-    if found.is_none() && wanted == [crate::items::INPUT] && filled(&header) == 1 {
+    if found.is_none() && wanted == [crate::item::INPUT] && filled(&header) == 1 {
         check_lone_name(&header, &body)?;
     }
     // Exports that were joined repeat it.

@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
-use moratus_core::batch::{Item, MAX_ITEMS};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::text::shorten;
 
 use crate::header::folded;
+use crate::item::{INPUT, Item, MAX_ITEMS};
 use crate::template::{Part, Template};
 use crate::{MAX_TEXT_BYTES, Row, Sheet, Table, too_many, too_much_text};
 
-pub const INPUT: &str = "input";
 const ID: &str = "id";
 pub const MAX_ID_CHARS: usize = 200;
 pub const MAX_INPUT_BYTES: usize = 1 << 20;

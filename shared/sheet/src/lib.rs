@@ -3,15 +3,16 @@
 
 mod delimited;
 mod header;
+mod item;
 mod items;
 mod lines;
 mod template;
 mod workbook;
 
-use moratus_core::batch::{Item, MAX_ITEMS};
 use moratus_core::locale::Locale;
 
 pub use delimited::Rows;
+pub use item::{Item, MAX_ITEMS};
 pub use items::{MAX_ID_CHARS, MAX_INPUT_BYTES};
 pub use template::Template;
 pub use workbook::{digits, moment};
@@ -52,7 +53,7 @@ pub fn read(
     locale: Locale,
 ) -> Result<Sheet, String> {
     let text = |bytes| text(bytes, locale);
-    let wanted = template.map_or_else(|| vec![items::INPUT], Template::columns);
+    let wanted = template.map_or_else(|| vec![item::INPUT], Template::columns);
     let extension = file_name
         .rsplit_once('.')
         .map_or("", |(_, extension)| extension);

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::header::folded;
-use crate::items::INPUT;
+use crate::item::INPUT;
 use crate::{MAX_COLUMNS, Row, Table, bounded, too_wide};
 
 fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use moratus_runtime::clock;
+use moratus_store::clock;
 use moratus_tests::client::{list, outcomes, texts};
 use moratus_tests::model::{call, say};
 

@@ -6,6 +6,7 @@ use futures::{StreamExt, stream};
 use moratus_tests::apps::Mishap;
 use moratus_tests::aws::Fault;
 use moratus_tests::client::{eventually, outcomes, try_send};
+use moratus_tests::matrix::{is_full, named, sample};
 
 use super::*;
 
@@ -17,7 +18,7 @@ const FAULTS: [Fault; 3] = [Fault::CrashBefore, Fault::CrashAfter, Fault::ReplyL
 async fn play(nth: usize, fault: Option<Fault>) -> (String, usize, usize) {
     let app = MockApp::start(Revision::Handshake, Access::Token).await;
     let setup = match fault {
-        None => allowing(&app),
+        None => allowing(&app).set("MORATUS_LEASE_SECONDS", "25"),
         Some(_) => allowing(&app).short_lease(),
     };
     let world = connect(setup, &app).await;
@@ -71,20 +72,20 @@ async fn play(nth: usize, fault: Option<Fault>) -> (String, usize, usize) {
 async fn the_app_acts_at_most_once_wherever_the_crash() {
     let (.., calls) = play(0, None).await;
     let cases = (0..calls).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
-    let played = stream::iter(cases).map(|(nth, fault)| tokio::spawn(play(nth, fault)));
-    let endings = played.buffer_unordered(CASES_AT_ONCE).map(|played| {
-        let (outcome, acted, _) = played.unwrap();
-        format!("{outcome} after {acted}")
-    });
+    let played = stream::iter(sample(cases, 10))
+        .map(|(nth, fault)| named(format!("{fault:?} at call {nth}"), play(nth, fault)));
+    let endings = played
+        .buffer_unordered(CASES_AT_ONCE)
+        .map(|(outcome, acted, _)| format!("{outcome} after {acted}"));
     let expected = [
         "done after 1",
         "outcome_unknown after 0",
         "outcome_unknown after 1",
     ];
-    assert_eq!(
-        endings.collect::<BTreeSet<_>>().await,
-        expected.map(String::from).into()
-    );
+    let endings = endings.collect::<BTreeSet<_>>().await;
+    if is_full() {
+        assert_eq!(endings, expected.map(String::from).into());
+    }
     println!("{calls} calls, each broken in {} ways", FAULTS.len());
 }
 

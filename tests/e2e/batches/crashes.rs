@@ -1,8 +1,12 @@
 //! A batch, with each AWS call of `batch` and `notify` broken in turn, and with every message doubled.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use futures::{StreamExt, stream};
 use moratus_tests::aws::Fault;
 use moratus_tests::listener::Listener;
+use moratus_tests::matrix::{named, sample};
 
 use super::*;
 
@@ -31,8 +35,8 @@ async fn assert_whole(world: &World, batch: &Value, count: usize, case: &str) {
     );
 }
 
-/// Gives how many calls were made.
-async fn play(nth: usize, fault: Option<Fault>) -> usize {
+/// Gives how many calls were made, and whether the fault was injected.
+async fn play(nth: usize, fault: Option<Fault>) -> (usize, bool) {
     let listener = Listener::start(&[]).await;
     let setup = if fault.is_some() {
         setup().short_lease()
@@ -48,10 +52,13 @@ async fn play(nth: usize, fault: Option<Fault>) -> usize {
         .start(echo)
         .await;
     let is_counted = |function| ["batch", "notify"].contains(&function);
-    let mut seen = 0..;
-    world
-        .aws
-        .plan(move |call| fault.filter(|_| is_counted(call.function) && seen.next() == Some(nth)));
+    let (mut seen, injected) = (0.., Arc::new(AtomicBool::new(false)));
+    let flag = injected.clone();
+    world.aws.plan(move |call| {
+        let fault = fault.filter(|_| is_counted(call.function) && seen.next() == Some(nth));
+        flag.fetch_or(fault.is_some(), Ordering::SeqCst);
+        fault
+    });
     let batch = world
         .batch(json!({"items": numbered(2), "concurrency": 1, "webhook_url": listener.url()}))
         .await;
@@ -63,17 +70,22 @@ async fn play(nth: usize, fault: Option<Fault>) -> usize {
         .iter()
         .filter(|call| is_counted(call.function))
         .count();
-    world.start_batch(json!({"items": numbered(1)})).await;
-    calls
+    // The owner's count of batches is free again. This also reaches the last calls of the first.
+    world.batch(json!({"items": numbered(1)})).await;
+    (calls, injected.load(Ordering::SeqCst))
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_item_is_counted_once_and_the_end_is_told_wherever_the_crash() {
-    let calls = play(0, None).await;
+    let (calls, _) = play(0, None).await;
+    assert!(calls > 20);
     let cases = (0..calls).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
-    let played = stream::iter(cases).map(|(nth, fault)| play(nth, fault));
-    let played = played.buffer_unordered(CASES_AT_ONCE).count().await;
-    assert!(played > 40);
+    let played = stream::iter(sample(cases, 8)).map(|(nth, fault)| {
+        named(format!("{fault:?} at call {nth}"), async move {
+            assert!(play(nth, fault).await.1, "the fault was never injected");
+        })
+    });
+    played.buffer_unordered(CASES_AT_ONCE).count().await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

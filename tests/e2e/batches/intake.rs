@@ -1,10 +1,10 @@
 //! The inbox, the intake queue and events.
 
-use moratus_runtime::clock;
-use moratus_runtime::queues::setting_for;
-use moratus_runtime::worker::{Consumer, Delivery};
+use moratus_store::clock;
+use moratus_store::queues::setting_for;
 use moratus_tests::apps::{Access, MockApp, Revision};
 use moratus_tests::aws::Fault;
+use moratus_worker::{Consumer, Delivery};
 
 use super::*;
 
@@ -202,6 +202,7 @@ async fn a_bad_request_leaves_its_error_in_the_outbox() {
         id: "m1".into(),
         body: json!({"owner": "first"}).to_string(),
         receipt: String::new(),
+        is_redelivery: false,
         deadline: clock::now(),
     };
     world.sweep().consume(dead).await.unwrap();

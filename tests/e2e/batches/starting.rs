@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::future::join_all;
-use moratus_runtime::clock;
-use moratus_runtime::store::DAY;
+use moratus_store::DAY;
+use moratus_store::clock;
 use moratus_tests::apps::{Access, MockApp, Revision};
 use moratus_tests::client::{outcomes, path};
 use moratus_tests::model::{refuse, say};

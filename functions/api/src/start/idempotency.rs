@@ -8,8 +8,8 @@ use moratus_core::ids::{Owner, RunId};
 use moratus_core::json::digest;
 use moratus_core::run::Run;
 use moratus_http::{ApiError, visible_run};
-use moratus_runtime::clock;
-use moratus_runtime::store::{Receipt, Store};
+use moratus_store::clock;
+use moratus_store::{Receipt, Store};
 use serde_json::{Map, Value, json};
 
 const MAX_KEY_BYTES: usize = 255;

@@ -13,17 +13,19 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use moratus_admission::{Setting, key_conflict};
 use moratus_core::decide::{self, Prompt};
-use moratus_core::fact::{Options, Request};
-use moratus_core::ids::{Owner, RunId};
+use moratus_core::fact::CallDetails;
+use moratus_core::ids::Owner;
+use moratus_core::options::Options;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
 use moratus_core::text::one_line;
 use moratus_http::{ApiError, Caller, visible_run};
-use moratus_runtime::store::{NewRun, Started};
-use moratus_runtime::{clock, random};
+use moratus_store::{NewRun, Started};
+use moratus_store::{clock, random};
 use serde_json::{Map, Value};
 
 use crate::language::preferred_locale;
+use crate::run_view::run_view;
 use crate::{Api, body, poll};
 use idempotency::Idempotency;
 use request::RunRequest;
@@ -50,20 +52,12 @@ pub async fn start(
             .ok_or(refusal)?,
         (started, _) => started?,
     };
-    // The run is safe in the log, so if this nudge is lost `sweep` sends another.
-    let unclaimed = run
-        .pending()
-        .into_iter()
-        .filter(|work| run.attempts(work).claims == 0);
-    let nudges = unclaimed.map(|work| run.reminder(work)).collect();
-    if let Err(error) = api.services.queues.send(nudges).await {
-        tracing::warn!(run = %run.id, error = format!("{error:#}"), "a first nudge was not sent");
-    }
+    api.services.announce_change(&run).await;
     let headers = [
         (LOCATION, format!("runs/{}", run.id)),
         (ETAG, poll::etag(run.cursor())),
     ];
-    Ok((StatusCode::ACCEPTED, headers, Json(run.view())).into_response())
+    Ok((StatusCode::ACCEPTED, headers, Json(run_view(&run))).into_response())
 }
 
 impl Api {
@@ -82,16 +76,20 @@ impl Api {
         };
         let admitted = self.admission.options(owner, json, setting).await?;
         self.admission.ensure_tokens_left(owner).await?;
-        let (id, earlier_sources) = match &request.conversation_id {
-            Some(chat) => self.go_on(owner, chat).await?,
-            None => (random::chat_id(owner).run(1), 0),
+        let parent = match &request.conversation_id {
+            Some(chat) => Some(self.latest_run(owner, chat).await?),
+            None => None,
+        };
+        let id = match &parent {
+            Some(parent) => parent.id.chat.run(parent.id.number + 1),
+            None => random::chat_id(owner).run(1),
         };
         let (title, prompt) = match (request.tool_call, request.input.unwrap_or_default()) {
             (None, input) => (one_line(&input, TITLE_CHARS), Prompt::Input(input)),
             (Some(call), _) => {
                 let (bucket, arguments) = (&self.services.bucket, call.arguments.into());
                 let call = bucket
-                    .new_call(&id.chat, &call.name, arguments, Request::default())
+                    .new_call(&id.chat, &call.name, arguments, CallDetails::default())
                     .await?;
                 (
                     one_line(&call.name, TITLE_CHARS),
@@ -99,10 +97,10 @@ impl Api {
                 )
             }
         };
-        let options = Options {
-            earlier_sources,
-            ..admitted.kept_in(&self.services.bucket, &id.chat).await?
-        };
+        let mut options = admitted.kept_in(&self.services.bucket, &id.chat).await?;
+        if let Some(parent) = &parent {
+            options = self.going_on_from(parent, options).await?;
+        }
         let new = NewRun {
             receipt: idempotency.map(|key| key.receipt(&id)),
             opening: decide::open(id, options, &prompt, clock::now()),
@@ -123,16 +121,23 @@ impl Api {
         }
     }
 
-    /// The id of the chat's next run, and how many sources come before it.
-    async fn go_on(&self, owner: &Owner, chat: &str) -> Result<(RunId, u32), ApiError> {
-        let store = &self.services.store;
+    async fn latest_run(&self, owner: &Owner, chat: &str) -> Result<Arc<Run>, ApiError> {
         let chat = self.chat(owner, chat).await?;
-        let previous = visible_run(store, &chat.latest()).await?;
-        if !previous.is_finished() {
-            return Err(busy());
-        }
-        store.index_sources(&previous).await?;
-        Ok((chat.id.run(chat.latest_run + 1), previous.source_count()))
+        let latest = visible_run(&self.services.store, &chat.latest()).await?;
+        latest.is_finished().then_some(latest).ok_or_else(busy)
+    }
+
+    /// Leaves what the new run's steps will read in place of the parent's log.
+    async fn going_on_from(&self, parent: &Run, options: Options) -> anyhow::Result<Options> {
+        let store = &self.services.store;
+        let (source_index, ()) =
+            tokio::try_join!(store.source_index_after(parent), store.write_digest(parent))?;
+        Ok(Options {
+            parent: Some(parent.id.number),
+            earlier_sources: parent.source_count(),
+            source_index,
+            ..options
+        })
     }
 }
 

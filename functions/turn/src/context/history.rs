@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
-use moratus_core::catalogue::legal_name;
-use moratus_core::fact::{Compaction, Place};
+use moratus_core::fact::{ChatPosition, Compaction};
 use moratus_core::output::Output;
 use moratus_core::run::{Call, Run, Step};
-use moratus_runtime::Services;
-use moratus_runtime::bucket::Bucket;
+use moratus_store::Services;
+use moratus_store::bucket::Bucket;
+use moratus_tools::legal_name;
 
 use super::{notices, results};
 use crate::message::{Exchange, Message, Replay};
@@ -22,7 +22,7 @@ const RUNS_AT_ONCE: usize = 8;
 
 /// A question, or one step with its calls and their results.
 pub struct Part {
-    pub place: Place,
+    pub position: ChatPosition,
     pub messages: Vec<Message>,
     step: Option<Arc<Step>>,
 }
@@ -39,12 +39,12 @@ impl Part {
     }
 
     fn of(run: &Run, step: usize, messages: Vec<Message>) -> Part {
-        let place = Place {
+        let position = ChatPosition {
             run: run.id.number,
             step,
         };
         Part {
-            place,
+            position,
             messages,
             step: None,
         }
@@ -57,15 +57,14 @@ pub async fn runs_in_view(
     run: &Arc<Run>,
 ) -> Result<(Compaction, Vec<Arc<Run>>)> {
     let (mut latest, mut runs) = (run.compaction.clone(), vec![run.clone()]);
-    for id in run.id.earlier().take(MAX_EARLIER_RUNS) {
-        if latest
-            .as_ref()
-            .is_some_and(|latest| id.number < latest.from.run)
-        {
+    let mut parent = run.parent();
+    while let Some(id) = parent.filter(|_| runs.len() <= MAX_EARLIER_RUNS) {
+        if latest.as_ref().is_some_and(|it| id.number < it.from.run) {
             break;
         }
-        let earlier = services.store.load_earlier(&id).await?;
+        let earlier = services.store.digest(&id).await?;
         latest = latest.or_else(|| earlier.compaction.clone());
+        parent = earlier.parent();
         runs.push(earlier);
     }
     runs.reverse();
@@ -74,7 +73,7 @@ pub async fn runs_in_view(
 
 pub struct Reader<'a> {
     pub bucket: &'a Bucket,
-    pub from: Place,
+    pub from: ChatPosition,
     /// What the results of one step may take together.
     pub result_bytes: usize,
 }
@@ -93,21 +92,21 @@ impl Reader<'_> {
         let mut parts = vec![Part::of(run, 0, vec![question])];
         let steps = (1..).zip(&run.steps);
         let steps = steps.filter(|(step, _)| {
-            self.from.keeps(Place {
+            self.from.keeps(ChatPosition {
                 run: run.id.number,
                 step: *step,
             })
         });
         parts.extend(try_join_all(steps.map(|(number, step)| self.step(run, number, step))).await?);
-        // What the user saw of a step that was stopped.
-        if let Some(message) = run.speaking.as_ref().filter(|_| run.is_finished()) {
-            let (text, opaque) = (message.text.clone(), Replay::default());
-            let said = Message::Assistant {
-                text,
+        if let Some(notice) = notices::after_run(run) {
+            // What the user saw of the step that did not end.
+            let said = run.speaking.as_ref().map(|message| Message::Assistant {
+                text: message.text.clone(),
                 calls: Vec::new(),
-                opaque,
-            };
-            parts.push(Part::of(run, run.steps.len() + 1, vec![said]));
+                opaque: Replay::default(),
+            });
+            let messages = said.into_iter().chain([notice]).collect();
+            parts.push(Part::of(run, run.steps.len() + 1, messages));
         }
         Ok(parts)
     }
@@ -139,18 +138,18 @@ impl Reader<'_> {
             .as_ref()
             .and_then(|permit| permit.mended.as_ref())
         {
-            Some(body) if call.kept.texts.is_some() => Some(bucket.open(body).await?),
+            Some(body) if call.stored.texts.is_some() => Some(bucket.open(body).await?),
             _ => None,
         };
         let result = result.unwrap_or_default();
         Ok(Exchange {
-            id: call.request.model_id.clone(),
+            id: call.details.model_id.clone(),
             name: legal_name(&call.name),
             failed: result.error.is_some(),
             result: results::for_model(result, mended.as_ref().unwrap_or(&arguments), budget)
                 .into(),
             arguments,
-            opaque: (&call.request.opaque).into(),
+            opaque: (&call.details.opaque).into(),
             call_id: call.id.clone(),
         })
     }

@@ -3,6 +3,7 @@
 
 mod history;
 mod notices;
+mod opening;
 mod results;
 mod summary;
 mod transcript;
@@ -11,11 +12,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use moratus_core::decide::Report;
-use moratus_core::fact::{Compaction, Place, Window};
+use moratus_core::fact::{ChatPosition, Compaction, Window};
 use moratus_core::limits::{BYTES_PER_TOKEN, Usage};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
-use moratus_runtime::worker::{Attempt, Setback};
+use moratus_worker::{Attempt, WorkError};
 
 use crate::prompt::Prompt;
 use crate::provider::Model;
@@ -54,7 +55,7 @@ impl<'a> Context<'a> {
             None => None,
         };
         Ok(Context {
-            opening: Prompt::opening(run, bucket.app_tools(run).await?, model),
+            opening: opening::opening(run, attempt.app_tools().await?, model),
             parts: reader.parts(&runs).await?,
             attempt,
             model,
@@ -65,7 +66,7 @@ impl<'a> Context<'a> {
     }
 
     /// Compacts first if the chat has outgrown its room.
-    pub async fn prompt(&mut self) -> Result<Prompt, Setback> {
+    pub async fn prompt(&mut self) -> Result<Prompt, WorkError> {
         if let Some(from) = self.cut() {
             self.summarise(from).await?;
         }
@@ -78,13 +79,18 @@ impl<'a> Context<'a> {
         Ok(self
             .opening
             .clone()
-            .with(messages, self.model, bucket)
+            .with(
+                messages,
+                &self.model.name,
+                self.model.provider.rules(),
+                bucket,
+            )
             .await?)
     }
 
     /// For a chat that the model refused as too long: its real window is smaller than was set.
     /// False when only the question is left, which no compaction would shorten.
-    pub async fn narrow(&mut self) -> Result<bool, Setback> {
+    pub async fn narrow(&mut self) -> Result<bool, WorkError> {
         if self.parts.len() == 1 {
             return Ok(false);
         }
@@ -117,45 +123,45 @@ impl<'a> Context<'a> {
     }
 
     /// Where the view should start, if it must move. The run's question always stays.
-    fn cut(&self) -> Option<Place> {
+    fn cut(&self) -> Option<ChatPosition> {
         let (run, room) = (self.attempt.run.id.number, self.room());
-        let oldest = self.parts.first()?.place.run;
+        let oldest = self.parts.first()?.position.run;
         if self.history_bytes() <= room && run - oldest < MAX_RUNS_IN_VIEW {
             return None;
         }
-        let sizes = Vec::from_iter(self.parts.iter().map(|part| (part.place, part.bytes())));
-        let kept_bytes = |from: Place| -> usize {
+        let sizes = Vec::from_iter(self.parts.iter().map(|part| (part.position, part.bytes())));
+        let kept_bytes = |from: ChatPosition| -> usize {
             sizes
                 .iter()
-                .filter(|(place, _)| from.keeps(*place))
+                .filter(|(position, _)| from.keeps(*position))
                 .map(|(_, bytes)| bytes)
                 .sum()
         };
-        let latest = self.parts.last()?.place;
-        let past_end = Place {
+        let latest = self.parts.last()?.position;
+        let past_end = ChatPosition {
             step: latest.step + 1,
             ..latest
         };
         let question = kept_bytes(past_end);
         // The model has not seen the latest results yet, so they may take more of the room.
-        let fits = |from: &Place| match *from == latest {
+        let fits = |from: &ChatPosition| match *from == latest {
             true => kept_bytes(*from) <= room.max(question + self.window_bytes / 3),
             false => kept_bytes(*from) <= room / 3 && run - from.run <= RUNS_KEPT,
         };
         let from = sizes
             .iter()
-            .map(|(place, _)| *place)
+            .map(|(position, _)| *position)
             .find(fits)
             .unwrap_or(past_end);
         sizes
             .iter()
-            .any(|(place, _)| !from.keeps(*place))
+            .any(|(position, _)| !from.keeps(*position))
             .then_some(from)
     }
 
-    async fn summarise(&mut self, from: Place) -> Result<(), Setback> {
+    async fn summarise(&mut self, from: ChatPosition) -> Result<(), WorkError> {
         // A question that stays is shown too, since it says what its steps were for.
-        let older = Vec::from_iter(self.parts.iter().filter(|part| part.place < from));
+        let older = Vec::from_iter(self.parts.iter().filter(|part| part.position < from));
         let (summary, usage) = Summary::write(
             self.model,
             self.summary.as_ref(),
@@ -177,7 +183,7 @@ impl<'a> Context<'a> {
         .await
     }
 
-    async fn record(&mut self, compaction: Compaction, usage: Usage) -> Result<(), Setback> {
+    async fn record(&mut self, compaction: Compaction, usage: Usage) -> Result<(), WorkError> {
         let run = self
             .attempt
             .report(Report::Compacted(compaction.clone(), usage))

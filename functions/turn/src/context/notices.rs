@@ -1,6 +1,7 @@
 //! What the model is told between steps. The same place always gets the same words, so that the
 //! history only grows.
 
+use moratus_core::event::Status;
 use moratus_core::limits::StopReason;
 use moratus_core::run::Run;
 
@@ -11,6 +12,21 @@ const LIMIT_WITH_RESULT: &str = "(This run has reached a limit. Answer now with 
 const RESULT_OWED: &str = "(Now call submit_result, with null for whatever you could not find.)";
 const RESULT_TAKEN: &str =
     "(The result is recorded. Call no more tools. Give your final answer now.)";
+const STOPPED: &str =
+    "(The user stopped the request above. Do not carry it out unless they ask again.)";
+const FAILED: &str = "(The request above failed before it was answered. Do not carry it out unless the user asks again.)";
+
+/// For a run that left its question unanswered, which a model would take to be still open.
+pub fn after_run(run: &Run) -> Option<Message> {
+    let text = match run.status() {
+        // A direct call's own result says how it ended.
+        _ if run.input().is_none() => return None,
+        Status::Cancelled => STOPPED,
+        Status::Failed => FAILED,
+        Status::Running | Status::Waiting | Status::Completed => return None,
+    };
+    Some(Message::User(text.to_owned()))
+}
 
 /// For the step that follows `earlier` others, under `limit`.
 pub fn before_step(run: &Run, earlier: usize, limit: Option<StopReason>) -> Option<Message> {

@@ -1,8 +1,8 @@
 //! A tool's result as the model reads it: JSON, in which outside text cannot pose as anything else.
 
-use moratus_core::catalogue::ReadWebpage;
 use moratus_core::output::{Block, Output, ReadPage};
 use moratus_core::text::{first_chars, is_row, whole_lines, whole_words};
+use moratus_tools::ReadWebpage;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -79,7 +79,7 @@ impl Summary {
         {
             Ok(completion) => (
                 completion.text.trim().to_owned(),
-                prompt.usage_of(&completion),
+                completion.usage_for(&prompt),
             ),
             Err(Failure::Final(problem)) if problem.code == Code::ContentFiltered => {
                 Default::default()

@@ -10,7 +10,7 @@ use moratus_core::limits::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Completion, MAX_CALLS, RawCall, errors};
+use super::{Completion, MAX_STREAMED_CALLS, RawCall, errors};
 use crate::message::{Exchange, Message};
 
 pub enum Block {
@@ -111,7 +111,7 @@ impl Blocks {
                 Block::Text { .. } | Block::Own(_) => {}
             }
         }
-        if calls.len() > MAX_CALLS {
+        if calls.len() > MAX_STREAMED_CALLS {
             return Err(errors::too_many_calls());
         }
         let is_plain = |slot: &Slot| matches!(slot, Slot::Call | Slot::Text { label: None, .. });

@@ -8,7 +8,7 @@ use moratus_core::problem::{Code, Problem};
 use moratus_core::text::one_line;
 use serde_json::{Value, json};
 
-use super::{MAX_CALLS, text};
+use super::{MAX_STREAMED_CALLS, text};
 
 const MAX_REASON_CHARS: usize = 300;
 const BILLING_SIGNS: [&str; 4] = [
@@ -41,13 +41,12 @@ pub fn broke_off() -> Failure {
 }
 
 pub fn too_many_calls() -> Failure {
-    unavailable(format!(
-        "The model made more than {MAX_CALLS} calls in one step."
-    ))
+    let message = format!("The model made more than {MAX_STREAMED_CALLS} calls in one step.");
+    Failure::Final(Problem::new(Code::ModelUnavailable, message))
 }
 
 fn unavailable(message: impl Into<String>) -> Failure {
-    Failure::passing(Problem::new(Code::ModelUnavailable, message))
+    Failure::retryable(Problem::new(Code::ModelUnavailable, message))
 }
 
 pub fn overflow() -> Failure {
@@ -95,11 +94,11 @@ pub fn in_stream(error: &Value) -> Failure {
 /// Follows a server's own word on whether to retry, where its status left that open.
 pub fn advised(failure: Failure, should_retry: Option<bool>, retry_after: Duration) -> Failure {
     match (failure, should_retry) {
-        (Failure::Passing { problem, .. }, Some(false)) => {
+        (Failure::Retryable { problem, .. }, Some(false)) => {
             Failure::Final(Problem::new(Code::ModelUnavailable, problem.message))
         }
         (Failure::Final(problem), Some(true)) if problem.code == Code::ModelRejected => {
-            Failure::Passing {
+            Failure::Retryable {
                 problem,
                 retry_after,
             }
@@ -141,7 +140,7 @@ pub fn refusal(status: u16, body: &Value, retry_after: Duration) -> Failure {
                 Code::ModelUnavailable
             };
             let problem = Problem::new(code, message);
-            return Failure::Passing {
+            return Failure::Retryable {
                 problem,
                 retry_after,
             };
@@ -193,7 +192,7 @@ mod tests {
         ] {
             let code = match refusal(status, &json!({"error": error}), Duration::ZERO) {
                 Failure::Final(problem) => Some(problem.code),
-                Failure::Passing { .. } => None,
+                Failure::Retryable { .. } => None,
             };
             assert_eq!(code, expected, "{status} {error}");
         }

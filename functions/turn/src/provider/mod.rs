@@ -12,17 +12,17 @@ use anyhow::{Context, Result, bail};
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
 use moratus_core::limits::Usage;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::{Map, Value};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::prompt::Prompt;
+use crate::prompt::{Prompt, Rules};
 
 pub use errors::overflow;
 pub use sse::read_recording;
 
-/// More in one step is a model gone wrong.
-const MAX_CALLS: usize = 256;
+/// A reply with more is a model caught in a loop, and is not read to its end.
+const MAX_STREAMED_CALLS: usize = 4096;
 /// Anthropic's models must be given a cap on one reply. All current ones accept this much.
 const MAX_REPLY_TOKENS: usize = 32_000;
 const SMALL_CONTEXT_TOKENS: usize = 16_384;
@@ -97,17 +97,6 @@ impl Target {
     }
 }
 
-/// What a provider demands of a history.
-#[derive(Clone, Copy, Default)]
-pub struct Rules {
-    /// A call's id is at most 64 letters, digits, `_` and `-`.
-    pub plain_ids: bool,
-    /// A history with calls needs at least one declared tool.
-    pub calls_need_tools: bool,
-    /// A reasoning block is refused if anything before it has changed.
-    pub blocks_bind_history: bool,
-}
-
 #[async_trait]
 pub trait Provider: Send + Sync {
     fn rules(&self) -> Rules;
@@ -128,6 +117,15 @@ pub struct Completion {
     pub usage: Option<Usage>,
     /// The model stopped at its cap on one reply.
     pub cut_off: bool,
+}
+
+impl Completion {
+    /// A server may report none, and the token limits must still hold.
+    pub(crate) fn usage_for(&self, prompt: &Prompt) -> Usage {
+        let calls: usize = self.calls.iter().map(|call| call.arguments.len()).sum();
+        let estimate = || Usage::estimate(prompt.bytes(), self.text.len() + calls);
+        self.usage.unwrap_or_else(estimate)
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]

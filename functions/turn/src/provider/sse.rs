@@ -9,7 +9,7 @@ use futures::{Stream, StreamExt, future, stream};
 use moratus_core::decide::Failure;
 use moratus_core::json::parse;
 use moratus_egress::{operator_client, retry_after};
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 use sse_stream::SseStream;

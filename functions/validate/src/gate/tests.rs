@@ -3,7 +3,7 @@ use serde_json::json;
 use super::*;
 
 fn check(name: &str, arguments: Value) -> Result<Passed, Problem> {
-    let offered = TOOLS.map(|tool| tool.name.to_owned());
+    let offered = Vec::from_iter(TOOLS.iter().map(|tool| tool.name.to_owned()));
     Gate::new().unwrap().check(name, arguments, &offered)
 }
 

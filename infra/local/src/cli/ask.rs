@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use moratus_core::locale::Locale;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::json;
 use whatlang::{Detector, Lang};
 

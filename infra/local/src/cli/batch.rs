@@ -9,7 +9,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use moratus_core::locale::Locale;
 use moratus_core::text::one_line;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::{Value, json};
 
 use crate::client::{Client, list, text};

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use moratus::wiring::FUNCTIONS;
 use moratus_core::ids::Owner;
-use moratus_runtime::random;
+use moratus_store::random;
 
 use crate::stack::{NO_SAM, StackArg};
 

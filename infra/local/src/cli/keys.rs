@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use moratus_core::ids::Owner;
-use moratus_runtime::random;
-use moratus_runtime::store::ApiKey;
+use moratus_store::ApiKey;
+use moratus_store::random;
 
 use crate::stack::StackArg;
 

@@ -21,7 +21,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use directories::ProjectDirs;
 use moratus::DataDir;
-use moratus_runtime::{Settings, logs};
+use moratus_store::{Settings, logs};
 
 /// The owner of the key that `moratus` makes for itself.
 const OWN_NAME: &str = "local";

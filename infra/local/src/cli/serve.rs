@@ -5,7 +5,7 @@ use axum::http::uri::Authority;
 use clap::Args;
 use moratus::{BuiltIn, Config, Deployment};
 use moratus_http::{ORIGINS_SETTING, Origins};
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 
 use crate::keys::owner_name;
 use crate::{DataArg, OWN_NAME};

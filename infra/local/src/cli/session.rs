@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use moratus::{BuiltIn, Config, Deployment};
 use moratus_core::locale::Locale;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::Value;
 use url::Url;
 

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use moratus_runtime::{Services, Settings, with_short_timeouts};
+use moratus_store::{Services, Settings, with_short_timeouts};
 use serde::Deserialize;
 
 pub const NO_SAM: &str = "the SAM CLI cannot be run (install it with `pip install aws-sam-cli`)";

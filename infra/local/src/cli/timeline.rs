@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use moratus::{DataDir, Storage};
-use moratus_core::timeline::Moment;
-use moratus_runtime::store::Store;
+use moratus_store::Store;
+use moratus_store::timeline::Moment;
 
 use crate::stack::StackArg;
 

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use tokio::task::spawn_blocking;
 
 use super::meter::{self, Meter};
-use crate::deployment::Tasks;
+use crate::tasks::Tasks;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 const EXPIRE_EVERY: Duration = Duration::from_secs(600);

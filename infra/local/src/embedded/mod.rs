@@ -24,16 +24,16 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
-use moratus_runtime::{random, with_short_timeouts};
+use moratus_store::{random, with_short_timeouts};
 use rustack_auth::StaticCredentialProvider;
 use s3s::auth::SimpleAuth;
 use s3s::service::{S3Service, S3ServiceBuilder};
 use tokio::net::TcpListener;
 
 pub use meter::{Charge, Meter};
-pub use resources::{BUCKET, QueueUrls, TABLE, create_queue, create_table};
+pub use resources::{BUCKET, TABLE, create_dead_letter_queue, create_queue, create_table};
 
-use crate::deployment::Tasks;
+use crate::tasks::Tasks;
 use dynamodb::DynamoDb;
 use sqs::Sqs;
 

@@ -9,7 +9,7 @@ use aws_sdk_dynamodb::types::{
     ProjectionType, ScalarAttributeType, TimeToLiveSpecification, TimeToLiveStatus,
 };
 use aws_sdk_sqs::types::QueueAttributeName;
-use moratus_runtime::store::{INDEXES, TTL_ATTRIBUTE};
+use moratus_store::{INDEXES, TTL_ATTRIBUTE};
 use serde_json::json;
 
 use super::REGION;
@@ -17,6 +17,7 @@ use crate::wiring::MAX_RECEIVES;
 
 pub const TABLE: &str = "moratus";
 pub const BUCKET: &str = "moratus";
+const DEAD_LETTERS: &str = "dead-letters";
 
 /// Harmless to repeat, also after a crash half-way.
 pub async fn create_table(aws: &SdkConfig) -> Result<()> {
@@ -95,27 +96,23 @@ async fn enable_expiry(client: &aws_sdk_dynamodb::Client) -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone)]
-pub struct QueueUrls {
-    pub live: String,
-    pub dead: String,
+/// Gives its URL.
+pub async fn create_dead_letter_queue(sqs: &aws_sdk_sqs::Client) -> Result<String> {
+    let made = sqs.create_queue().queue_name(DEAD_LETTERS).send().await?;
+    made.queue_url.context("a queue has no URL")
 }
 
+/// Gives its URL.
 pub async fn create_queue(
     sqs: &aws_sdk_sqs::Client,
     name: &str,
     visibility: Duration,
-) -> Result<QueueUrls> {
-    let dead = sqs
-        .create_queue()
-        .queue_name(format!("{name}-dead"))
-        .send()
-        .await?;
+) -> Result<String> {
     let redrive = json!({
-        "deadLetterTargetArn": format!("arn:aws:sqs:{REGION}:000000000000:{name}-dead"),
+        "deadLetterTargetArn": format!("arn:aws:sqs:{REGION}:000000000000:{DEAD_LETTERS}"),
         "maxReceiveCount": MAX_RECEIVES,
     });
-    let live = sqs
+    let made = sqs
         .create_queue()
         .queue_name(name)
         .attributes(
@@ -125,8 +122,5 @@ pub async fn create_queue(
         .attributes(QueueAttributeName::RedrivePolicy, redrive.to_string())
         .send()
         .await?;
-    Ok(QueueUrls {
-        live: live.queue_url.context("a queue has no URL")?,
-        dead: dead.queue_url.context("a queue has no URL")?,
-    })
+    made.queue_url.context("a queue has no URL")
 }

@@ -6,14 +6,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use moratus_tests::batches::{counts, echo};
 use moratus_tests::client::{Client, each, eventually, list, text};
+use moratus_tests::matrix::is_full;
 use moratus_tests::model::{Trouble, call, fail, say};
 use moratus_tests::world::KEY;
 use serde_json::{Value, json};
 
 use crate::process::{Machine, serve};
-
-const ITEMS: u64 = 1000;
-const KILLS: u64 = 8;
 
 #[tokio::test]
 async fn batch_shows_a_dry_run_and_saves_the_results_and_documents() {
@@ -64,7 +62,8 @@ async fn batch_shows_a_dry_run_and_saves_the_results_and_documents() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limits_and_kills() {
+async fn items_get_one_result_each_through_repeated_events_rate_limits_and_kills() {
+    let (items, kills): (u64, u64) = if is_full() { (1000, 8) } else { (160, 2) };
     // A limit passes with time, as a provider's does, however few requests meet it.
     let limited_until = Mutex::new(Instant::now());
     let machine = Machine::new(move |asked| {
@@ -91,7 +90,7 @@ async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limit
         let staged = data.join("staged");
         fs::write(
             &staged,
-            String::from_iter((1..=ITEMS).map(|n| format!("Item {n}\n"))),
+            String::from_iter((1..=items).map(|n| format!("Item {n}\n"))),
         )
         .unwrap();
         File::options()
@@ -109,8 +108,8 @@ async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limit
     };
     let (mut client, mut server) = start().await;
     let batch = client.get("/v1/batches").await.json["items"][0].take();
-    for kill in 1..=KILLS {
-        let mark = ITEMS * kill / (KILLS + 3);
+    for kill in 1..=kills {
+        let mark = items * kill / (kills + 3);
         eventually("the batch advances", async || {
             tokio::time::sleep(Duration::from_millis(fastrand::u64(100..400))).await;
             counts(&client.batch_now(&batch).await)[1] >= mark
@@ -122,7 +121,7 @@ async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limit
     let batch = client.ended(&batch).await;
     assert_eq!(
         (text(&batch["status"]), counts(&batch)),
-        ("completed", [ITEMS, ITEMS, 0, 0])
+        ("completed", [items, items, 0, 0])
     );
     assert_eq!(
         list(&client.get("/v1/batches").await.json["items"]).len(),
@@ -140,9 +139,9 @@ async fn a_thousand_items_get_one_result_each_through_repeated_events_rate_limit
     );
     assert_eq!(
         each(&lines, "text"),
-        Value::from_iter((1..=ITEMS).map(|n| format!("On Item {n}")))
+        Value::from_iter((1..=items).map(|n| format!("On Item {n}")))
     );
     assert_eq!(lines, client.items(&batch).await);
     let spent = &client.get("/v1/me").await.json["usage"]["input_tokens"];
-    assert_eq!([spent, &batch["usage"]["input_tokens"]], [ITEMS * 100; 2]);
+    assert_eq!([spent, &batch["usage"]["input_tokens"]], [items * 100; 2]);
 }

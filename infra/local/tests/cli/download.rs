@@ -1,5 +1,6 @@
 //! Fetching the built-in model, from a mock hub.
 
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
 use axum::body::Body;
@@ -73,7 +74,7 @@ async fn a_keyless_run_says_what_it_uses_and_its_download_resumes_and_is_checked
             .env("HOME", machine.home.path());
         command
     };
-    serve(&mut keyless("serve"))
+    serve(keyless("serve").stderr(Stdio::null()))
         .await
         .child
         .kill()

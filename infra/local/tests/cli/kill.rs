@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use moratus_tests::client::{Client, check_events, eventually, list, path, rows, try_send};
 use moratus_tests::demo::{self, ROWS};
+use moratus_tests::matrix::is_full;
 use moratus_tests::world::KEY;
 use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
@@ -14,8 +15,6 @@ use tokio::sync::watch;
 
 use crate::process::{Machine, serve};
 
-const RUNS: usize = 200;
-const KILLS: usize = 20;
 /// `run_started`, and a call and a result for each of three tools.
 const MILESTONES: usize = 7;
 
@@ -85,7 +84,8 @@ async fn follow(number: usize, server: watch::Receiver<Client>, progress: Arc<At
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn every_run_finishes_through_twenty_kills_and_no_event_changes() {
+async fn every_run_finishes_through_kills_and_no_event_changes() {
+    let (runs, kills): (usize, usize) = if is_full() { (200, 20) } else { (24, 3) };
     let machine = Machine::new(|asked| demo::script(asked).pause(300)).await;
     let start = async || {
         serve(
@@ -98,13 +98,13 @@ async fn every_run_finishes_through_twenty_kills_and_no_event_changes() {
     let mut server = start().await;
     let (current, receiver) = watch::channel(Client::new(server.base.clone(), KEY));
     let progress = Arc::new(AtomicUsize::new(0));
-    let clients: Vec<_> = (0..RUNS)
+    let clients: Vec<_> = (0..runs)
         .map(|number| tokio::spawn(follow(number, receiver.clone(), progress.clone())))
         .collect();
 
     // Kills are spread by progress and not by time, so on any machine they land among live runs.
-    for kill in 1..=KILLS {
-        let mark = RUNS * MILESTONES * kill / (KILLS + 6);
+    for kill in 1..=kills {
+        let mark = runs * MILESTONES * kill / (kills + 6);
         tokio::time::sleep(Duration::from_millis(fastrand::u64(200..600))).await;
         eventually("the runs advance", async || {
             progress.load(Ordering::SeqCst) >= mark
@@ -126,6 +126,6 @@ async fn every_run_finishes_through_twenty_kills_and_no_event_changes() {
     let me = insist(&receiver, |client| client.request(Method::GET, "/v1/me")).await;
     assert_eq!(
         (&me["usage"]["active_runs"], &me["usage"]["input_tokens"]),
-        (&0.into(), &(RUNS * 400).into())
+        (&0.into(), &(runs * 400).into())
     );
 }

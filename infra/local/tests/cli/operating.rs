@@ -1,4 +1,4 @@
-//! Logs and the timeline. The commands for a stack on AWS are in `checks/deployed`.
+//! Logs and the timeline. The commands for a stack on AWS are in `tests/checks/deployed`.
 
 use std::fs::{self, File};
 

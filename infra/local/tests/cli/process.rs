@@ -34,6 +34,7 @@ impl Machine {
             .env_clear()
             .envs(mock_settings(&self.model, &self.web));
         command.current_dir(self.home.path()).kill_on_drop(true);
+        command.env("MORATUS_LOG", "off");
         command.args([subcommand, "--data", "data"]);
         command
     }

@@ -7,12 +7,10 @@ mod sign_in;
 use std::sync::Arc;
 use std::time::Duration;
 
-use moratus_runtime::clock;
+use moratus_store::clock;
 use rmcp::transport::auth::{
-    AuthError, AuthorizationManager, AuthorizationMetadata, InMemoryCredentialStore,
-    OAuthClientConfig, StoredCredentials,
+    AuthError, AuthorizationManager, InMemoryCredentialStore, OAuthClientConfig,
 };
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -20,6 +18,7 @@ pub use sign_in::{SignIn, SignInRequest};
 
 use crate::Apps;
 use crate::app::App;
+use crate::grant::{Grant, Registration};
 use http::GuardedHttp;
 
 /// Longer than a request to the token endpoint may take.
@@ -27,24 +26,6 @@ const TURN: Duration = Duration::from_secs(12);
 const TURN_POLL: Duration = Duration::from_millis(100);
 /// A token is renewed this long before it expires, or half its life if that is less.
 const EARLY_SECONDS: u64 = 60;
-
-/// Who we are to an authorization server, and where that is.
-#[derive(Clone, Serialize, Deserialize)]
-struct Registration {
-    resource: String,
-    metadata: AuthorizationMetadata,
-    client_id: String,
-    client_secret: Option<String>,
-    redirect_uri: String,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Grant {
-    registration: Registration,
-    tokens: StoredCredentials,
-    /// The `state` of the sign-in that gave it, by which a repeated return is known.
-    state: String,
-}
 
 impl Registration {
     fn config(&self) -> OAuthClientConfig {

@@ -3,9 +3,9 @@
 use anyhow::Context;
 use rmcp::transport::auth::{AuthError, CredentialStore};
 
-use super::Grant;
 use super::http::GuardedHttp;
 use crate::app::{App, Credential, Record};
+use crate::grant::Grant;
 use crate::{Apps, Trouble};
 
 impl Apps {

@@ -9,7 +9,7 @@ use moratus_core::problem::Code;
 use moratus_core::text::one_line;
 use moratus_core::time::Time;
 use moratus_egress::is_on_this_machine;
-use moratus_runtime::clock;
+use moratus_store::clock;
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, CredentialStore, InMemoryStateStore, OAuthClientConfig,
     StateStore, StoredAuthorizationState, StoredCredentials,
@@ -19,8 +19,8 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::http::GuardedHttp;
-use super::{Grant, Registration};
 use crate::app::{App, Credential, Record};
+use crate::grant::{Grant, Registration};
 use crate::registry::{invalid, no_such_app};
 use crate::session::{Session, require_confidential, too_slow};
 use crate::{Apps, Trouble, View};

@@ -1,15 +1,15 @@
-//! A call's wait for its owner's word.
+//! A call's wait for approval.
 
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::Draft;
+use super::EntryBuilder;
 use crate::event::{Event, Row, RowState};
 use crate::fact::{Answer, Fact};
 use crate::problem::{Code, Problem};
 
-impl Draft {
+impl EntryBuilder {
     pub(super) fn ask(&mut self, id: &str, arguments: &Value, wait: Duration) {
         let (call_id, until) = (id.to_owned(), self.now + wait);
         self.push(Fact::Asked { call_id, until });
@@ -57,7 +57,8 @@ impl Draft {
 
     fn show(&mut self, id: &str, state: RowState, fill: impl FnOnce(Row) -> Row) {
         if let Some(call) = self.run.call(id) {
-            let (call_id, row) = (id.to_owned(), fill(self.run.row(id, &call.name, state)));
+            let row = self.labelled(fill(Row::new(id, &call.name, state)), None);
+            let call_id = id.to_owned();
             self.emit(Event::ToolProgress { call_id, row });
         }
     }

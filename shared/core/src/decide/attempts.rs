@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Draft, Failure, Outcome, Parking, Renewal, Report};
+use super::{EntryBuilder, Failure, Outcome, Parking, Renewal, Report};
 use crate::fact::Fact;
 use crate::problem::{Code, Problem};
 use crate::run::Attempts;
@@ -24,7 +24,7 @@ const MAX_THROTTLE: Duration = Duration::from_secs(60);
 /// Work that nobody claims for this long counts one failure.
 const UNCLAIMED_FOR: Duration = Duration::from_secs(600);
 
-impl Draft {
+impl EntryBuilder {
     pub(super) fn claim(
         &mut self,
         work: &Work,
@@ -36,7 +36,7 @@ impl Draft {
         let renewed = renewal.is_some_and(|renewal| {
             Some(&renewal.attempt) == attempts.holder.as_ref() && self.now < renewal.until
         });
-        if renewed || self.now < attempts.until || !self.run.pending().contains(work) {
+        if renewed || self.now < attempts.until || !self.run.is_pending(work) {
             return;
         }
         if attempts.holder.is_some() {
@@ -52,8 +52,17 @@ impl Draft {
         });
         match work {
             Work::Step(_) => self.begin_step(),
-            Work::Check(_) | Work::Tell => {}
+            Work::Check(_) => {}
             Work::Call(id) => self.begin_call(id),
+        }
+    }
+
+    pub(super) fn claim_and_report(&mut self, work: &Work, attempt: &str, report: &Report) {
+        if self.run.is_untouched(work) {
+            self.claim(work, attempt, Duration::ZERO, None);
+        }
+        if self.run.is_held_by(work, attempt) {
+            self.report(work, report);
         }
     }
 
@@ -71,19 +80,22 @@ impl Draft {
                 Work::Call(id),
                 Report::Done(Outcome::Result {
                     output,
-                    kept,
+                    stored,
                     citations,
                 }),
-            ) => self.accept_result(id, output, kept, citations),
+            ) => self.accept_result(id, output, stored, citations),
             (_, Report::Failed(failure)) => self.handle_failure(work, failure),
-            _ => {}
+            _ => {
+                let message = "A worker reported something that does not fit its work.";
+                self.end_work(work, Problem::new(Code::Internal, message));
+            }
         }
     }
 
     pub(super) fn review(&mut self, work: &Work, renewed_until: Time) {
         let attended_until = self.run.attempts(work).until.max(renewed_until);
         let idle = self.now.since(attended_until.max(self.run.updated_at));
-        if idle < UNCLAIMED_FOR || !self.run.pending().contains(work) {
+        if idle < UNCLAIMED_FOR || !self.run.is_pending(work) {
             return;
         }
         self.release(work, Duration::ZERO);
@@ -95,7 +107,7 @@ impl Draft {
     fn handle_failure(&mut self, work: &Work, failure: &Failure) {
         let (problem, retry_after) = match failure {
             Failure::Final(problem) => return self.end_work(work, problem.clone()),
-            Failure::Passing {
+            Failure::Retryable {
                 problem,
                 retry_after,
             } => (problem, *retry_after),
@@ -106,7 +118,7 @@ impl Draft {
         let mut problem = problem.clone();
         if matches!(work, Work::Step(_)) && problem.code == Code::RateLimited {
             problem.code = Code::ModelUnavailable;
-            if self.run.options.batch.is_some() && claims < MAX_CLAIMS {
+            if self.run.options.origin.policy().is_background && claims < MAX_CLAIMS {
                 let backoff = MAX_THROTTLE.min(FIRST_PAUSE * 2u32.saturating_pow(claims - 1));
                 let (work, until) = (
                     work.clone(),
@@ -171,7 +183,7 @@ impl Draft {
     fn end_work(&mut self, work: &Work, problem: Problem) {
         match work {
             Work::Call(id) => self.settle_call(id, problem.into()),
-            Work::Step(_) | Work::Check(_) | Work::Tell => self.fail(problem),
+            Work::Step(_) | Work::Check(_) => self.fail(problem),
         }
     }
 }

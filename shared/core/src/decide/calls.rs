@@ -1,15 +1,14 @@
 //! A call's way from the gate's verdict to its one result.
 
 use super::attempts::outcome_unknown;
-use super::{Citations, Draft, Progress, Verdict};
-use crate::catalogue;
+use super::{Citations, EntryBuilder, Progress, Verdict};
 use crate::event::{Event, Row, RowState};
-use crate::fact::{Fact, Kept, Permit};
+use crate::fact::{Fact, Permit, StoredResult};
 use crate::limits::StopReason;
 use crate::output::Output;
 use crate::problem::{Code, Problem};
 
-impl Draft {
+impl EntryBuilder {
     pub(super) fn judge(&mut self, verdicts: &[(String, Verdict)]) {
         for (id, verdict) in verdicts {
             let Some(call) = self.run.call(id) else {
@@ -20,7 +19,7 @@ impl Draft {
                 (Verdict::Accept(output), _) => self.accept_output(id, output),
                 (_, Some(objection)) => self.settle_call(id, objection.into()),
                 (Verdict::Pass(permit), None) => self.pass(id, permit),
-                (Verdict::Ask { .. }, None) if self.run.options.batch.is_some() => {
+                (Verdict::Ask { .. }, None) if !self.run.options.origin.policy().can_ask => {
                     let message = "This call needs the user's approval, and no one is there to give it. Go on without it.";
                     self.settle_call(id, Problem::new(Code::Denied, message).into());
                 }
@@ -59,11 +58,12 @@ impl Draft {
             return;
         };
         let in_hundredths = |fraction: f64| (fraction.clamp(0.0, 1.0) * 100.0).round() / 100.0;
-        let mut row = self.run.row(id, &call.name, RowState::Running);
-        row.progress = progress.fraction.map(in_hundredths);
-        if !progress.detail.is_empty() {
-            row.detail.clone_from(&progress.detail);
-        }
+        let row = Row {
+            progress: progress.fraction.map(in_hundredths),
+            detail: progress.detail.clone(),
+            ..Row::new(id, &call.name, RowState::Running)
+        };
+        let row = self.labelled(row, None);
         if row != call.row {
             let call_id = id.to_owned();
             self.emit(Event::ToolProgress { call_id, row });
@@ -74,19 +74,19 @@ impl Draft {
         &mut self,
         id: &str,
         output: &Output,
-        kept: &Kept,
+        stored: &StoredResult,
         citations: &Citations,
     ) {
         let mut output = output.clone();
-        self.recall(&citations.earlier);
+        self.import_sources(&citations.earlier);
         self.number_sources(&mut output);
         let earlier_files = self.run.files().count();
         for (index, file) in output.files.iter_mut().flatten().enumerate() {
             file.id = self.run.id.file_id(earlier_files + index + 1);
         }
-        if *kept != Kept::default() {
-            let (call_id, kept) = (id.to_owned(), kept.clone());
-            self.push(Fact::Kept { call_id, kept });
+        if *stored != StoredResult::default() {
+            let (call_id, stored) = (id.to_owned(), stored.clone());
+            self.push(Fact::ResultStored { call_id, stored });
         }
         self.cite(&citations.numbers);
         self.settle_call(id, output);
@@ -129,19 +129,13 @@ impl Draft {
             Some(Code::Cancelled) => RowState::Cancelled,
             Some(_) => RowState::Failed,
         };
-        let locale = self.run.options.locale;
-        let mut row = Row {
+        let row = Row {
             files: output.files.clone(),
             warnings: output.warnings.clone(),
             error: output.error.clone(),
-            ..self.run.row(id, &name, state)
+            ..Row::new(id, &name, state)
         };
-        if let Some(tool) = catalogue::find(&name).filter(|_| state == RowState::Done) {
-            row.detail = (tool.detail)(&output, locale);
-        }
-        if let Some(label) = code.and_then(|code| catalogue::label_of_error(code, locale)) {
-            row.label = label.to_owned();
-        }
+        let row = self.labelled(row, Some(&output));
         self.emit(Event::ToolResult {
             call_id: id.to_owned(),
             name,

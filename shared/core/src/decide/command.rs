@@ -1,11 +1,11 @@
-//! What the host can ask of a run.
+//! What can be asked of a run.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::fact::{Compaction, Kept, Opaque, Permit, Request};
+use crate::fact::{CallDetails, Compaction, Opaque, Permit, StoredResult};
 use crate::limits::Usage;
 use crate::output::{Output, Source};
 use crate::problem::Problem;
@@ -27,8 +27,14 @@ pub enum Command {
         attempt: String,
         report: Box<Report>,
     },
+    /// Both at once, for work that was done with no claim. Refused if anyone has claimed it.
+    ClaimAndReport {
+        work: Work,
+        attempt: String,
+        report: Box<Report>,
+    },
     Cancel,
-    /// The owner's word on a waiting call. Only the first counts, and only in time.
+    /// The owner approves or denies a waiting call. Only the first counts, and only in time.
     Answer {
         call_id: String,
         approve: bool,
@@ -45,7 +51,7 @@ pub enum Command {
     },
 }
 
-/// An attempt's latest heartbeat, which is kept outside the log.
+/// An attempt's latest heartbeat, which is stored outside the log.
 #[derive(Clone, Debug)]
 pub struct Renewal {
     pub attempt: String,
@@ -68,7 +74,7 @@ pub enum Outcome {
     Verdicts(Vec<(String, Verdict)>),
     Result {
         output: Output,
-        kept: Kept,
+        stored: StoredResult,
         citations: Citations,
     },
     Parked(Parking),
@@ -81,10 +87,10 @@ pub struct Progress {
     pub detail: String,
 }
 
-/// Sets a call aside, with no function held.
+/// The call has no result yet, and is looked at again after `pause`. No function runs meanwhile.
 #[derive(Clone, Debug)]
 pub struct Parking {
-    /// What names the job at its provider. It is given once, when the job is taken.
+    /// The id of the job at its provider. It is given once, when the job is taken.
     pub ticket: Option<Value>,
     /// `None` leaves the row as it is.
     pub progress: Option<Progress>,
@@ -97,15 +103,15 @@ pub enum Failure {
     /// Trying again would change nothing. A call's goes to the model; any other ends the run.
     Final(Problem),
     /// Worth another attempt, no sooner than `retry_after`.
-    Passing {
+    Retryable {
         problem: Problem,
         retry_after: Duration,
     },
 }
 
 impl Failure {
-    pub fn passing(problem: Problem) -> Failure {
-        Failure::Passing {
+    pub fn retryable(problem: Problem) -> Failure {
+        Failure::Retryable {
             problem,
             retry_after: Duration::ZERO,
         }
@@ -136,7 +142,7 @@ pub struct NewCall {
     pub name: String,
     /// As the event will show them.
     pub arguments: Value,
-    pub request: Request,
+    pub details: CallDetails,
 }
 
 #[derive(Clone, Debug)]

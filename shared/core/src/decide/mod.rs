@@ -16,13 +16,20 @@ pub use command::{
     Report, Verdict,
 };
 
-use crate::event::{Ending, Event, Status};
-use crate::fact::{Entry, Fact, Options};
+use crate::event::{Ending, Event, Row, Status};
+use crate::fact::{Entry, Fact};
 use crate::ids::RunId;
 use crate::limits::StopReason;
+use crate::locale::Locale;
+use crate::options::Options;
+use crate::output::Output;
 use crate::problem::Problem;
 use crate::run::Run;
 use crate::time::Time;
+
+/// Fills in a row's label and detail, given the call's result if it has one. Events are stored as
+/// they are sent, so the words are needed here, and the caller supplies them.
+pub type Labeller = fn(&mut Row, Option<&Output>, Locale);
 
 /// An entry to append, and the run once it is.
 pub struct Decision {
@@ -32,71 +39,84 @@ pub struct Decision {
 
 /// The first entry of a new run.
 pub fn open(id: RunId, options: Options, prompt: &Prompt, now: Time) -> Decision {
-    let mut draft = Draft::on(Run::empty(id), now);
-    draft.push(Fact::Opened(options));
-    draft.start(prompt);
-    draft.into_decision()
+    // A first entry has no row to label.
+    let mut builder = EntryBuilder::on(Run::empty(id), now, |_, _, _| {});
+    builder.push(Fact::Opened(options));
+    builder.start(prompt);
+    builder.into_decision()
 }
 
 /// `None` when the command has no effect: the run has ended, or the work is done or another's.
-pub fn decide(run: &Run, command: &Command, now: Time) -> Option<Decision> {
+pub fn decide(run: &Run, command: &Command, now: Time, label: Labeller) -> Option<Decision> {
     if run.is_finished() {
         return None;
     }
-    let mut draft = Draft::on(run.clone(), now);
+    let mut builder = EntryBuilder::on(run.clone(), now, label);
     match command {
         Command::Claim {
             work,
             attempt,
             lease,
             renewal,
-        } => draft.claim(work, attempt, *lease, renewal.as_ref()),
+        } => builder.claim(work, attempt, *lease, renewal.as_ref()),
         Command::Report {
             work,
             attempt,
             report,
-        } if run.is_held_by(work, attempt) => draft.report(work, report),
+        } if run.is_held_by(work, attempt) => builder.report(work, report),
         Command::Report { .. } => {}
-        Command::Cancel => draft.finish(Status::Cancelled, None, None),
+        Command::ClaimAndReport {
+            work,
+            attempt,
+            report,
+        } => builder.claim_and_report(work, attempt, report),
+        Command::Cancel => builder.finish(Status::Cancelled, None, None),
         Command::Answer {
             call_id,
             approve,
             reason,
-        } => draft.answer(call_id, *approve, reason.as_deref()),
-        Command::Expire => draft.expire(),
-        Command::Resume => draft.push(Fact::Resumed),
+        } => builder.answer(call_id, *approve, reason.as_deref()),
+        Command::Expire => builder.expire(),
+        Command::Resume => builder.push(Fact::Resumed),
         Command::Review {
             work,
             renewed_until,
-        } => draft.review(work, *renewed_until),
+        } => builder.review(work, *renewed_until),
     }
-    (!draft.facts.is_empty()).then(|| draft.into_decision())
+    (!builder.facts.is_empty()).then(|| builder.into_decision())
 }
 
 /// An entry being written. Each fact is folded at once, so the next one sees its effect.
-struct Draft {
+struct EntryBuilder {
     run: Run,
     now: Time,
+    label: Labeller,
     facts: Vec<Fact>,
 }
 
-impl Draft {
-    fn on(run: Run, now: Time) -> Draft {
-        Draft {
+impl EntryBuilder {
+    fn on(run: Run, now: Time, label: Labeller) -> EntryBuilder {
+        EntryBuilder {
             // Times never go backwards in a log, whatever the workers' clocks say.
             now: now.max(run.updated_at),
             run,
+            label,
             facts: Vec::new(),
         }
     }
 
     fn push(&mut self, fact: Fact) {
-        self.run.learn(fact.clone(), self.now);
+        self.run.apply_fact(fact.clone(), self.now);
         self.facts.push(fact);
     }
 
     fn emit(&mut self, event: Event) {
         self.push(Fact::Event(event));
+    }
+
+    fn labelled(&self, mut row: Row, output: Option<&Output>) -> Row {
+        (self.label)(&mut row, output, self.run.options.locale);
+        row
     }
 
     fn complete(&mut self, reason: StopReason) {

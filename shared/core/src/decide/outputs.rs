@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Draft;
+use super::EntryBuilder;
 use crate::fact::Fact;
 use crate::limits::StopReason;
 use crate::output::Output;
@@ -11,7 +11,7 @@ use crate::problem::{Code, Problem};
 /// How often a model that answers in words alone is asked again.
 const MAX_REMINDERS: usize = 2;
 
-impl Draft {
+impl EntryBuilder {
     pub(super) fn accept_output(&mut self, call_id: &str, output: &Value) {
         self.push(Fact::Output(output.clone()));
         self.close_call(call_id, Output::default());

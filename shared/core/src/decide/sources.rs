@@ -2,32 +2,29 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Draft;
+use super::EntryBuilder;
 use crate::fact::Fact;
 use crate::output::{Output, Source, page_address};
 
-impl Draft {
-    pub(super) fn recall(&mut self, earlier: &[Source]) {
+impl EntryBuilder {
+    pub(super) fn import_sources(&mut self, earlier: &[Source]) {
         let is_new = |source: &&Source| !self.run.sources.contains_key(&source.source);
-        let recalled: Vec<Source> = earlier.iter().filter(is_new).cloned().collect();
-        if !recalled.is_empty() {
-            self.push(Fact::Recalled(recalled));
+        let imported: Vec<Source> = earlier.iter().filter(is_new).cloned().collect();
+        if !imported.is_empty() {
+            self.push(Fact::SourcesImported(imported));
         }
     }
 
     pub(super) fn number_sources(&self, output: &mut Output) {
         let known = self.run.sources.values();
-        let mut numbers: HashMap<String, u32> = known
-            .map(|source| (page_address(&source.url).to_owned(), source.source))
+        let known: HashMap<&str, u32> = known
+            .map(|source| (page_address(&source.url), source.source))
             .collect();
-        let mut count = self.run.source_count();
+        let (count, mut new) = (self.run.source_count(), HashMap::new());
         let mut number_of = |url: &str| {
-            *numbers
-                .entry(page_address(url).to_owned())
-                .or_insert_with(|| {
-                    count += 1;
-                    count
-                })
+            let (address, next) = (page_address(url), count + new.len() as u32 + 1);
+            let known = known.get(address).copied();
+            known.unwrap_or_else(|| *new.entry(address.to_owned()).or_insert(next))
         };
         for hit in output.results.iter_mut().flatten() {
             hit.source = number_of(&hit.url);

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use super::{Draft, NewCall, Prompt, Reply};
-use crate::catalogue::RESULT_TOOL;
+use super::{EntryBuilder, NewCall, Prompt, Reply};
 use crate::event::Event;
 use crate::fact::{Compaction, Fact};
 use crate::limits::{StopReason, Usage};
+use crate::options::RESULT_TOOL;
 use crate::run::limit_refusal;
 
-impl Draft {
+impl EntryBuilder {
     pub(super) fn start(&mut self, prompt: &Prompt) {
         match prompt {
             Prompt::Input(input) => self.emit(Event::RunStarted {
@@ -70,7 +70,7 @@ impl Draft {
             usage: reply.usage,
             opaque: reply.opaque.clone(),
         });
-        self.recall(&reply.citations.earlier);
+        self.import_sources(&reply.citations.earlier);
         self.cite(&reply.citations.numbers);
         let ids: Vec<String> = reply.calls.iter().map(|call| self.add_call(call)).collect();
         if self.run.owes_output() {
@@ -101,7 +101,7 @@ impl Draft {
             name: call.name.clone(),
             arguments: call.arguments.clone(),
         });
-        self.push(Fact::Called(call.request.clone()));
+        self.push(Fact::Called(call.details.clone()));
         call_id
     }
 }

@@ -1,5 +1,6 @@
 //! Where a run stands against its limits.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Call, Run};
@@ -40,7 +41,6 @@ impl Run {
     /// The limit, if any, that makes the coming step the last.
     pub(crate) fn limit_reached(&self, now: Time) -> Option<StopReason> {
         let limits = self.options.limits;
-        let last_calls = || self.steps.last().into_iter().flat_map(|step| &step.calls);
         let over_budget = |call: &Call| {
             let code = call.row.error.as_ref().map(|error| error.code);
             call.permit.is_none() && code == Some(Code::LimitReached)
@@ -49,13 +49,16 @@ impl Run {
             Some(StopReason::Answered)
         } else if now >= self.deadline() {
             Some(StopReason::MaxSeconds)
-        } else if last_calls().any(over_budget) {
+        } else if self.last_calls().any(over_budget) {
             Some(StopReason::MaxToolCalls)
         } else if self.usage.total() >= limits.max_tokens {
             Some(StopReason::MaxTokens)
         } else if self.steps.len() as u64 >= limits.max_steps {
             Some(StopReason::MaxSteps)
-        } else if last_calls().any(|call| self.earlier_repeats(call) > ALLOWED_REPEATS) {
+        } else if self
+            .last_calls()
+            .any(|call| self.earlier_repeats(call) > ALLOWED_REPEATS)
+        {
             Some(StopReason::MaxRepeats)
         } else {
             None
@@ -76,7 +79,7 @@ impl Run {
     }
 
     fn earlier_repeats(&self, call: &Call) -> usize {
-        let same = |other: &Call| other.request.digest == call.request.digest;
+        let same = |other: &Arc<Call>| other.details.digest == call.details.digest;
         let earlier = self.steps.iter().rev().skip(1);
         earlier.filter(|step| step.calls.iter().any(same)).count()
     }

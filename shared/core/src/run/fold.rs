@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Attempts, Call, Message, Run, Step};
-use crate::catalogue::Retry;
-use crate::event::{Event, NumberedEvent, RowState};
-use crate::fact::{Entry, Fact};
+use super::{Attempts, Call, Run, Step, TextMessage, Unannounced};
+use crate::event::{Event, NumberedEvent, Row, RowState};
+use crate::fact::{Entry, Fact, Retry};
 use crate::ids::RunId;
 use crate::output::{Output, Source, page_address};
 use crate::time::Time;
@@ -36,30 +35,36 @@ impl Run {
             updated_at: Time::default(),
             uncounted: Default::default(),
             attempts: Default::default(),
+            unannounced: Default::default(),
         }
     }
 
     pub fn apply(&mut self, entry: Entry) {
         for fact in entry.facts {
-            self.learn(fact, entry.at);
+            self.apply_fact(fact, entry.at);
         }
         self.length += 1;
     }
 
-    pub(crate) fn learn(&mut self, fact: Fact, at: Time) {
+    pub(crate) fn apply_fact(&mut self, fact: Fact, at: Time) {
         let stops_clock = |call: &Call| call.retry() == Some(Retry::Follow) || call.is_waiting();
         if matches!(fact, Fact::Resumed) || self.open_calls().any(stops_clock) {
             self.uncounted += at.since(self.updated_at);
         }
+        self.updated_at = at;
         match fact {
             Fact::Opened(options) => {
                 self.options = Arc::new(options);
                 self.created_at = at;
             }
             Fact::Event(event) => {
-                self.witness(&event);
+                self.apply_event(&event);
                 let (seq, at) = (self.cursor() + 1, at.to_string());
                 self.events.push(Arc::new(NumberedEvent { seq, event, at }));
+                self.unannounced = Unannounced {
+                    usage_before: self.usage,
+                    ..Unannounced::default()
+                };
             }
             Fact::Claimed {
                 work,
@@ -122,9 +127,9 @@ impl Run {
                     calls: Vec::new(),
                 }));
             }
-            Fact::Called(request) => {
-                if let Some(call) = self.last_calls().and_then(|calls| calls.last_mut()) {
-                    call.request = request;
+            Fact::Called(details) => {
+                if let Some(call) = self.last_calls_mut().and_then(|calls| calls.last_mut()) {
+                    Arc::make_mut(call).details = details;
                 }
             }
             Fact::Passed { call_id, permit } => {
@@ -136,23 +141,27 @@ impl Run {
             Fact::Answered { call_id, answer } => {
                 self.change_call(&call_id, |call| call.answer = Some(answer));
             }
-            Fact::Kept { call_id, kept } => self.change_call(&call_id, |call| call.kept = kept),
-            Fact::Recalled(sources) => {
-                let numbered = sources
-                    .into_iter()
-                    .map(|source| (source.source, Arc::new(source)));
-                self.sources.extend(numbered);
+            Fact::ResultStored { call_id, stored } => {
+                self.change_call(&call_id, |call| call.stored = stored);
             }
-            Fact::Cited(numbers) => self.cited.extend(numbers),
+            Fact::SourcesImported(sources) => {
+                for source in sources {
+                    self.unannounced.sources.push(source.source);
+                    self.sources.insert(source.source, Arc::new(source));
+                }
+            }
+            Fact::Cited(numbers) => {
+                self.unannounced.cited.extend(&numbers);
+                self.cited.extend(numbers);
+            }
         }
-        self.updated_at = at;
     }
 
-    fn witness(&mut self, event: &Event) {
+    fn apply_event(&mut self, event: &Event) {
         match event {
             Event::RunStarted { .. } => {}
             Event::Text { message_id, delta } => {
-                let message = self.speaking.get_or_insert_with(|| Message {
+                let message = self.speaking.get_or_insert_with(|| TextMessage {
                     id: message_id.clone(),
                     text: String::new(),
                 });
@@ -168,18 +177,19 @@ impl Run {
                     id: call_id.clone(),
                     name: name.clone(),
                     arguments: arguments.clone(),
-                    request: Default::default(),
+                    details: Default::default(),
                     permit: None,
                     asked_until: None,
                     answer: None,
                     begun_at: None,
+                    changed_at: self.updated_at,
                     ticket: None,
-                    row: self.row(call_id, name, RowState::Queued),
+                    row: Row::new(call_id, name, RowState::Queued),
                     result: None,
-                    kept: Default::default(),
+                    stored: Default::default(),
                 };
-                if let Some(calls) = self.last_calls() {
-                    calls.push(call);
+                if let Some(calls) = self.last_calls_mut() {
+                    calls.push(Arc::new(call));
                 }
             }
             Event::ToolProgress { call_id, row } => {
@@ -208,7 +218,7 @@ impl Run {
                 snippets.push(hit.snippet.clone());
             }
         }
-        let copies = self.call(call_id).map(|call| call.kept.copies.clone());
+        let copies = self.call(call_id).map(|call| call.stored.copies.clone());
         for (page, copy) in output.read_pages().zip(copies.unwrap_or_default()) {
             let source = self.source_mut(page.source, &page.title, page_address(&page.url));
             // A search engine's title is often cut short.
@@ -229,14 +239,16 @@ impl Run {
         }))
     }
 
-    fn last_calls(&mut self) -> Option<&mut Vec<Call>> {
+    fn last_calls_mut(&mut self) -> Option<&mut Vec<Arc<Call>>> {
         Some(&mut Arc::make_mut(self.steps.last_mut()?).calls)
     }
 
     fn change_call(&mut self, id: &str, change: impl FnOnce(&mut Call)) {
-        let calls = self.last_calls().into_iter().flatten();
-        if let Some(call) = calls.into_iter().find(|call| call.id == id) {
+        let now = self.updated_at;
+        let mut calls = self.last_calls_mut().into_iter().flatten();
+        if let Some(call) = calls.find(|call| call.id == id).map(Arc::make_mut) {
             change(call);
+            call.changed_at = now;
         }
     }
 }

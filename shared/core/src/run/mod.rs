@@ -1,10 +1,11 @@
 //! A run's state: a fold of its log, and the source of every view of it.
 
+mod announced;
 mod bounds;
+mod digest;
 mod fold;
-mod news;
-mod next;
-mod view;
+mod notices;
+mod pending;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,17 +13,20 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+pub use announced::ListedSource;
 pub(crate) use bounds::limit_refusal;
-pub use next::Dispatch;
 
-use crate::catalogue::{self, RESULT_TOOL, Retry};
 use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status};
-use crate::fact::{Answer, Compaction, Kept, Opaque, Options, Permit, Request, StoredFile};
+use crate::fact::{
+    Answer, CallDetails, Compaction, Opaque, Permit, Retry, StoredFile, StoredResult,
+};
 use crate::ids::RunId;
 use crate::limits::{StopReason, Usage};
+use crate::options::{Options, RESULT_TOOL};
 use crate::output::{File, Output, Source};
 use crate::time::Time;
 use crate::work::Work;
+use announced::Unannounced;
 
 /// Cheap to clone: whatever is large or finished is shared.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,13 +34,13 @@ pub struct Run {
     pub id: RunId,
     /// How many entries have been folded, which is the next free position.
     pub length: u64,
-    /// The size of those entries as stored, for a host that keeps count.
+    /// The size of those entries as stored, for the cache to weigh it by.
     pub stored_bytes: usize,
     pub options: Arc<Options>,
     pub events: Vec<Arc<NumberedEvent>>,
     pub steps: Vec<Arc<Step>>,
     /// The text of a step that is not complete.
-    pub speaking: Option<Message>,
+    pub speaking: Option<TextMessage>,
     /// Those that this run found, read or cited.
     pub sources: BTreeMap<u32, Arc<Source>>,
     pub cited: BTreeSet<u32>,
@@ -52,23 +56,24 @@ pub struct Run {
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
-    /// Time that is not the run's: the deployment was down, a provider was making something, or
-    /// its owner was asked.
+    /// Time that does not count toward `max_seconds`: the deployment was down, a provider was
+    /// making something, or a call waited for approval.
     uncounted: Duration,
     attempts: BTreeMap<Work, Attempts>,
+    unannounced: Unannounced,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    pub message: Option<Message>,
+    pub message: Option<TextMessage>,
     pub opaque: Option<Opaque>,
     /// The limit that the model was told of before this step.
     pub limit: Option<StopReason>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<Arc<Call>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Message {
+pub struct TextMessage {
     pub id: String,
     pub text: String,
 }
@@ -77,20 +82,23 @@ pub struct Message {
 pub struct Call {
     pub id: String,
     pub name: String,
-    /// As in the event; `request.whole` has them in full where they differ.
+    /// As in the event; `details.whole` has them in full where they differ.
     pub arguments: Value,
-    pub request: Request,
+    pub details: CallDetails,
     pub permit: Option<Permit>,
     /// If it needs approval: when that expires, and what came of it.
     pub asked_until: Option<Time>,
     pub answer: Option<Answer>,
     /// When it was first claimed.
     pub begun_at: Option<Time>,
-    /// What names its job at a provider.
+    /// When the log last said something of it.
+    pub changed_at: Time,
+    /// The id of its job at a provider.
     pub ticket: Option<Value>,
+    /// It has no label until an event has carried it.
     pub row: Row,
     pub result: Option<Output>,
-    pub kept: Kept,
+    pub stored: StoredResult,
 }
 
 impl Call {
@@ -166,7 +174,13 @@ impl Run {
     }
 
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Call> {
-        self.steps.iter().flat_map(|step| &step.calls)
+        let calls = self.steps.iter().flat_map(|step| &step.calls);
+        calls.map(Arc::as_ref)
+    }
+
+    pub(crate) fn last_calls(&self) -> impl Iterator<Item = &Call> {
+        let calls = self.steps.last().into_iter().flat_map(|step| &step.calls);
+        calls.map(Arc::as_ref)
     }
 
     pub fn call(&self, id: &str) -> Option<&Call> {
@@ -176,25 +190,34 @@ impl Run {
     pub fn call_of(&self, work: &Work) -> Option<&Call> {
         match work {
             Work::Call(id) => self.call(id),
-            Work::Step(_) | Work::Check(_) | Work::Tell => None,
+            Work::Step(_) | Work::Check(_) => None,
         }
     }
 
     /// Cancelled calls whose providers must be told.
-    pub fn abandoned_jobs(&self) -> impl Iterator<Item = &Call> {
-        let calls = self.steps.last().into_iter().flat_map(|step| &step.calls);
+    pub fn cancelled_jobs(&self) -> impl Iterator<Item = &Call> {
+        let calls = self.last_calls();
         calls.filter(|call| call.ticket.is_some() && call.row.state == RowState::Cancelled)
+    }
+
+    pub(crate) fn cancelled_job(&self, work: &Work) -> Option<&Call> {
+        self.cancelled_jobs().find(|call| call.work() == *work)
     }
 
     /// Calls without a result. Only the last step can have any.
     pub fn open_calls(&self) -> impl Iterator<Item = &Call> {
-        let calls = self.steps.last().into_iter().flat_map(|step| &step.calls);
-        calls.filter(|call| call.result.is_none())
+        self.last_calls().filter(|call| call.result.is_none())
+    }
+
+    /// The run that this one goes on from.
+    pub fn parent(&self) -> Option<RunId> {
+        let number = self.options.parent.unwrap_or(self.id.number - 1);
+        (number > 0).then(|| self.id.chat.run(number))
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&File, &StoredFile)> {
         self.calls()
-            .flat_map(|call| call.row.files.iter().flatten().zip(&call.kept.files))
+            .flat_map(|call| call.row.files.iter().flatten().zip(&call.stored.files))
     }
 
     /// How many sources the chat has numbered, this run's included.
@@ -211,21 +234,5 @@ impl Run {
     pub(crate) fn may_have_acted(&self, call: &Call) -> bool {
         let once = matches!(call.retry(), Some(Retry::Never | Retry::Follow));
         once && call.ticket.is_none() && self.attempts(&call.work()).claims > 0
-    }
-
-    pub(crate) fn row(&self, call_id: &str, name: &str, state: RowState) -> Row {
-        Row {
-            call_id: call_id.to_owned(),
-            name: name.to_owned(),
-            state,
-            label: catalogue::label(name, state, self.options.locale).to_owned(),
-            detail: catalogue::app_detail(name),
-            progress: None,
-            arguments: None,
-            expires_at: None,
-            files: None,
-            warnings: None,
-            error: None,
-        }
     }
 }

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use moratus_core::event::Event;
 use moratus_core::fact::Entry;
+use moratus_core::options::RESULT_TOOL;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
 
-use crate::worker::{BAD, JOB, PAY, WRITE};
+use crate::script::{BAD, JOB, PAY, WRITE};
 use crate::world::World;
 
 /// Returns what the schedule covered.
@@ -52,6 +53,7 @@ pub fn check(world: &World) -> BTreeSet<String> {
             Event::RunFinished(ending) => {
                 features.insert(format!("status {:?}", ending.status));
                 features.extend(ending.stop_reason.map(|reason| format!("stop {reason:?}")));
+                features.extend(ending.error.iter().map(|it| format!("error {:?}", it.code)));
             }
             _ => {}
         }
@@ -59,7 +61,15 @@ pub fn check(world: &World) -> BTreeSet<String> {
     assert!(is_answered.values().all(|answered| *answered));
     assert!(run.steps.len() as u64 <= run.options.limits.max_steps + 1);
     assert!(world.executions.len() as u64 <= run.options.limits.max_tool_calls);
+    assert_eq!(world.untold_jobs(), [], "a cancelled job was left running");
     check_sources(&run);
+    check_digest(&run);
+    let reached = [
+        ("provider told", !world.cancelled_jobs.is_empty()),
+        ("throttled", run.throttled_until.0 > 0),
+        ("output accepted", run.output.is_some()),
+    ];
+    features.extend(reached.iter().filter(|it| it.1).map(|it| it.0.to_owned()));
     features
 }
 
@@ -69,9 +79,9 @@ fn refold(world: &World) -> Run {
     for entry in serde_json::from_str::<Vec<Entry>>(&stored).unwrap() {
         let shown = |run: &Run| {
             (
-                run.usage,
-                run.cited.len(),
-                run.sources.len(),
+                run.announced_usage(),
+                run.announced_sources(),
+                run.output.clone(),
                 run.is_finished(),
             )
         };
@@ -96,7 +106,7 @@ fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, execution
         "a refused call ran"
     );
     assert!(
-        executions > 0 || error.is_some(),
+        executions > 0 || error.is_some() || tool == RESULT_TOOL,
         "a call succeeded without running"
     );
     if has_ticket {
@@ -122,4 +132,21 @@ fn check_sources(run: &Run) {
     {
         assert_eq!(run.sources[&hit.source].url, hit.url);
     }
+}
+
+fn check_digest(run: &Run) {
+    let mut short = Run::empty(run.id.clone());
+    short.apply(serde_json::from_value(serde_json::json!(run.digest())).unwrap());
+    let chat = |run: &Run| {
+        let steps = run.steps.iter();
+        let calls = run.calls().cloned();
+        (
+            run.input().map(str::to_owned),
+            Vec::from_iter(steps.map(|step| (step.message.clone(), step.limit, step.calls.len()))),
+            Vec::from_iter(calls.map(|it| (it.id, it.details, it.permit, it.result))),
+            (run.speaking.clone(), run.compaction.clone(), run.status()),
+            run.sources.clone(),
+        )
+    };
+    assert_eq!(chat(&short), chat(run), "a digest tells another story");
 }

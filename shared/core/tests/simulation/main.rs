@@ -1,17 +1,18 @@
 //! Seeded schedules of duplicated, delayed and reordered messages, crashes and cancels.
 
 mod invariants;
+mod script;
 mod worker;
 mod world;
 
 use std::collections::BTreeMap;
 
-const SCHEDULES: u64 = 10_000;
-
 #[test]
 fn every_schedule_keeps_the_rules() {
     let mut seen = BTreeMap::<String, u32>::new();
-    for seed in 0..SCHEDULES {
+    let is_full = std::env::var_os("MORATUS_FULL").is_some();
+    let (schedules, least) = if is_full { (10_000, 20) } else { (2000, 4) };
+    for seed in 0..schedules {
         let check = || invariants::check(&world::World::play(seed));
         let features = std::panic::catch_unwind(check).unwrap_or_else(|_| panic!("seed {seed}"));
         for feature in features {
@@ -41,9 +42,16 @@ fn every_schedule_keeps_the_rules() {
         "lost race",
         "superseded report",
         "restart",
+        "compacted",
+        "throttled",
+        "output accepted",
+        "error NoOutput",
+        "check with no claim",
+        "provider told",
+        "batch told",
     ] {
         assert!(
-            seen.get(feature) >= Some(&20),
+            seen.get(feature) >= Some(&least),
             "too few schedules had: {feature}"
         );
     }

@@ -4,15 +4,20 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use fastrand::Rng;
-use moratus_core::decide::{self, Command, Prompt};
-use moratus_core::fact::{Entry, Options};
-use moratus_core::ids::{ChatId, Owner};
+use moratus_core::decide::{self, Command, Prompt, Renewal};
+use moratus_core::fact::Entry;
+use moratus_core::ids::{BatchId, ChatId, Owner};
 use moratus_core::limits::Limits;
-use moratus_core::run::{Dispatch, Run};
+use moratus_core::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
+use moratus_core::next::{Trigger, next_messages};
+use moratus_core::options::{Options, Origin};
+use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
-use moratus_core::work::{TURN_QUEUE, VALIDATE_QUEUE, Work};
+use moratus_core::work::Work;
+use serde_json::json;
 
-use crate::worker::{Worker, new_call};
+use crate::script::new_call;
+use crate::worker::Worker;
 
 pub const LEASE: Duration = Duration::from_secs(10);
 /// Nothing goes wrong after these ticks, and the run must then end within the rest.
@@ -20,10 +25,11 @@ const STORMY_TICKS: usize = 400;
 const MAX_TICKS: usize = 20_000;
 
 #[derive(Clone)]
-pub struct Message {
+pub struct Delivery {
     pub id: u64,
     pub queue: String,
-    pub work: Work,
+    pub message: Message,
+    pub receives: u32,
     pub visible_at: Time,
 }
 
@@ -32,10 +38,12 @@ pub struct World {
     pub now: Time,
     pub log: Vec<Entry>,
     pub run: Run,
-    pub messages: Vec<Message>,
+    pub messages: Vec<Delivery>,
     pub heartbeats: HashMap<String, Time>,
     /// How often each call's executor did its work.
     pub executions: HashMap<String, u32>,
+    /// The calls whose providers were told of a cancel.
+    pub cancelled_jobs: BTreeSet<String>,
     /// The calls whose first answer was a yes.
     pub approved: BTreeSet<String>,
     answered: BTreeSet<String>,
@@ -49,10 +57,12 @@ pub struct World {
 impl World {
     pub fn play(seed: u64) -> World {
         let mut world = World::new(Rng::with_seed(seed));
-        world.remind();
+        world.send_next("api", Trigger::Changed);
         for tick in 0..MAX_TICKS {
             world.is_stormy = tick < STORMY_TICKS;
-            if world.run.is_finished() && world.workers.is_empty() && world.messages.is_empty() {
+            let is_quiet = world.workers.is_empty() && world.messages.is_empty();
+            let is_swept = !world.has_sweep || world.untold_jobs().is_empty();
+            if world.run.is_finished() && is_quiet && is_swept {
                 return world;
             }
             if world.is_stormy {
@@ -88,15 +98,18 @@ impl World {
             ChatId::new(Owner::of_key("a"), [0; 12]).run(1),
             Time(1_000_000),
         );
-        let opening = decide::open(
-            id,
-            Options {
-                limits,
-                ..Options::default()
-            },
-            &prompt,
-            now,
-        );
+        let asks_model = matches!(prompt, Prompt::Input(_));
+        let item = Origin::Batch {
+            id: BatchId(id.chat.clone()),
+            slot: 0,
+        };
+        let options = Options {
+            limits,
+            output_schema: (asks_model && rng.u8(..5) == 0).then(|| json!({})),
+            origin: if rng.u8(..5) == 0 { item } else { Origin::User },
+            ..Options::default()
+        };
+        let opening = decide::open(id, options, &prompt, now);
         World {
             has_sweep: rng.bool(),
             rng,
@@ -106,6 +119,7 @@ impl World {
             messages: Vec::new(),
             heartbeats: HashMap::new(),
             executions: HashMap::new(),
+            cancelled_jobs: BTreeSet::new(),
             approved: BTreeSet::new(),
             answered: BTreeSet::new(),
             features: BTreeSet::new(),
@@ -121,7 +135,7 @@ impl World {
                     .swap_remove(self.rng.usize(..self.workers.len()));
             }
             30..80 if !self.messages.is_empty() => {
-                let copy = Message {
+                let copy = Delivery {
                     id: self.rng.u64(..),
                     visible_at: self.now + Duration::from_secs(self.rng.u64(..3).pow(4)),
                     ..self.messages[self.rng.usize(..self.messages.len())].clone()
@@ -130,14 +144,19 @@ impl World {
             }
             // Every worker stalls, so leases run out under the living.
             80..100 => self.now = self.now + LEASE,
-            100..102 => self.command(&Command::Cancel),
+            100..102 => {
+                self.command(&Command::Cancel);
+                self.send_next("api", Trigger::Changed);
+            }
             102..105 => {
                 self.features.insert("restart".into());
                 self.workers.clear();
                 self.messages.clear();
                 self.now = self.now + Duration::from_secs(3600);
                 self.command(&Command::Resume);
-                self.remind();
+                self.send_next("sweep", Trigger::Lost(&self.run.pending()));
+                // The first pass of a restarted deployment.
+                self.send_next("sweep", Trigger::Lost(&self.untold_jobs()));
             }
             105..115 if self.has_sweep && !self.messages.is_empty() => {
                 self.messages
@@ -168,6 +187,7 @@ impl World {
         let pick = self.rng.usize(..visible.len() + self.workers.len());
         if let Some(at) = visible.get(pick) {
             self.messages[*at].visible_at = self.now + LEASE;
+            self.messages[*at].receives += 1;
             self.workers
                 .push(Worker::new(self.messages[*at].clone(), self.rng.u64(..)));
         } else {
@@ -195,29 +215,48 @@ impl World {
             approve,
             reason: None,
         });
-        for reminder in self.run.first_reminders() {
-            self.send("api", reminder);
-        }
+        self.send_next("api", Trigger::Changed);
     }
 
     fn sweep(&mut self) {
+        let length = self.run.length;
         self.command(&Command::Expire);
-        for work in self.run.pending() {
-            let holder = self.run.attempts(&work).holder;
-            let renewed_until = holder
-                .and_then(|id| self.heartbeats.get(&id).copied())
-                .unwrap_or_default();
-            self.command(&Command::Review {
-                work,
-                renewed_until,
-            });
+        if self.run.length > length {
+            self.send_next("sweep", Trigger::Changed);
         }
-        self.remind();
+        let (before, mut attended) = (self.run.clone(), Vec::new());
+        for work in before.pending() {
+            let renewed_until = self.renewal(&work).map(|it| it.until).unwrap_or_default();
+            if before.is_unattended(&work, renewed_until, self.now - LEASE, self.now) {
+                self.command(&Command::Review {
+                    work,
+                    renewed_until,
+                });
+            } else {
+                attended.push(work);
+            }
+        }
+        let mut lost = self.run.pending();
+        lost.retain(|work| !attended.contains(work));
+        lost.extend(self.untold_jobs());
+        self.send_next("sweep", Trigger::Lost(&lost));
     }
 
-    fn remind(&mut self) {
-        for work in self.run.pending() {
-            self.send("sweep", self.run.reminder(work));
+    pub fn untold_jobs(&self) -> Vec<Work> {
+        let jobs = self.run.cancelled_jobs();
+        let untold = jobs.filter(|call| !self.cancelled_jobs.contains(&call.id));
+        untold.map(Call::work).collect()
+    }
+
+    pub fn renewal(&self, work: &Work) -> Option<Renewal> {
+        let attempt = self.run.attempts(work).holder?;
+        let until = *self.heartbeats.get(&attempt)?;
+        Some(Renewal { attempt, until })
+    }
+
+    fn send_next(&mut self, sender: &str, trigger: Trigger) {
+        for message in next_messages(&self.run, trigger, self.now) {
+            self.send(sender, message);
         }
     }
 
@@ -228,7 +267,7 @@ impl World {
     /// Decides on a writer's own view, which may be stale. False if it must decide again.
     pub fn try_append(&mut self, view: &mut Run, command: &Command) -> bool {
         let skewed = self.now + Duration::from_millis(self.rng.u64(..200));
-        let Some(decision) = decide::decide(view, command, skewed) else {
+        let Some(decision) = decide::decide(view, command, skewed, |_, _, _| {}) else {
             return true;
         };
         let is_free = view.length == self.log.len() as u64;
@@ -242,19 +281,25 @@ impl World {
         is_free
     }
 
-    pub fn send(&mut self, sender: &str, dispatch: Dispatch) {
-        let is_executor = ![TURN_QUEUE, VALIDATE_QUEUE].contains(&dispatch.queue.as_str());
-        assert!(!is_executor || sender == VALIDATE_QUEUE || sender == dispatch.queue);
+    /// Holds each sender to its role's rights.
+    pub fn send(&mut self, sender: &str, outgoing: Outgoing) {
+        assert!(match outgoing.queue.as_str() {
+            TURN_QUEUE => true,
+            VALIDATE_QUEUE => ["api", "sweep", TURN_QUEUE, VALIDATE_QUEUE].contains(&sender),
+            BATCH_QUEUE => sender == TURN_QUEUE,
+            executor => [VALIDATE_QUEUE, executor].contains(&sender),
+        });
         let late = Duration::from_secs(if self.is_stormy {
             self.rng.u64(..4).pow(3) / 8
         } else {
             0
         });
-        self.messages.push(Message {
+        self.messages.push(Delivery {
             id: self.rng.u64(..),
-            queue: dispatch.queue,
-            work: dispatch.nudge.work,
-            visible_at: self.now + dispatch.delay + late,
+            queue: outgoing.queue,
+            message: outgoing.message,
+            receives: 0,
+            visible_at: self.now + outgoing.delay + late,
         });
     }
 }

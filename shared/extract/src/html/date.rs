@@ -1,11 +1,7 @@
 //! Finds a date in a short text, in numbers or with an English or Turkish month.
 
-#[rustfmt::skip]
-const MONTHS: [[&str; 2]; 12] = [
-    ["january", "ocak"], ["february", "şubat"], ["march", "mart"], ["april", "nisan"],
-    ["may", "mayıs"], ["june", "haziran"], ["july", "temmuz"], ["august", "ağustos"],
-    ["september", "eylül"], ["october", "ekim"], ["november", "kasım"], ["december", "aralık"],
-];
+use jiff::civil::Date;
+use moratus_months::{ENGLISH, TURKISH};
 
 /// The first date in `text`, as `YYYY-MM-DD`.
 pub fn find(text: &str) -> Option<String> {
@@ -28,22 +24,15 @@ pub fn find(text: &str) -> Option<String> {
     })
 }
 
-fn month(word: &str) -> Option<usize> {
-    let is_named =
-        |names: &[&str; 2]| word.len() >= 3 && names.iter().any(|name| name.starts_with(word));
-    MONTHS.iter().position(is_named).map(|index| index + 1)
+fn month(word: &str) -> Option<i8> {
+    let mut months = (1..).zip(ENGLISH).chain((1..).zip(TURKISH));
+    let found = months.find(|(_, name)| word.len() >= 3 && name.starts_with(word));
+    found.map(|(number, _)| number)
 }
 
-fn valid(year: &str, month: Option<usize>, day: &str) -> Option<String> {
-    let (year, month): (u32, usize) = (year.parse().ok()?, month?);
+fn valid(year: &str, month: Option<i8>, day: &str) -> Option<String> {
+    let year = year.parse().ok().filter(|it| (1901..2100).contains(it))?;
     // The day may run on, as in `3rd` or `03t10`.
-    let day: u32 = day.split(char::is_alphabetic).next()?.parse().ok()?;
-    let days = match month {
-        2 => 28 + u32::from(year.is_multiple_of(4)),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => return None,
-    };
-    ((1901..2100).contains(&year) && (1..=days).contains(&day))
-        .then(|| format!("{year}-{month:02}-{day:02}"))
+    let day = day.split(char::is_alphabetic).next()?.parse().ok()?;
+    Some(Date::new(year, month?, day).ok()?.to_string())
 }

@@ -13,7 +13,8 @@ use std::sync::OnceLock;
 pub use child::serve;
 pub use pool::Parsers;
 
-const ARGUMENT: &str = "--parse-pages";
+/// The one argument that a child is started with.
+pub const ARGUMENT: &str = "--parse-pages";
 /// The child's exit codes. One that runs out of memory or stack is ended by a signal.
 const OUT_OF_TIME: i32 = 3;
 const PANICKED: i32 = 4;

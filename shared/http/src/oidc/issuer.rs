@@ -8,7 +8,7 @@ use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
 use moratus_core::time::Time;
 use moratus_egress::{is_on_this_machine, operator_client};
-use moratus_runtime::clock;
+use moratus_store::clock;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

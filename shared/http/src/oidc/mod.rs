@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use jsonwebtoken::dangerous::insecure_decode_claims;
 use jsonwebtoken::{Validation, decode, decode_header};
 use moratus_core::ids::Owner;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;

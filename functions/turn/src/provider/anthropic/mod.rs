@@ -5,14 +5,14 @@ mod reply;
 use anyhow::Result;
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::blocks::{Spelling, alternating};
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Rules, Target};
-use crate::prompt::Prompt;
+use super::{Completion, Provider, Target};
+use crate::prompt::{Prompt, Rules};
 pub use reply::Reply;
 
 const VERSION: &str = "2026-10-21";

@@ -23,13 +23,13 @@ use bytes::Bytes;
 use moratus_core::decide::Failure;
 use moratus_core::problem::{Code, Problem};
 use moratus_egress::wait_asked;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::json;
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Completion, Provider, Rules, Target, errors};
-use crate::prompt::Prompt;
+use super::{Completion, Provider, Target, errors};
+use crate::prompt::{Prompt, Rules};
 use reply::Reply;
 
 pub struct Bedrock {

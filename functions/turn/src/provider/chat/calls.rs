@@ -7,7 +7,7 @@ use moratus_core::decide::Failure;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::provider::{MAX_CALLS, RawCall, errors};
+use crate::provider::{MAX_STREAMED_CALLS, RawCall, errors};
 
 #[derive(Default)]
 pub struct Calls(Vec<Partial>);
@@ -24,7 +24,7 @@ impl Calls {
         let id = fragment["id"].as_str().unwrap_or_default();
         let name = fragment["function"]["name"].as_str().unwrap_or_default();
         let position = self.position_for(fragment["index"].as_u64(), id, name);
-        if position >= MAX_CALLS {
+        if position >= MAX_STREAMED_CALLS {
             return Err(errors::too_many_calls());
         }
         let call = &mut self.0[position].call;

@@ -7,12 +7,12 @@ mod request;
 use anyhow::Result;
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Rules, Target};
-use crate::prompt::Prompt;
+use super::{Completion, Provider, Target};
+use crate::prompt::{Prompt, Rules};
 pub use reply::Reply;
 
 pub struct Chat {

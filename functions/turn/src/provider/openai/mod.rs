@@ -5,15 +5,15 @@ mod reply;
 use anyhow::Result;
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
-use moratus_runtime::Settings;
+use moratus_store::Settings;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::blocks::{Said, replay};
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Rules, Target};
+use super::{Completion, Provider, Target};
 use crate::message::Message;
-use crate::prompt::Prompt;
+use crate::prompt::{Prompt, Rules};
 pub use reply::Reply;
 
 pub struct OpenAi {

@@ -9,9 +9,7 @@ use serde_json::Value;
 
 use crate::provider::blocks::{Block, Blocks};
 use crate::provider::sse::Assembler;
-use crate::provider::{Completion, count, errors, text};
-
-const MAX_ITEMS: usize = 2000;
+use crate::provider::{Completion, MAX_STREAMED_CALLS, count, errors, text};
 
 #[derive(Default)]
 pub struct Reply {
@@ -58,7 +56,7 @@ impl Assembler for Reply {
 
 impl Reply {
     fn start(&mut self, item: &Value) -> Result<(), Failure> {
-        if self.ids.len() == MAX_ITEMS {
+        if self.ids.len() == MAX_STREAMED_CALLS {
             return Err(errors::too_many_calls());
         }
         if item["type"] == "function_call" {

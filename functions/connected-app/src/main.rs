@@ -1,4 +1,0 @@
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    moratus_runtime::lambda::run_consumer(moratus_connected_app::consumer).await
-}

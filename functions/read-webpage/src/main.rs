@@ -1,5 +1,0 @@
-fn main() -> anyhow::Result<()> {
-    moratus_extract::parser::serve_if_asked();
-    let function = moratus_runtime::lambda::run_consumer(moratus_read_webpage::consumer);
-    tokio::runtime::Runtime::new()?.block_on(function)
-}

@@ -1,0 +1,25 @@
+//! The document tools. `moratus_markdown` builds one model, and a crate in `writers` writes it.
+
+mod figures;
+mod formats;
+mod pictures;
+mod tools;
+mod writing;
+
+use std::sync::Arc;
+
+use moratus_store::{Services, Settings};
+use moratus_tools::{Arguments, CreateDocument};
+use moratus_worker::{Consumer, executor};
+
+pub use figures::check_figures;
+pub use formats::write;
+pub use moratus_markdown::{Request, Source, Warning};
+
+pub fn consumer(services: Services, _: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
+    Ok(executor(
+        services,
+        CreateDocument::SPEC.queue,
+        tools::Documents,
+    ))
+}

@@ -1,0 +1,4 @@
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    moratus_worker::lambda::run_consumer(moratus_document::consumer).await
+}

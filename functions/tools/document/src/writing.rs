@@ -1,0 +1,111 @@
+//! From a document's source to its file, preview and warnings. This is the long, CPU-bound part.
+
+use std::collections::BTreeMap;
+
+use moratus_core::file_name::file_name;
+use moratus_core::output::{Output, Warning};
+use moratus_core::problem::{Code, Problem};
+use moratus_markdown::{DocumentError, Picture, Request, Source, parse};
+use moratus_store::clock;
+use moratus_tools::{DocumentSource, Format};
+use moratus_worker::{NewFile, ToolOutput};
+use moratus_writer_common::{Options, WriteError};
+
+use crate::check_figures;
+use crate::formats::{extension_and_media_type, write};
+
+/// The shares of the work that are done when writing starts and ends.
+const PARSED: f64 = 0.1;
+const WRITTEN: f64 = 0.9;
+/// Cutting exactly the excess seldom works, since a page break wastes some room.
+const EXTRA_CUT: f64 = 0.05;
+
+pub struct Materials {
+    pub source: DocumentSource,
+    /// All that the chat saw of each cited source.
+    pub texts: BTreeMap<u32, String>,
+    pub pictures: Vec<Picture>,
+}
+
+impl Materials {
+    pub fn write(self, progress: &dyn Fn(f64)) -> Result<ToolOutput, Problem> {
+        let source = &self.source;
+        let sources = source.sources.iter().map(|cited| Source {
+            number: cited.source,
+            title: cited.title.clone(),
+            url: cited.url.clone(),
+        });
+        let request = Request {
+            title: &source.title,
+            markdown: &source.markdown,
+            language: &source.language,
+            sources: &sources.collect::<Vec<Source>>(),
+            pictures: &self.pictures,
+            created: &clock::now().to_string(),
+        };
+        let (document, mut warnings) = parse(&request).map_err(unparsed)?;
+        progress(PARSED);
+        let options = Options {
+            max_pages: source.max_pages,
+            progress: &|share| progress(PARSED + share * (WRITTEN - PARSED)),
+        };
+        let written =
+            write(&document, source.format, options).map_err(|error| unwritten(error, source))?;
+        warnings.extend(written.warnings);
+        warnings.extend(check_figures(&request, &self.texts));
+        let warnings = warnings.into_iter().map(|warning| Warning {
+            code: warning.code.to_owned(),
+            message: warning.message,
+        });
+        let (extension, media_type) = extension_and_media_type(source.format);
+        Ok(ToolOutput {
+            output: Output {
+                warnings: Some(warnings.collect()),
+                ..Output::default()
+            },
+            files: vec![NewFile {
+                name: file_name(&source.title, extension),
+                media_type: media_type.to_owned(),
+                bytes: written.bytes.into(),
+                preview: Some(moratus_writer_html::page(&document)),
+                source: Some(self.source),
+            }],
+            ..ToolOutput::default()
+        })
+    }
+}
+
+fn unparsed(error: DocumentError) -> Problem {
+    let code = match error {
+        DocumentError::InvalidTime => Code::Internal,
+        DocumentError::InvalidChart(_) => Code::InvalidArguments,
+        _ => Code::TooLarge,
+    };
+    Problem::new(code, error.to_string())
+}
+
+fn unwritten(error: WriteError, source: &DocumentSource) -> Problem {
+    match error {
+        WriteError::TooManyPages { pages, limit } => {
+            let share = (1.0 - f64::from(limit) / pages + EXTRA_CUT).clamp(EXTRA_CUT, 0.99);
+            let words = source
+                .markdown
+                .split_whitespace()
+                .filter(|word| word.contains(char::is_alphanumeric))
+                .count();
+            let (unit, advice) = match source.format {
+                Format::Pptx => ("slides", "merge sections"),
+                _ => ("pages", "drop a table or a chart"),
+            };
+            let message = format!(
+                "Even when tightened, the document needs {pages:.1} {unit} and max_pages is {limit}. Cut about {:.0}% of it: some {:.0} of its {words} words, or {advice}.",
+                (share * 100.0).ceil(),
+                (share * words as f64).ceil(),
+                pages = (pages * 10.0).ceil() / 10.0,
+            );
+            Problem::new(Code::TooManyPages, message)
+        }
+        WriteError::TooLarge(message) => Problem::new(Code::TooLarge, message),
+        WriteError::Failed(_) => Problem::new(Code::Internal, error.to_string()),
+    }
+}

@@ -1,0 +1,121 @@
+//! Blocks, each fitted to the width of its place.
+
+use moratus_markdown::model::{Block, Chart, Format, Image, Inline, plain_text};
+use moratus_markdown::text::excerpt;
+use moratus_writer_common::chart;
+use serde_json::{Value, json};
+
+use crate::data::Builder;
+use crate::layout::Place;
+use crate::line::Line;
+
+const HEADINGS: [f64; 6] = [16.0, 13.5, 12.0, 11.0, 11.0, 11.0];
+/// Of a heading in the contents and the bookmarks.
+const MAX_ENTRY_CHARS: usize = 200;
+/// What an entry's indent and page number take from its line.
+const AROUND_ENTRY: f64 = 70.0;
+/// Both sides together, as in the template.
+const QUOTE_INSET: f64 = 24.0;
+const CODE_INSET: f64 = 14.0;
+const TAB_STOP: usize = 4;
+/// Code this short stays on one page.
+const SHORT_CODE_LINES: usize = 8;
+const SHORT_CODE_BYTES: usize = 600;
+/// The share of a page's height that a picture may take.
+const PICTURE_HEIGHT: f64 = 0.5;
+
+impl Builder<'_> {
+    pub fn blocks(&mut self, blocks: &[Block], place: Place) -> Vec<Value> {
+        let mut set = Vec::new();
+        for block in blocks {
+            match block {
+                Block::Heading { level, content } => set.push(self.heading(*level, content, place)),
+                Block::Paragraph(content) => set.push(self.paragraph(content, place)),
+                Block::List(list) => set.extend(self.list(list, place)),
+                Block::Quote(blocks) => match place.indented(QUOTE_INSET) {
+                    Some(inside) => {
+                        set.push(json!({"kind": "quote", "blocks": self.blocks(blocks, inside)}))
+                    }
+                    None => set.extend(self.blocks(blocks, place)),
+                },
+                Block::Code(code) => set.push(self.code(code, place)),
+                Block::Table(table) => set.push(self.table(table, place)),
+                Block::Chart(chart) => set.push(self.chart(chart, place)),
+                Block::Image(image) => set.push(self.image(image, place)),
+                Block::Rule => set.push(json!({"kind": "rule"})),
+            }
+        }
+        set
+    }
+
+    pub fn paragraph(&mut self, content: &[Inline], place: Place) -> Value {
+        json!({"kind": "paragraph", "runs": self.runs(content, Line::new(place.width, place.size, false))})
+    }
+
+    fn heading(&mut self, level: u8, content: &[Inline], place: Place) -> Value {
+        let level = usize::from(level).clamp(1, HEADINGS.len());
+        let size = HEADINGS[level - 1] * place.size / HEADINGS[HEADINGS.len() - 1];
+        let entry = excerpt(&plain_text(content), MAX_ENTRY_CHARS);
+        let entry_line = Line::new(place.width - AROUND_ENTRY, place.size, true);
+        json!({
+            "kind": "heading",
+            "level": level,
+            "size": size,
+            "listed": place.depth == 0 && !entry.is_empty(),
+            "entry": self.runs(&[Inline::plain(entry)], entry_line),
+            "runs": self.runs(content, Line::new(place.width, size, true)),
+        })
+    }
+
+    fn code(&mut self, code: &str, place: Place) -> Value {
+        let lines: Vec<String> = code.lines().map(without_tabs).collect();
+        let format = Format {
+            code: true,
+            ..Format::default()
+        };
+        let mut line = Line::new(place.width - CODE_INSET, place.size, false);
+        json!({
+            "kind": "code",
+            "whole": lines.len() <= SHORT_CODE_LINES && code.len() <= SHORT_CODE_BYTES,
+            "runs": self.pieces(&lines.join("\n"), &format, &mut line),
+        })
+    }
+
+    fn chart(&mut self, chart: &Chart, place: Place) -> Value {
+        let svg = chart::svg(chart, self.language);
+        self.printed.include(&svg);
+        let alt = match chart::title(chart) {
+            "" => self.language.word("Chart", "Grafik"),
+            title => title,
+        };
+        let width = place.width.min(chart::WIDTH * self.layout.figures);
+        json!({"kind": "chart", "svg": svg, "alt": alt, "width": width})
+    }
+
+    fn image(&mut self, image: &Image, place: Place) -> Value {
+        let Some((file, [width, height])) = self.pictures.find(&image.picture) else {
+            let format = Format {
+                italic: true,
+                ..Format::default()
+            };
+            return self.paragraph(&[Inline::Text(image.alt.clone(), format)], place);
+        };
+        let fitting = (place.width / width).min(self.height * PICTURE_HEIGHT / height);
+        let scale = (fitting * self.layout.figures).min(1.0);
+        json!({"kind": "picture", "file": file.to_string(), "alt": image.alt, "width": width * scale})
+    }
+}
+
+fn without_tabs(line: &str) -> String {
+    let (mut spaced, mut column) = (String::new(), 0);
+    for c in line.chars() {
+        let (c, count) = if c == '\t' {
+            (' ', TAB_STOP - column % TAB_STOP)
+        } else {
+            (c, 1)
+        };
+        spaced.extend(std::iter::repeat_n(c, count));
+        column += count;
+    }
+    spaced
+}

@@ -1,0 +1,87 @@
+//! A document as a PDF, set by Typst.
+//!
+//! The text reaches a fixed template as JSON, so nothing that an author writes is ever run.
+
+mod blocks;
+mod columns;
+mod contents;
+mod data;
+mod fill;
+mod glyphs;
+mod inlines;
+mod layout;
+mod line;
+mod lists;
+mod pictures;
+mod size;
+mod tables;
+mod typeset;
+mod world;
+
+use moratus_markdown::Warnings;
+use moratus_markdown::model::Document;
+use moratus_writer_common::{Options, WriteError, Written};
+use typst_layout::PagedDocument;
+
+use layout::{LAYOUTS, Layout};
+use pictures::Pictures;
+use size::Size;
+use typeset::Cache;
+use world::Sealed;
+
+/// The shares of the work that are done before the pages are set, and after.
+const PREPARED: f64 = 0.05;
+const SET: f64 = 0.75;
+
+pub fn write(document: &Document, options: Options) -> Result<Written, WriteError> {
+    let size = Size::of(document);
+    size.check()?;
+    let cache = Cache::for_document(&size);
+    let mut warnings = Warnings::default();
+    let pictures = Pictures::decode(&size.pictures, &mut warnings);
+    (options.progress)(PREPARED);
+
+    let wants_contents = contents::is_wanted(&size, options.max_pages);
+    let mut done = PREPARED;
+    let pages = loosest_that_fits(options.max_pages, |layout| {
+        cache.make_room();
+        let has_contents = wants_contents && layout.has_room_for_contents;
+        let data = data::build(document, layout, &pictures, has_contents, &mut warnings)?;
+        let pages = typeset::pages(&Sealed::new(data, pictures.files()))?;
+        // How many layouts will be tried is not known, so each takes half of what is left.
+        done = (done + SET) / 2.0;
+        (options.progress)(done);
+        Ok(pages)
+    })?;
+    (options.progress)(SET);
+
+    cache.make_room();
+    let bytes = typeset::pdf(&pages, &document.created)?;
+    (options.progress)(1.0);
+    let warnings = warnings.into_vec();
+    Ok(Written { bytes, warnings })
+}
+
+fn loosest_that_fits(
+    max_pages: Option<u32>,
+    mut set: impl FnMut(&Layout) -> Result<PagedDocument, WriteError>,
+) -> Result<PagedDocument, WriteError> {
+    let [usual, between @ .., tightest] = &LAYOUTS;
+    let limit = max_pages.unwrap_or(u32::MAX);
+    let fitting = |pages: &PagedDocument| pages.pages().len() <= limit as usize;
+    if let Some(pages) = Some(set(usual)?).filter(fitting) {
+        return Ok(pages);
+    }
+    // The tightest comes next, so that a hopeless document is refused after two tries.
+    let last_resort = set(tightest)?;
+    if !fitting(&last_resort) {
+        let pages = fill::length(&last_resort, tightest.margin);
+        return Err(WriteError::TooManyPages { pages, limit });
+    }
+    for layout in between {
+        if let Some(pages) = Some(set(layout)?).filter(fitting) {
+            return Ok(pages);
+        }
+    }
+    Ok(last_resort)
+}

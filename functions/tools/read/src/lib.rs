@@ -1,0 +1,18 @@
+//! The `read_webpage` tool: fetch through the guard, parse in a child process, return a part.
+
+mod excerpt;
+mod fetch;
+mod reader;
+
+use std::sync::Arc;
+
+use moratus_egress::Client;
+use moratus_store::{Services, Settings};
+use moratus_tools::{Arguments, ReadWebpage};
+use moratus_worker::{Consumer, executor};
+
+pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
+    let guard = settings.parsed("MORATUS_WEB_ALLOW")?.unwrap_or_default();
+    let reader = reader::Reader::new(Client::new(guard)?);
+    Ok(executor(services, ReadWebpage::SPEC.queue, reader))
+}

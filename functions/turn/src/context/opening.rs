@@ -1,0 +1,66 @@
+//! The start of a prompt: the system prompt and the tools.
+
+use moratus_core::json::digest;
+use moratus_core::options::RESULT_TOOL;
+use moratus_core::run::Run;
+use moratus_tools::AppTool;
+
+use crate::prompt::{Declared, Prompt};
+use crate::provider::Model;
+
+const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done and before your final answer. Use null for whatever you could not find: never guess.";
+
+/// It is the same in every step of a run.
+pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
+    let offered = run
+        .options
+        .tools
+        .iter()
+        .filter_map(|name| moratus_tools::find(name));
+    let tools = offered.map(|tool| {
+        let mut schema = (tool.schema)();
+        if let Some(arguments) = schema["properties"]
+            .as_object_mut()
+            .filter(|_| model.is_small())
+        {
+            arguments.retain(|name, _| !tool.hidden_from_small_models.contains(&name.as_str()));
+        }
+        Declared {
+            name: tool.name.to_owned(),
+            description: tool.description.to_owned(),
+            schema,
+        }
+    });
+    let app_tools = app_tools.into_iter().map(|tool| Declared {
+        schema: moratus_schema::declared(&tool.schema),
+        name: tool.name,
+        description: tool.description,
+    });
+    let result = run.options.output_schema.as_ref().map(|schema| Declared {
+        name: RESULT_TOOL.to_owned(),
+        description: RESULT_DESCRIPTION.to_owned(),
+        schema: moratus_schema::declared(schema),
+    });
+    Prompt {
+        system: system_prompt(run, model),
+        tools: tools.chain(app_tools).chain(result).collect(),
+        must_answer: run.limit.is_some() && !run.owes_output(),
+        cache_key: digest(&run.id.chat.to_string().into()),
+        ..Prompt::default()
+    }
+}
+
+/// The date is the run's first, so that the prompt is the same in every step.
+fn system_prompt(run: &Run, model: &Model) -> String {
+    let text = match model.is_small() {
+        true => include_str!("../prompts/short.txt"),
+        false => include_str!("../prompts/system.txt"),
+    };
+    let prompt = text
+        .replace("{date}", &run.created_at.date())
+        .replace("{language}", run.options.locale.pick("English", "Turkish"));
+    match &run.options.instructions {
+        Some(instructions) => format!("{prompt}\nInstructions from the app\n{instructions}"),
+        None => prompt,
+    }
+}

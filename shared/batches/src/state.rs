@@ -1,0 +1,301 @@
+//! A batch: which of its items run now, and what those that have ended add up to.
+//!
+//! Its state stays small whatever its size. Items that can run are numbered by *slot*, and those
+//! below `next` that are not `active` have ended and are counted.
+
+use std::time::Duration;
+
+use moratus_core::event::Status;
+use moratus_core::ids::{BatchId, ChatId, RunId};
+use moratus_core::limits::Usage;
+use moratus_core::notice::{Notice, NoticeId};
+use moratus_core::output::File;
+use moratus_core::problem::{Code, Problem};
+use moratus_core::run::Run;
+use moratus_core::time::Time;
+use moratus_sheet::Item;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::pace::Pace;
+use crate::plan::Plan;
+
+/// After this many in a row that the model's account or settings failed, the rest would too.
+const MAX_HOPELESS: u32 = 10;
+const MAX_EXPORTS: u32 = 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Batch {
+    pub id: BatchId,
+    pub name: String,
+    /// The key of its [`Plan`] in the bucket.
+    pub plan: String,
+    /// Of the request that made it, to tell a repeat from a reuse of its key.
+    pub request_digest: String,
+    pub counts: Counts,
+    pub usage: Usage,
+    pub slots: u32,
+    pub next: u32,
+    pub active: Vec<u32>,
+    pub is_cancelled: bool,
+    /// Why the items from `next` on will never start, if it is not a cancel.
+    pub halted_by: Option<Problem>,
+    pub results: Results,
+    pub created_at: Time,
+    pub finished_at: Option<Time>,
+    pub deleted_at: Option<Time>,
+    /// Of a deleted batch: the slots below this have had their chats deleted.
+    #[serde(rename = "buried")]
+    pub deleted_items: u32,
+    max_total_tokens: u64,
+    pace: Pace,
+    hopeless: u32,
+    exports: u32,
+    exporting_until: Time,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    pub total: u32,
+    pub completed: u32,
+    pub failed: u32,
+    pub cancelled: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub workbook: Option<ResultFile>,
+    pub jsonl: Option<ResultFile>,
+    pub archive: Option<ResultFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultFile {
+    pub file: File,
+    pub key: String,
+}
+
+/// What is fixed when a batch starts, beside its plan.
+pub struct Terms {
+    pub name: String,
+    pub request_digest: String,
+    pub concurrency: u32,
+    pub max_total_tokens: u64,
+}
+
+impl Results {
+    pub fn files(&self) -> impl Iterator<Item = &ResultFile> {
+        [&self.workbook, &self.jsonl, &self.archive]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl Batch {
+    pub fn new(id: BatchId, terms: Terms, plan: String, items: &[Item], now: Time) -> Batch {
+        let total = items.len() as u32;
+        let slots = items.iter().filter(|item| item.slot.is_some()).count() as u32;
+        Batch {
+            id,
+            name: terms.name,
+            plan,
+            request_digest: terms.request_digest,
+            counts: Counts {
+                total,
+                failed: total - slots,
+                ..Counts::default()
+            },
+            usage: Usage::default(),
+            slots,
+            next: 0,
+            active: Vec::new(),
+            is_cancelled: false,
+            halted_by: None,
+            results: Results::default(),
+            created_at: now,
+            finished_at: None,
+            deleted_at: None,
+            deleted_items: 0,
+            max_total_tokens: terms.max_total_tokens,
+            pace: Pace::up_to(terms.concurrency),
+            hopeless: 0,
+            exports: 0,
+            exporting_until: Time::default(),
+        }
+    }
+
+    /// Derived, so that an item which is started twice is one run. An id can come again after a
+    /// purge, and the time keeps those apart.
+    pub fn run_of(&self, slot: u32) -> RunId {
+        let seed = json!(["item", self.id, self.created_at, slot]);
+        ChatId::derived(self.id.owner(), &seed).run(1)
+    }
+
+    /// Takes note of how an active item's run stands. Doing so again changes nothing.
+    pub fn note_item(&mut self, slot: u32, run: &Run, now: Time) {
+        let Some(place) = self.active.iter().position(|active| *active == slot) else {
+            return;
+        };
+        let Some(ending) = &run.ending else {
+            return self.pace.slow_down(run.throttled_until, now);
+        };
+        self.active.remove(place);
+        self.usage.add(run.charge());
+        match ending.status {
+            Status::Failed => self.counts.failed += 1,
+            Status::Cancelled => self.counts.cancelled += 1,
+            _ => self.counts.completed += 1,
+        }
+        if ending.status == Status::Completed {
+            self.pace.speed_up(now);
+        }
+        let is_hopeless = |error: &&Problem| {
+            use Code::{ModelBilling, ModelNotConfigured, ModelUnauthorized};
+            matches!(
+                error.code,
+                ModelBilling | ModelNotConfigured | ModelUnauthorized
+            )
+        };
+        let hopeless = ending.error.as_ref().filter(is_hopeless);
+        self.hopeless = hopeless.map_or(0, |_| self.hopeless + 1);
+        if let Some(problem) = hopeless.filter(|_| self.hopeless >= MAX_HOPELESS) {
+            self.halt(problem.clone());
+        } else if self.usage.total() >= self.max_total_tokens {
+            let message = format!("The batch's {} tokens are spent.", self.max_total_tokens);
+            self.halt(Problem::new(Code::LimitReached, message));
+        }
+    }
+
+    /// Makes as many items active as there is room for, and gives them.
+    pub fn admit(&mut self, now: Time) -> Vec<u32> {
+        let room = self.pace.room(self.active.len() as u32, now);
+        let admitted = Vec::from_iter(self.next..self.next + room.min(self.unstarted()));
+        self.next += admitted.len() as u32;
+        self.active.extend(&admitted);
+        admitted
+    }
+
+    pub fn cancel(&mut self) {
+        if !self.is_settled() {
+            self.counts.cancelled += self.unstarted();
+            self.is_cancelled = true;
+        }
+    }
+
+    /// They count as failed, so that a retry takes them up.
+    fn halt(&mut self, problem: Problem) {
+        if self.unstarted() > 0 {
+            self.counts.failed += self.unstarted();
+            self.halted_by = Some(problem);
+        }
+    }
+
+    /// How many items are still to start.
+    fn unstarted(&self) -> u32 {
+        match self.is_cancelled || self.halted_by.is_some() {
+            true => 0,
+            false => self.slots - self.next,
+        }
+    }
+
+    /// Whether every item has its result.
+    pub fn is_settled(&self) -> bool {
+        self.active.is_empty() && self.unstarted() == 0
+    }
+
+    /// Whether the caller is now the one to write the results.
+    pub fn claim_export(&mut self, lease: Duration, now: Time) -> bool {
+        let is_free = self.finished_at.is_none() && self.exporting_until <= now;
+        if !(is_free && self.is_settled()) {
+            return false;
+        }
+        self.exports += 1;
+        self.renew_export(lease, now);
+        true
+    }
+
+    pub fn renew_export(&mut self, lease: Duration, now: Time) {
+        if self.finished_at.is_none() {
+            self.exporting_until = now + lease;
+        }
+    }
+
+    /// Whether it should end with no files.
+    pub fn is_past_exporting(&self) -> bool {
+        self.deleted_at.is_some() || self.exports > MAX_EXPORTS
+    }
+
+    pub fn finish(&mut self, results: &Results, now: Time) {
+        if self.finished_at.is_none() {
+            (self.results, self.finished_at) = (results.clone(), Some(now));
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self.finished_at {
+            None => Status::Running,
+            Some(_) if self.is_cancelled => Status::Cancelled,
+            Some(_) if self.error().is_some() => Status::Failed,
+            Some(_) => Status::Completed,
+        }
+    }
+
+    fn error(&self) -> Option<Problem> {
+        let message = "The results could not be written as files. The items still have them.";
+        let has_no_files = self.finished_at.is_some() && self.results.jsonl.is_none();
+        self.halted_by
+            .clone()
+            .or(has_no_files.then(|| Problem::new(Code::Internal, message)))
+    }
+
+    /// The folder of the bucket that its results are copied to.
+    pub fn outbox(&self) -> String {
+        format!(
+            "outbox/{}/{}.{}/",
+            self.id.owner().folder(),
+            self.name,
+            self.id
+        )
+    }
+
+    pub fn notice_id(&self) -> NoticeId {
+        let (home, name) = (self.id.0.clone(), "batch.finished".to_owned());
+        NoticeId { home, name }
+    }
+
+    pub fn notice(&self, plan: &Plan) -> Option<Notice> {
+        let at = self.finished_at.filter(|_| self.deleted_at.is_none())?;
+        let data = json!({
+            "id": self.id.to_string(),
+            "status": self.status(),
+            "metadata": plan.options.metadata,
+        });
+        let url = plan.webhook_url.clone();
+        Some(Notice::new(
+            self.notice_id(),
+            "batch.finished",
+            data,
+            url,
+            at,
+        ))
+    }
+
+    pub fn view(&self) -> Value {
+        let file = |result: &Option<ResultFile>| json!(result.as_ref().map(|it| &it.file));
+        json!({
+            "id": self.id.to_string(),
+            "name": self.name,
+            "status": self.status(),
+            "counts": self.counts,
+            "usage": self.usage,
+            "error": self.error(),
+            "results": {
+                "workbook": file(&self.results.workbook),
+                "jsonl": file(&self.results.jsonl),
+                "archive": file(&self.results.archive),
+            },
+            "created_at": self.created_at.to_string(),
+            "finished_at": self.finished_at.map(|at| at.to_string()),
+        })
+    }
+}

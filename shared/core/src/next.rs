@@ -1,0 +1,149 @@
+//! What a worker does with a message, and which messages come next.
+
+use crate::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
+use crate::options::Origin;
+use crate::run::{Call, Run};
+use crate::time::Time;
+use crate::work::Work;
+
+/// What a worker does before it sends the next messages.
+pub enum Task<'a> {
+    /// Claim the work and do it.
+    Claim,
+    /// Do it first, and log the claim with the result. A check has no outside effect, so this saves
+    /// a write. A redelivery claims first, so that a check which kills its worker is counted.
+    RunUnclaimed,
+    /// The run was cancelled, and this call's provider must be told.
+    CancelJob(&'a Call),
+    /// The work is done, or is another function's.
+    Nothing,
+}
+
+/// What has just happened.
+#[derive(Clone, Copy)]
+pub enum Trigger<'a> {
+    /// The run was started, answered, expired or cancelled from outside.
+    Changed,
+    /// The reader of `queue` is done with its message for `work`.
+    Handled {
+        queue: &'a str,
+        work: &'a Work,
+        /// The end of the lease of another attempt that has the work.
+        renewed_until: Time,
+    },
+    /// `turn` has got [`Message::SendNotices`].
+    NoticesRequested,
+    /// `sweep` takes the messages for this work to be lost.
+    Lost(&'a [Work]),
+}
+
+pub fn task<'a>(run: &'a Run, queue: &str, work: &Work, is_redelivery: bool) -> Task<'a> {
+    if run.queue_of(work) != Some(queue) {
+        Task::Nothing
+    } else if let Some(call) = run.cancelled_job(work) {
+        Task::CancelJob(call)
+    } else if !run.is_pending(work) {
+        Task::Nothing
+    } else if matches!(work, Work::Check(_)) && !is_redelivery && run.is_untouched(work) {
+        Task::RunUnclaimed
+    } else {
+        Task::Claim
+    }
+}
+
+/// All that must be sent after `trigger`. A worker sends it before it acknowledges its message.
+pub fn next_messages(run: &Run, trigger: Trigger, now: Time) -> Vec<Outgoing> {
+    let from_outside = |work| message_for(run, work, None);
+    match trigger {
+        Trigger::Changed => {
+            let new = run.pending().into_iter();
+            let new = new.filter(|work| run.is_untouched(work));
+            let works = new.chain(run.cancelled_jobs().map(Call::work));
+            works.map(from_outside).chain(ask_turn(run)).collect()
+        }
+        Trigger::Handled {
+            queue,
+            work,
+            renewed_until,
+        } => after_work(run, queue, work, renewed_until, now),
+        Trigger::NoticesRequested => notices(run),
+        Trigger::Lost(works) => works.iter().cloned().map(from_outside).collect(),
+    }
+}
+
+fn after_work(
+    run: &Run,
+    queue: &str,
+    work: &Work,
+    renewed_until: Time,
+    now: Time,
+) -> Vec<Outgoing> {
+    let is_gate = queue == VALIDATE_QUEUE;
+    let to = |work: &Work| message_for(run, work.clone(), Some(queue));
+    if run.cancelled_job(work).is_some() {
+        return Vec::from_iter(is_gate.then(|| to(work)));
+    }
+    let mut messages = if !run.is_pending(work) {
+        // Only direct successors that nobody has claimed, so that duplicates die out.
+        let pending = run.pending();
+        let is_next = |next: &&Work| follows(run, next, work) && run.is_untouched(next);
+        pending.iter().filter(is_next).map(to).collect()
+    } else if is_gate || run.queue_of(work) == Some(queue) {
+        // A retry, a look at a job or another's lease; or the gate passes on an approved call.
+        let delay = run.attempts(work).until.max(renewed_until).since(now);
+        vec![Outgoing { delay, ..to(work) }]
+    } else {
+        return Vec::new();
+    };
+    match queue {
+        TURN_QUEUE => messages.extend(notices(run)),
+        _ => messages.extend(ask_turn(run)),
+    }
+    messages
+}
+
+/// Only the gate starts an executor, which may then send to itself. Others go by way of the gate.
+fn message_for(run: &Run, work: Work, sender: Option<&str>) -> Outgoing {
+    let own = run.queue_of(&work).filter(|own| {
+        !matches!(work, Work::Call(_)) || [Some(VALIDATE_QUEUE), Some(*own)].contains(&sender)
+    });
+    let id = run.id.clone();
+    about(
+        run,
+        own.unwrap_or(VALIDATE_QUEUE),
+        Message::Work { run: id, work },
+    )
+}
+
+fn follows(run: &Run, next: &Work, done: &Work) -> bool {
+    let last = run.steps.len();
+    match (done, next) {
+        (Work::Step(step), Work::Check(_) | Work::Step(_)) => *step == last,
+        (Work::Check(step), Work::Call(_) | Work::Step(_)) => *step == last,
+        (Work::Call(id), Work::Step(_)) => run.last_calls().any(|call| call.id == *id),
+        _ => false,
+    }
+}
+
+fn notices(run: &Run) -> Vec<Outgoing> {
+    let mut messages = Vec::new();
+    let batch_has_news = run.is_finished() || run.throttled_until > run.updated_at;
+    if let (Origin::Batch { id, slot }, true) = (&run.options.origin, batch_has_news) {
+        let (id, slot) = (id.clone(), Some(*slot));
+        messages.push(Outgoing::to(BATCH_QUEUE, Message::Batch { id, slot }));
+    }
+    messages.extend(run.notice_id().map(Outgoing::notice));
+    messages
+}
+
+fn ask_turn(run: &Run) -> Option<Outgoing> {
+    let request = || about(run, TURN_QUEUE, Message::SendNotices(run.id.clone()));
+    (!notices(run).is_empty()).then(request)
+}
+
+fn about(run: &Run, queue: &str, message: Message) -> Outgoing {
+    Outgoing {
+        is_background: run.options.origin.policy().is_background,
+        ..Outgoing::to(queue, message)
+    }
+}

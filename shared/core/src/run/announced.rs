@@ -1,0 +1,46 @@
+//! What callers are shown of a run's usage and sources.
+//!
+//! A run's cursor is its `ETag`, so a change that comes with no event is shown from the next event on.
+
+use serde::Serialize;
+
+use super::Run;
+use crate::limits::Usage;
+
+/// What has changed since the last event.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Unannounced {
+    pub usage_before: Usage,
+    pub sources: Vec<u32>,
+    pub cited: Vec<u32>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct ListedSource {
+    pub source: u32,
+    pub title: String,
+    pub url: String,
+    pub read: bool,
+    pub cited: bool,
+}
+
+impl Run {
+    pub fn announced_usage(&self) -> Usage {
+        self.unannounced.usage_before
+    }
+
+    pub fn announced_sources(&self) -> Vec<ListedSource> {
+        let Unannounced { sources, cited, .. } = &self.unannounced;
+        let announced = self.sources.values();
+        announced
+            .filter(|source| !sources.contains(&source.source))
+            .map(|source| ListedSource {
+                source: source.source,
+                title: source.title.clone(),
+                url: source.url.clone(),
+                read: source.text.is_some(),
+                cited: self.cited.contains(&source.source) && !cited.contains(&source.source),
+            })
+            .collect()
+    }
+}

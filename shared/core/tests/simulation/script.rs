@@ -1,0 +1,158 @@
+//! What the model, the gate and the tools do.
+
+use fastrand::Rng;
+use moratus_core::decide::{
+    Citations, Failure, NewCall, Outcome, Parking, Progress, Reply, Report, Verdict,
+};
+use moratus_core::fact::{CallDetails, Compaction, Permit, Retry};
+use moratus_core::limits::Usage;
+use moratus_core::options::RESULT_TOOL;
+use moratus_core::output::{Hit, Output};
+use moratus_core::problem::{Code, Problem};
+use moratus_core::run::{Call, Run};
+use moratus_core::work::Work;
+use serde_json::json;
+
+use crate::world::{LEASE, World};
+
+/// A tool that only reads, one with an outside effect, a paid job, and one whose calls are invalid.
+pub const READ: &str = "read";
+pub const PAY: &str = "pay";
+pub const JOB: &str = "job";
+pub const BAD: &str = "bad";
+/// It has an outside effect, and needs approval.
+pub const WRITE: &str = "write";
+
+/// A worker does not know that it has been superseded, so it acts all the same.
+pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
+    let roll = world.rng.u8(..100);
+    match work {
+        Work::Step(_) if roll < 40 => return Report::Text("word ".into()),
+        Work::Step(_) if roll < 45 => {
+            world.features.insert("compacted".into());
+            return Report::Compacted(Compaction::default(), Usage::estimate(30, 30));
+        }
+        Work::Step(_) if roll < 50 && world.is_stormy => {
+            return Report::Failed(Failure::retryable(Problem::new(Code::RateLimited, "")));
+        }
+        Work::Call(_) if roll < 30 => {
+            let (fraction, detail) = (Some(world.rng.f64()), String::new());
+            return Report::Progress(Progress { fraction, detail });
+        }
+        Work::Call(id) if run.call(id).unwrap().name == JOB => {
+            if let Some(report) = tend_job(run.call(id).unwrap(), world) {
+                return report;
+            }
+        }
+        Work::Call(id) => {
+            let is_allowed = run.call(id).unwrap().name != WRITE || world.approved.contains(id);
+            assert!(is_allowed, "a call ran without approval");
+            *world.executions.entry(id.clone()).or_default() += 1;
+        }
+        _ => {}
+    }
+    let (rng, problem) = (&mut world.rng, Problem::new(Code::ProviderError, ""));
+    match work {
+        _ if world.is_stormy && roll >= 99 => Report::Failed(Failure::Final(problem)),
+        _ if world.is_stormy && roll >= 90 => Report::Failed(Failure::retryable(problem)),
+        Work::Step(step) => {
+            let count = if *step > 3 { 0 } else { rng.usize(..4) };
+            let mut calls = Vec::from_iter((0..count).map(|_| new_call(rng)));
+            if run.owes_output() && rng.u8(..3) == 0 {
+                let name = RESULT_TOOL.to_owned();
+                calls.push(NewCall {
+                    name,
+                    ..new_call(rng)
+                });
+            }
+            Report::Done(Outcome::Reply(Reply {
+                calls,
+                citations: Citations {
+                    numbers: [rng.u32(1..4)].into(),
+                    earlier: Vec::new(),
+                },
+                usage: Usage {
+                    input_tokens: 100,
+                    output_tokens: 10,
+                    cached_input_tokens: 0,
+                },
+                ..Reply::default()
+            }))
+        }
+        Work::Check(_) => {
+            let verdicts = run
+                .open_calls()
+                .map(|call| (call.id.clone(), verdict(call)));
+            Report::Done(Outcome::Verdicts(verdicts.collect()))
+        }
+        Work::Call(_) => {
+            let hit = |_| Hit {
+                url: format!("https://example.org/{}", rng.u8(..8)),
+                ..Hit::default()
+            };
+            Report::Done(Outcome::Result {
+                output: Output {
+                    results: Some((0..2).map(hit).collect()),
+                    ..Output::default()
+                },
+                stored: Default::default(),
+                citations: Default::default(),
+            })
+        }
+    }
+}
+
+/// `None` when the job ends, or this attempt fails.
+fn tend_job(call: &Call, world: &mut World) -> Option<Report> {
+    let ticket = match (&call.ticket, world.rng.u8(..4)) {
+        (Some(_), 0 | 1) => return None,
+        (Some(_), _) | (None, 0) => None,
+        (None, _) => {
+            *world.executions.entry(call.id.clone()).or_default() += 1;
+            Some(json!(call.id))
+        }
+    };
+    Some(Report::Done(Outcome::Parked(Parking {
+        ticket,
+        progress: None,
+        pause: LEASE * world.rng.u32(..3),
+    })))
+}
+
+pub fn new_call(rng: &mut Rng) -> NewCall {
+    NewCall {
+        name: [READ, READ, PAY, JOB, BAD, WRITE][rng.usize(..6)].into(),
+        arguments: json!({}),
+        details: CallDetails {
+            digest: rng.u8(..5).to_string(),
+            ..CallDetails::default()
+        },
+    }
+}
+
+fn verdict(call: &Call) -> Verdict {
+    if call.name == RESULT_TOOL {
+        return Verdict::Accept(json!({}));
+    }
+    if call.name == BAD {
+        return Verdict::Refuse(Problem::new(Code::InvalidArguments, "").into());
+    }
+    let permit = Permit {
+        queue: call.name.clone(),
+        retry: match call.name.as_str() {
+            PAY | WRITE => Retry::Never,
+            JOB => Retry::Follow,
+            _ => Retry::Redo,
+        },
+        mended: None,
+        excluded: Vec::new(),
+    };
+    if call.name != WRITE {
+        return Verdict::Pass(permit);
+    }
+    Verdict::Ask {
+        permit,
+        arguments: json!({}),
+        wait: LEASE * 6,
+    }
+}

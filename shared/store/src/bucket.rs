@@ -1,0 +1,176 @@
+//! Files and large values in S3. A key starts with its chat's id, so a chat can be purged.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use aws_config::SdkConfig;
+use aws_sdk_s3::Client;
+use aws_sdk_s3::presigning::PresigningConfig;
+use aws_sdk_s3::types::{Delete, ObjectIdentifier};
+use bytes::Bytes;
+use moratus_core::ids::ChatId;
+use moratus_core::output::{Body, File};
+use moratus_core::time::Time;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+use serde_json::Value;
+
+use crate::outage::send_until;
+use crate::random;
+
+/// A link dies with the role session that signed it, so a longer life could not be promised.
+pub const LINK_LIFE: Duration = Duration::from_secs(15 * 60);
+/// A value up to this size is cheaper to keep in the log.
+const INLINE_BYTES: usize = 2048;
+const CACHED_BYTES: u64 = 16 << 20;
+
+#[derive(Clone)]
+pub struct Bucket {
+    pub(crate) client: Client,
+    pub(crate) name: String,
+    pub(crate) retries_until: Time,
+    /// Every step of a run reads the same results again, and an object never changes.
+    recent: Arc<Cache<String, Bytes, Length>>,
+}
+
+#[derive(Clone)]
+struct Length;
+
+impl Weighter<String, Bytes> for Length {
+    fn weight(&self, key: &String, bytes: &Bytes) -> u64 {
+        (key.len() + bytes.len()) as u64
+    }
+}
+
+impl Bucket {
+    pub(crate) fn new(aws: &SdkConfig, name: &str) -> Bucket {
+        let config = aws_sdk_s3::config::Builder::from(aws)
+            .force_path_style(aws.endpoint_url().is_some())
+            .build();
+        Bucket {
+            client: Client::from_conf(config),
+            name: name.to_owned(),
+            retries_until: Time::default(),
+            recent: Arc::new(Cache::with_weighter(100, CACHED_BYTES, Length)),
+        }
+    }
+
+    pub async fn keep(&self, chat: &ChatId, value: Value) -> Result<Body> {
+        let json = value.to_string();
+        if json.len() <= INLINE_BYTES {
+            return Ok(Body::Inline(value));
+        }
+        Ok(Body::Stored(self.put(chat, json.into()).await?))
+    }
+
+    pub async fn open(&self, body: &Body) -> Result<Value> {
+        match body {
+            Body::Inline(value) => Ok(value.clone()),
+            Body::Stored(key) => Ok(serde_json::from_slice(&self.get(key).await?)?),
+        }
+    }
+
+    pub async fn put(&self, chat: &ChatId, bytes: Bytes) -> Result<String> {
+        let key = new_key(chat);
+        let request = || self.client.put_object().bucket(&self.name).key(&key);
+        let send = || request().body(bytes.clone().into()).send();
+        let sent = send_until(self.retries_until, send).await;
+        sent.context("writing to the bucket")?;
+        Ok(key)
+    }
+
+    pub async fn get(&self, key: &str) -> Result<Bytes> {
+        if let Some(bytes) = self.recent.get(key) {
+            return Ok(bytes);
+        }
+        let request = self.client.get_object().bucket(&self.name).key(key);
+        let object = send_until(self.retries_until, || request.clone().send()).await;
+        let object = object.context("reading from the bucket")?;
+        let bytes = object.body.collect().await?.into_bytes();
+        self.recent.insert(key.to_owned(), bytes.clone());
+        Ok(bytes)
+    }
+
+    /// A link that downloads the object under the file's name.
+    pub async fn download_url(&self, key: &str, file: &File) -> Result<String> {
+        self.signed_url(key, &file.media_type, attachment(&file.name))
+            .await
+    }
+
+    pub async fn page_url(&self, key: &str) -> Result<String> {
+        self.signed_url(key, "text/html; charset=utf-8", "inline".to_owned())
+            .await
+    }
+
+    async fn signed_url(&self, key: &str, media_type: &str, disposition: String) -> Result<String> {
+        let request = self.client.get_object().bucket(&self.name).key(key);
+        let signed = request
+            .response_content_type(media_type)
+            .response_content_disposition(disposition)
+            .presigned(PresigningConfig::expires_in(LINK_LIFE)?);
+        Ok(signed.await?.uri().to_owned())
+    }
+
+    pub async fn purge(&self, chat: &ChatId) -> Result<()> {
+        self.purge_folder(&format!("{chat}/")).await
+    }
+
+    pub async fn purge_folder(&self, prefix: &str) -> Result<()> {
+        let list = self.client.list_objects_v2().bucket(&self.name);
+        let mut pages = list.prefix(prefix).into_paginator().send();
+        while let Some(page) = pages.try_next().await.context("listing the bucket")? {
+            let objects = page.contents.into_iter().flatten();
+            self.delete(objects.filter_map(|object| object.key).collect())
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Takes up to 1,000 keys.
+    pub async fn delete(&self, keys: Vec<String>) -> Result<()> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let objects = keys
+            .into_iter()
+            .map(|key| ObjectIdentifier::builder().key(key).build());
+        let delete = Delete::builder().set_objects(Some(objects.collect::<Result<_, _>>()?));
+        let request = self
+            .client
+            .delete_objects()
+            .bucket(&self.name)
+            .delete(delete.build()?);
+        let reply = request.send().await.context("deleting from the bucket")?;
+        ensure!(reply.errors().is_empty(), "some objects were not deleted");
+        Ok(())
+    }
+}
+
+/// Never used twice, so a superseded attempt cannot overwrite another's work.
+pub(crate) fn new_key(chat: &ChatId) -> String {
+    format!("{chat}/{}", random::token())
+}
+
+/// A header holds only ASCII, so the real name goes percent-encoded in `filename*` (RFC 6266).
+fn attachment(name: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.');
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || " .-_()".contains(c);
+    let plain = deunicode::deunicode(name).replace(|c| !is_plain(c), "_");
+    let exact = utf8_percent_encode(name, ESCAPED);
+    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_download_name_cannot_break_its_header() {
+        assert_eq!(
+            attachment("ı\"/\r\nö.docx"),
+            "attachment; filename=\"i__o.docx\"; filename*=UTF-8''%C4%B1%22%2F%0D%0A%C3%B6.docx"
+        );
+    }
+}

@@ -1,0 +1,48 @@
+//! The table, the bucket and the queues. `docs/storage.md` describes what is stored where.
+//!
+//! The loop's own rows are here: logs, leases, chats and counters. A feature keeps its rows in its
+//! own crate, on the operations of [`table`] and [`write`].
+
+pub mod bucket;
+mod cache;
+mod calls;
+mod chats;
+pub mod clock;
+mod digests;
+mod files;
+mod jobs;
+mod keys;
+mod leases;
+mod log;
+pub mod logs;
+pub mod metrics;
+mod notices;
+mod objects;
+mod observe;
+mod outage;
+mod owners;
+pub mod payload;
+pub mod queues;
+pub mod random;
+mod services;
+pub mod settings;
+mod sources;
+mod start;
+mod store;
+pub mod table;
+pub mod timeline;
+pub mod upload;
+pub mod webhook_key;
+pub mod write;
+
+pub use chats::{Chat, Due, WORKER_LIFETIME};
+pub use jobs::PendingCancel;
+pub use keys::ApiKey;
+pub use log::Head;
+pub use notices::put_notice;
+pub use owners::{DAY, MINUTE, Receipt};
+pub use services::{Services, with_attempt_timeout, with_short_timeouts};
+pub use settings::Settings;
+pub use start::{NewRun, Started};
+pub use store::Store;
+pub use table::{INDEXES, Index, TTL_ATTRIBUTE};

@@ -1,0 +1,113 @@
+//! The sources of a chat's earlier runs. A run starts with a small index that says which run holds
+//! each, so that no step has to read the whole chat.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use moratus_core::decide::Citations;
+use moratus_core::json::digest;
+use moratus_core::output::{Body, Source, page_address};
+use moratus_core::run::Run;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::store::Store;
+use crate::table::Key;
+
+const RUNS_AT_ONCE: usize = 16;
+/// A collision costs one needless read.
+const HASH_CHARS: usize = 8;
+
+/// By source number: a hash of the address, and the latest run that had it.
+#[derive(Default, Serialize, Deserialize)]
+struct SourceIndex(BTreeMap<u32, (String, u32)>);
+
+/// Format 2 has a row for each source in place of the index.
+#[derive(Deserialize)]
+struct SourceRow {
+    source: u32,
+    url: String,
+    indexed_run: u32,
+}
+
+fn hash(url: &str) -> String {
+    digest(&page_address(url).into())[..HASH_CHARS].to_owned()
+}
+
+impl Store {
+    /// The index for the run that follows `previous`.
+    pub async fn source_index_after(&self, previous: &Run) -> Result<Option<Body>> {
+        let inherited = &previous.options.source_index;
+        if previous.source_count() == 0 || (previous.sources.is_empty() && inherited.is_some()) {
+            return Ok(inherited.clone());
+        }
+        let mut index = self.source_index(previous).await?;
+        for (number, source) in &previous.sources {
+            let entry = (hash(&source.url), previous.id.number);
+            index.0.insert(*number, entry);
+        }
+        let body = self.bucket.keep(&previous.id.chat, json!(index)).await?;
+        Ok(Some(body))
+    }
+
+    async fn source_index(&self, run: &Run) -> Result<SourceIndex> {
+        if let Some(body) = &run.options.source_index {
+            return Ok(serde_json::from_value(self.bucket.open(body).await?)?);
+        }
+        if run.options.earlier_sources == 0 {
+            return Ok(SourceIndex::default());
+        }
+        let first = Key::in_chat(&run.id.chat, "source#");
+        let rows: Vec<SourceRow> = self
+            .table
+            .all(self.table.between(&first, "source$"))
+            .await?;
+        let entry = |row: SourceRow| (row.source, (hash(&row.url), row.indexed_run));
+        Ok(SourceIndex(rows.into_iter().map(entry).collect()))
+    }
+
+    /// The chat's sources that have one of these numbers or addresses.
+    pub async fn sources(
+        &self,
+        run: &Run,
+        numbers: &BTreeSet<u32>,
+        urls: &[&str],
+    ) -> Result<Vec<Source>> {
+        if numbers.is_empty() && urls.is_empty() {
+            return Ok(Vec::new());
+        }
+        let addresses: HashSet<&str> = urls.iter().map(|url| page_address(url)).collect();
+        let hashes: HashSet<String> = addresses.iter().map(|url| hash(url)).collect();
+        let mut holders = BTreeMap::<u32, Vec<u32>>::new();
+        for (number, (hash, holder)) in self.source_index(run).await?.0 {
+            let may_match = numbers.contains(&number) || hashes.contains(&hash);
+            if may_match && !run.sources.contains_key(&number) {
+                holders.entry(holder).or_default().push(number);
+            }
+        }
+        let reads = stream::iter(holders).map(|(holder, numbers)| async move {
+            let holder = self.digest(&run.id.chat.run(holder)).await?;
+            let held = numbers.iter().filter_map(|it| holder.sources.get(it));
+            anyhow::Ok(Vec::from_iter(held.cloned()))
+        });
+        let earlier = reads.buffered(RUNS_AT_ONCE).try_concat().await?;
+        let candidates = run.sources.values().chain(&earlier);
+        let mut found: Vec<Source> = candidates
+            .filter(|it| numbers.contains(&it.source) || addresses.contains(page_address(&it.url)))
+            .map(|source| Source::clone(source))
+            .collect();
+        found.sort_by_key(|source| source.source);
+        Ok(found)
+    }
+
+    pub async fn citations(
+        &self,
+        run: &Run,
+        numbers: BTreeSet<u32>,
+        urls: &[&str],
+    ) -> Result<Citations> {
+        let earlier = self.sources(run, &numbers, urls).await?;
+        Ok(Citations { numbers, earlier })
+    }
+}

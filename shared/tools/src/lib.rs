@@ -1,0 +1,29 @@
+//! The built-in tools: a module for each, with its arguments, rules and labels. Their executors are
+//! in `functions/tools`.
+
+mod apps;
+mod catalogue;
+mod document_source;
+mod documents;
+mod labels;
+mod media;
+mod names;
+mod read_webpage;
+mod rules;
+mod schema;
+mod spec;
+mod web_search;
+
+pub use apps::{APP_QUEUE, APP_TIMEOUT, AppTool, app_of, is_app_name};
+pub use catalogue::{TOOLS, find};
+pub use document_source::DocumentSource;
+pub use documents::{CreateDocument, Edit, EditDocument, Format};
+pub use labels::label_row;
+pub use media::{
+    ENGINES, Engine, GenerateImage, GenerateMusic, GenerateVideo, IMAGE, MUSIC, VIDEO,
+};
+pub use names::legal_name;
+pub use read_webpage::ReadWebpage;
+pub use rules::with_scheme;
+pub use spec::{Arguments, ToolSpec};
+pub use web_search::{Freshness, WebSearch};

@@ -1,0 +1,68 @@
+//! One try at one unit of work.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use moratus_core::decide::{Command, Report};
+use moratus_core::problem::{Code, Detail, Problem};
+use moratus_core::run::Run;
+use moratus_core::work::Work;
+use moratus_store::Services;
+use moratus_tools::{AppTool, DocumentSource};
+use tokio::sync::Mutex;
+
+pub struct Attempt {
+    /// They wait out an outage for as long as the function may run, so finished work is not lost.
+    pub services: Services,
+    /// The run as it was when the work began.
+    pub run: Arc<Run>,
+    pub work: Work,
+    pub(crate) id: String,
+    latest: Mutex<Arc<Run>>,
+}
+
+impl Attempt {
+    pub(crate) fn new(services: Services, run: Arc<Run>, work: Work, id: String) -> Attempt {
+        Attempt {
+            services,
+            latest: Mutex::new(run.clone()),
+            run,
+            work,
+            id,
+        }
+    }
+
+    /// Appends to the log. It has no effect once the work has been cancelled or taken over.
+    pub async fn report(&self, report: Report) -> Result<Arc<Run>> {
+        let command = Command::Report {
+            work: self.work.clone(),
+            attempt: self.id.clone(),
+            report: Box::new(report),
+        };
+        let mut latest = self.latest.lock().await;
+        *latest = self.services.store.update(latest.clone(), &command).await?;
+        Ok(latest.clone())
+    }
+
+    /// The apps' tools that the run offers.
+    pub async fn app_tools(&self) -> Result<Vec<AppTool>> {
+        let Some(body) = &self.run.options.app_tools else {
+            return Ok(Vec::new());
+        };
+        let tools = self.services.bucket.open(body).await?;
+        Ok(serde_json::from_value(tools)?)
+    }
+
+    /// What one of the owner's documents was written from. The inner error is for the model.
+    pub async fn document_source(&self, file_id: &str) -> Result<Result<DocumentSource, Problem>> {
+        let Services { store, bucket, .. } = &self.services;
+        let file = store.file(self.run.id.chat.owner(), file_id).await?;
+        let Some(key) = file.and_then(|(_, stored)| stored.source) else {
+            let detail = Detail::new("/file_id", "is not the id of a document");
+            let message = "There is no such document. Use the id from an earlier result.";
+            let problem = Problem::new(Code::NotFound, message);
+            return Ok(Err(problem.with_details(vec![detail])));
+        };
+        Ok(Ok(serde_json::from_slice(&bucket.get(&key).await?)?))
+    }
+}

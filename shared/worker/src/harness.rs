@@ -1,0 +1,232 @@
+//! Runs a worker under a lease. What to do and what to send is decided in `moratus_core::next`.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use moratus_core::decide::{Command, Failure, Outcome, Report};
+use moratus_core::ids::RunId;
+use moratus_core::message::Message;
+use moratus_core::next::{Task, Trigger, task};
+use moratus_core::problem::{Code, Problem};
+use moratus_core::run::{Call, Run};
+use moratus_core::time::Time;
+use moratus_core::work::Work;
+use moratus_store::{Services, clock, random};
+use tokio::time::sleep;
+
+use crate::attempt::Attempt;
+use crate::consumer::{Consumer, Delivery};
+use crate::error::WorkError;
+
+/// How often a worker looks for a cancel.
+const WATCH_EVERY: Duration = Duration::from_millis(750);
+const BEAT_AGAIN_AFTER: Duration = Duration::from_secs(1);
+/// Kept back from Lambda's deadline, to log the failure and ask for a retry.
+const TIME_TO_STOP: Duration = Duration::from_secs(5);
+/// The wait for an outage ends sooner than the work, so that the work can act on its error.
+const TIME_TO_GIVE_UP: Duration = Duration::from_secs(10);
+
+/// Does one unit of work. It may be dropped at any await, and run again.
+#[async_trait]
+pub trait Worker: Send + Sync + 'static {
+    fn queue(&self) -> &'static str;
+
+    async fn work(&self, attempt: &Attempt) -> Result<Outcome, WorkError>;
+
+    /// How long `work` may go on once it has been cancelled or taken over.
+    fn grace(&self, _: &Attempt) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Stops a cancelled call's job at its provider. It may be asked more than once.
+    async fn cancel_job(&self, _: &Services, _: &Run, _: &Call) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub fn worker(services: Services, worker: impl Worker) -> Arc<dyn Consumer> {
+    Arc::new(Harness { services, worker })
+}
+
+struct Harness<W> {
+    services: Services,
+    worker: W,
+}
+
+#[async_trait]
+impl<W: Worker> Consumer for Harness<W> {
+    async fn consume(&self, delivery: Delivery) -> Result<()> {
+        match delivery.read() {
+            Some(Message::Work { run, work }) => self.handle(&run, &work, &delivery).await,
+            Some(Message::SendNotices(run)) => match self.load(&run, &delivery).await? {
+                Some(run) => {
+                    self.services
+                        .send_next(&run, Trigger::NoticesRequested)
+                        .await
+                }
+                None => Ok(()),
+            },
+            Some(Message::Batch { .. } | Message::Notice(_)) | None => Ok(()),
+        }
+    }
+}
+
+impl<W: Worker> Harness<W> {
+    async fn handle(&self, id: &RunId, work: &Work, delivery: &Delivery) -> Result<()> {
+        let Some(run) = self.load(id, delivery).await? else {
+            return Ok(());
+        };
+        let (queue, no_lease) = (self.worker.queue(), Time::default());
+        let (run, renewed_until) = match task(&run, queue, work, delivery.is_redelivery) {
+            Task::Claim => self.claim_and_work(run.clone(), work, delivery).await?,
+            Task::RunUnclaimed => (self.work_unclaimed(&run, work, delivery).await?, no_lease),
+            Task::CancelJob(call) => {
+                self.worker.cancel_job(&self.services, &run, call).await?;
+                (run.clone(), no_lease)
+            }
+            Task::Nothing => (run.clone(), no_lease),
+        };
+        let handled = Trigger::Handled {
+            queue,
+            work,
+            renewed_until,
+        };
+        self.services.send_next(&run, handled).await
+    }
+
+    /// A queue hides a message for its function's whole timeout, and a crash must cost one lease.
+    async fn load(&self, id: &RunId, delivery: &Delivery) -> Result<Option<Arc<Run>>> {
+        let shorten = async {
+            if delivery.deadline > clock::now() + self.services.lease {
+                self.hide_for_a_lease(delivery).await;
+            }
+        };
+        let services = self.before_work(delivery);
+        tokio::join!(services.store.load(id), shorten).0
+    }
+
+    /// Returns the run afterwards, and the end of the lease of another attempt that has the work.
+    async fn claim_and_work(
+        &self,
+        run: Arc<Run>,
+        work: &Work,
+        delivery: &Delivery,
+    ) -> Result<(Arc<Run>, Time)> {
+        let (store, id) = (self.before_work(delivery).store, random::token());
+        let renewal = store.renewal(&run, work).await?;
+        let renewed_until = renewal.as_ref().map(|renewal| renewal.until);
+        let claim = Command::Claim {
+            work: work.clone(),
+            attempt: id.clone(),
+            lease: self.services.lease,
+            renewal,
+        };
+        let run = store.update(run, &claim).await?;
+        if !run.is_held_by(work, &id) {
+            return Ok((run, renewed_until.unwrap_or_default()));
+        }
+        let attempt = Attempt::new(self.during_work(delivery), run, work.clone(), id);
+        let working = async {
+            let report = tokio::select! {
+                report = self.work_in_time(&attempt, delivery) => report,
+                run = self.until_superseded(&attempt) => return Ok(run),
+            };
+            attempt.report(report).await
+        };
+        tokio::select! {
+            run = working => Ok((run?, Time::default())),
+            never = self.heartbeat(&attempt, delivery) => match never {},
+        }
+    }
+
+    async fn work_unclaimed(
+        &self,
+        run: &Arc<Run>,
+        work: &Work,
+        delivery: &Delivery,
+    ) -> Result<Arc<Run>> {
+        let services = self.during_work(delivery);
+        let attempt = Attempt::new(services, run.clone(), work.clone(), random::token());
+        let command = Command::ClaimAndReport {
+            report: Box::new(self.work_in_time(&attempt, delivery).await),
+            work: attempt.work,
+            attempt: attempt.id,
+        };
+        attempt.services.store.update(attempt.run, &command).await
+    }
+
+    async fn work_in_time(&self, attempt: &Attempt, delivery: &Delivery) -> Report {
+        let time_left = (delivery.deadline - TIME_TO_STOP).since(clock::now());
+        match tokio::time::timeout(time_left, self.worker.work(attempt)).await {
+            Ok(Ok(outcome)) => Report::Done(outcome),
+            Ok(Err(error)) => Report::Failed(error.0),
+            Err(_) => Report::Failed(out_of_time(&attempt.work)),
+        }
+    }
+
+    /// Nothing would be lost yet, so a long outage is left to the redelivery.
+    fn before_work(&self, delivery: &Delivery) -> Services {
+        let soon = clock::now() + self.services.lease / 3;
+        let deadline = soon.min(delivery.deadline - TIME_TO_GIVE_UP);
+        self.services.retrying_until(deadline)
+    }
+
+    fn during_work(&self, delivery: &Delivery) -> Services {
+        let deadline = delivery.deadline - TIME_TO_GIVE_UP;
+        self.services.retrying_until(deadline)
+    }
+
+    /// A missed beat is not fatal: if the work is taken over, this attempt's appends are refused.
+    async fn heartbeat(&self, attempt: &Attempt, delivery: &Delivery) -> Infallible {
+        let Services { store, lease, .. } = &self.services;
+        let mut pause = *lease / 3;
+        loop {
+            sleep(pause).await;
+            let renew = store.renew(&attempt.run.id.chat, &attempt.id, clock::now() + *lease);
+            pause = match tokio::join!(renew, self.hide_for_a_lease(delivery)).0 {
+                Ok(()) => *lease / 3,
+                Err(error) => {
+                    tracing::warn!(error = format!("{error:#}"), "a heartbeat failed");
+                    pause.min(BEAT_AGAIN_AFTER)
+                }
+            };
+        }
+    }
+
+    async fn until_superseded(&self, attempt: &Attempt) -> Arc<Run> {
+        loop {
+            sleep(WATCH_EVERY).await;
+            if let Ok(Some(run)) = self.services.store.load(&attempt.run.id).await
+                && !run.is_held_by(&attempt.work, &attempt.id)
+            {
+                sleep(self.worker.grace(attempt)).await;
+                return run;
+            }
+        }
+    }
+
+    /// At worst a failure brings a duplicate early or late, which the lease and `sweep` absorb.
+    async fn hide_for_a_lease(&self, delivery: &Delivery) {
+        let Services { queues, lease, .. } = &self.services;
+        let hidden = queues.hide(self.worker.queue(), &delivery.receipt, *lease);
+        if let Err(error) = hidden.await {
+            tracing::info!(
+                error = format!("{error:#}"),
+                "a message's visibility was not set"
+            );
+        }
+    }
+}
+
+fn out_of_time(work: &Work) -> Failure {
+    let message = match work {
+        Work::Step(_) => "The model did not finish its reply within the function's time limit.",
+        Work::Check(_) | Work::Call(_) => {
+            "The work did not finish within the function's time limit."
+        }
+    };
+    Failure::retryable(Problem::new(Code::Timeout, message))
+}

@@ -1,3 +1,0 @@
-fn main() {
-    moratus_tests::writing::write_files(std::env::args().skip(1));
-}

@@ -1,0 +1,24 @@
+//! Fault matrices run a seeded sample of their cases, and all of them under `tests/full`.
+
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
+
+pub fn is_full() -> bool {
+    std::env::var_os("MORATUS_FULL").is_some()
+}
+
+pub fn sample<T>(cases: impl IntoIterator<Item = T>, count: usize) -> Vec<T> {
+    let mut cases = Vec::from_iter(cases);
+    if !is_full() {
+        fastrand::Rng::with_seed(1).shuffle(&mut cases);
+        cases.truncate(count);
+    }
+    cases
+}
+
+/// Waits for a case, and names it if it fails.
+pub async fn named<T>(name: String, case: impl Future<Output = T>) -> T {
+    let result = AssertUnwindSafe(case).catch_unwind().await;
+    result.unwrap_or_else(|_| panic!("failed: {name}"))
+}

@@ -1,0 +1,44 @@
+//! What `docs/performance.md` reports.
+
+mod batches;
+mod bill;
+mod documents;
+mod load;
+mod media;
+mod pdfs;
+mod peer;
+mod progress;
+mod reading;
+mod stopping;
+
+use std::time::Duration;
+
+pub fn run(name: &str) {
+    match name {
+        "peer" => peer::run(),
+        "bill" => bill::run(),
+        "reliability" => reliability(),
+        "reading" => reading::run(),
+        "pdfs" => pdfs::run(),
+        "documents" => documents::run(),
+        "batches" => batches::run(),
+        "media" => media::run(),
+        _ => panic!(
+            "name a benchmark: peer, bill, reliability, reading, pdfs, documents, media or batches"
+        ),
+    }
+}
+
+#[tokio::main]
+async fn reliability() {
+    progress::token_latency().await;
+    progress::poll_cost().await;
+    stopping::takeover().await;
+    stopping::cancel().await;
+    load::concurrent_runs().await;
+}
+
+fn percentile(samples: &mut [Duration], percent: usize) -> Duration {
+    samples.sort();
+    samples[(samples.len() - 1) * percent / 100]
+}
