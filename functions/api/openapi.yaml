@@ -1,3 +1,4 @@
+# `src/openapi.rs` adds the schemas, which it makes from the types.
 openapi: 3.1.0
 info:
   title: Moratus
@@ -116,13 +117,7 @@ paths:
           description: Up to 1,000 events or 1 MB.
           content:
             application/json:
-              schema:
-                type: object
-                required: [events, cursor, done]
-                properties:
-                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
-                  cursor: {type: integer, description: "The last `seq` returned, else `after`."}
-                  done: {type: boolean, description: "The event at `cursor` is `run_finished`."}
+              schema: {$ref: "#/components/schemas/EventList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -187,13 +182,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [approve]
-              additionalProperties: false
-              properties:
-                approve: {type: boolean}
-                reason: {type: [string, "null"], maxLength: 2000, description: The model reads it with a denial.}
+            schema: {$ref: "#/components/schemas/ApprovalRequest"}
       responses:
         "200":
           description: The run. The first decision wins, and repeating it is harmless.
@@ -239,12 +228,7 @@ paths:
           description: One page of chats.
           content:
             application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Conversation"}}
-                  next: {$ref: "#/components/schemas/Next"}
+              schema: {$ref: "#/components/schemas/ConversationList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -267,12 +251,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [title]
-              additionalProperties: false
-              properties:
-                title: {type: string, minLength: 1, maxLength: 500, pattern: '\S'}
+            schema: {$ref: "#/components/schemas/RenameRequest"}
       responses:
         "200": {$ref: "#/components/responses/Conversation"}
         "400": {$ref: "#/components/responses/Invalid"}
@@ -305,12 +284,7 @@ paths:
           description: One page of runs, which ends early at 1 MB.
           content:
             application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Run"}}
-                  next: {$ref: "#/components/schemas/Next"}
+              schema: {$ref: "#/components/schemas/RunList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -327,15 +301,7 @@ paths:
           description: The file. Its links need no credential.
           content:
             application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/File"
-                  - type: object
-                    required: [url, url_expires_at]
-                    properties:
-                      url: {type: string, format: uri, description: "It supports `Range`."}
-                      preview_url: {type: string, format: uri, description: A document as a web page.}
-                      url_expires_at: {type: string, format: date-time}
+              schema: {$ref: "#/components/schemas/LinkedFile"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -352,20 +318,7 @@ paths:
           description: One page of tools.
           content:
             application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items:
-                    type: array
-                    items:
-                      type: object
-                      required: [name, description, input_schema]
-                      properties:
-                        name: {type: string}
-                        description: {type: string}
-                        input_schema: {type: object}
-                  next: {$ref: "#/components/schemas/Next"}
+              schema: {$ref: "#/components/schemas/ToolList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -397,15 +350,7 @@ paths:
           description: A dry run.
           content:
             application/json:
-              schema:
-                type: object
-                required: [total, columns, items, bad_rows, errors]
-                properties:
-                  total: {type: integer}
-                  columns: {type: array, items: {type: string}}
-                  items: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/BatchItem"}}
-                  bad_rows: {type: integer}
-                  errors: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/Error"}}
+              schema: {$ref: "#/components/schemas/DryRun"}
         "202":
           description: The batch, which goes on by itself.
           content:
@@ -435,12 +380,7 @@ paths:
           description: One page of batches.
           content:
             application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Batch"}}
-                  next: {$ref: "#/components/schemas/Next"}
+              schema: {$ref: "#/components/schemas/BatchList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -480,12 +420,7 @@ paths:
           description: One page of items, which ends early at 1 MB.
           content:
             application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/BatchItem"}}
-                  next: {$ref: "#/components/schemas/Next"}
+              schema: {$ref: "#/components/schemas/BatchItemList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -531,12 +466,7 @@ paths:
           description: One page of apps. An app that is slow to answer holds it up by 10 seconds at most.
           content:
             application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/App"}}
-                  next: {$ref: "#/components/schemas/Next"}
+              schema: {$ref: "#/components/schemas/AppList"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -551,20 +481,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              properties:
-                url:
-                  description: Its MCP endpoint. It may be left out for an app that is already listed.
-                  type: [string, "null"]
-                  maxLength: 2048
-                token:
-                  description: A bearer token, never shown again. Left out, it is kept unless `url` changes.
-                  type: [string, "null"]
-                approval:
-                  description: "`writes` by default, or what the operator set for an offered app."
-                  enum: [always, writes, never, null]
+            schema: {$ref: "#/components/schemas/AppRequest"}
       responses:
         "200": {$ref: "#/components/responses/App"}
         "400": {$ref: "#/components/responses/Invalid"}
@@ -598,25 +515,13 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [redirect_uri]
-              additionalProperties: false
-              properties:
-                redirect_uri: {type: string, description: The page or phone app that the browser returns to.}
-                client_id: {type: [string, "null"], description: For an app that registers no clients by itself.}
-                client_secret: {type: [string, "null"]}
+            schema: {$ref: "#/components/schemas/SignInRequest"}
       responses:
         "200":
           description: Where to send the user's browser.
           content:
             application/json:
-              schema:
-                type: object
-                required: [authorization_url, expires_at]
-                properties:
-                  authorization_url: {type: string, format: uri}
-                  expires_at: {type: string, format: date-time}
+              schema: {$ref: "#/components/schemas/SignIn"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -631,12 +536,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [returned_to]
-              additionalProperties: false
-              properties:
-                returned_to: {type: string, description: The whole address that the browser came back to.}
+            schema: {$ref: "#/components/schemas/SignInReturn"}
       responses:
         "200": {$ref: "#/components/responses/App"}
         "400": {$ref: "#/components/responses/Invalid"}
@@ -656,37 +556,7 @@ paths:
           description: The day is UTC's. A run's tokens count when it ends.
           content:
             application/json:
-              schema:
-                type: object
-                required: [usage, limits, webhook_secret]
-                properties:
-                  webhook_secret: {type: string, description: What verifies this owner's webhooks.}
-                  usage:
-                    type: object
-                    required: [date, input_tokens, output_tokens, active_runs]
-                    properties:
-                      date: {type: string, format: date}
-                      input_tokens: {type: integer}
-                      output_tokens: {type: integer}
-                      active_runs: {type: integer}
-                      jobs:
-                        description: Media jobs started, by tool. Only the engines on offer are listed.
-                        type: object
-                        additionalProperties: {type: integer}
-                  limits:
-                    type: object
-                    properties:
-                      max_steps: {type: integer}
-                      max_tool_calls: {type: integer}
-                      max_tokens: {type: integer}
-                      max_seconds: {type: integer}
-                      max_active_runs: {type: integer}
-                      max_writes_per_minute: {type: integer}
-                      max_tokens_per_day: {type: integer}
-                      max_active_batches: {type: integer}
-                      max_batch_concurrency: {type: integer}
-                      max_batch_tokens: {type: integer}
-                      max_jobs_per_day: {type: object, additionalProperties: {type: integer}}
+              schema: {$ref: "#/components/schemas/Me"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
     delete:
@@ -804,380 +674,3 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/ErrorReply"}
-
-  schemas:
-    RunRequest:
-      description: Has exactly one of `input` and `tool_call`. A null counts as left out.
-      type: object
-      additionalProperties: false
-      oneOf:
-        - {required: [input], properties: {input: {type: string}}}
-        - {required: [tool_call], properties: {tool_call: {type: object}}}
-      properties:
-        input: {type: [string, "null"], minLength: 1, pattern: '\S'}
-        tool_call:
-          description: Runs one tool through the gate, with no model.
-          type: [object, "null"]
-          required: [name]
-          additionalProperties: false
-          properties:
-            name: {type: string}
-            arguments: {type: object}
-        conversation_id: {type: [string, "null"], description: A chat to go on with.}
-        locale: {enum: [en, tr, null]}
-        instructions:
-          description: Added to the system prompt. At most 100,000 bytes.
-          type: [string, "null"]
-        tools:
-          description: The names to offer, at most 120. All by default.
-          type: [array, "null"]
-          items: {type: string}
-        limits:
-          description: Each is lowered to the operator's.
-          type: [object, "null"]
-          additionalProperties: false
-          properties:
-            max_steps: {type: [integer, "null"], minimum: 1}
-            max_tool_calls: {type: [integer, "null"], minimum: 0}
-            max_tokens: {type: [integer, "null"], minimum: 1}
-            max_seconds: {type: [integer, "null"], minimum: 1}
-        output_schema:
-          description: A JSON Schema of an object, for the run's `output`. Any property may come back null.
-          type: [object, "null"]
-        webhook_url: {type: [string, "null"], maxLength: 2048, description: Told when it ends or needs approval.}
-        metadata: {type: [object, "null"], description: Returned with the run. At most 64 KB.}
-
-    BatchRequest:
-      description: The options of a run hold for every item, but the webhook hears only of the batch.
-      type: object
-      additionalProperties: false
-      required: [items]
-      properties:
-        items:
-          type: array
-          minItems: 1
-          maxItems: 10000
-          items:
-            type: object
-            required: [input]
-            additionalProperties: false
-            properties:
-              id: {type: [string, number, "null"], description: "Its place, from 1, by default."}
-              input: {type: string, minLength: 1}
-        template: {type: [string, "null"], description: "For a file: the request, with `{Column}` filled in."}
-        name: {type: [string, "null"], description: Names its result files.}
-        concurrency: {type: [integer, "null"], minimum: 1}
-        max_total_tokens: {type: [integer, "null"], minimum: 1}
-        dry_run: {type: [boolean, "null"]}
-        locale: {$ref: "#/components/schemas/RunRequest/properties/locale"}
-        instructions: {$ref: "#/components/schemas/RunRequest/properties/instructions"}
-        tools: {$ref: "#/components/schemas/RunRequest/properties/tools"}
-        limits: {$ref: "#/components/schemas/RunRequest/properties/limits"}
-        output_schema: {$ref: "#/components/schemas/RunRequest/properties/output_schema"}
-        webhook_url: {$ref: "#/components/schemas/RunRequest/properties/webhook_url"}
-        metadata: {$ref: "#/components/schemas/RunRequest/properties/metadata"}
-    Batch:
-      type: object
-      required: [id, name, status, counts, usage, error, results, created_at, finished_at]
-      properties:
-        id: {type: string}
-        name: {type: string}
-        status: {type: string, enum: [running, completed, failed, cancelled]}
-        counts:
-          type: object
-          required: [total, completed, failed, cancelled]
-          properties:
-            total: {type: integer}
-            completed: {type: integer}
-            failed: {type: integer}
-            cancelled: {type: integer}
-        usage: {$ref: "#/components/schemas/Usage"}
-        error: {$ref: "#/components/schemas/ErrorOrNull"}
-        results:
-          type: object
-          required: [workbook, jsonl, archive]
-          properties:
-            workbook: {$ref: "#/components/schemas/FileOrNull"}
-            jsonl: {$ref: "#/components/schemas/FileOrNull"}
-            archive: {$ref: "#/components/schemas/FileOrNull"}
-        created_at: {type: string, format: date-time}
-        finished_at: {type: [string, "null"], format: date-time}
-    BatchItem:
-      type: object
-      required: [id, input, status, run_id, text, output, sources, files, stop_reason, error]
-      properties:
-        id: {type: string}
-        input: {type: string}
-        status: {type: string, enum: [queued, running, completed, failed, cancelled]}
-        run_id: {type: [string, "null"]}
-        text: {type: [string, "null"], description: The final answer.}
-        output: {type: [object, "null"]}
-        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
-        files: {type: array, items: {$ref: "#/components/schemas/File"}}
-        stop_reason: {$ref: "#/components/schemas/StopReason"}
-        error: {$ref: "#/components/schemas/ErrorOrNull"}
-    FileOrNull:
-      oneOf: [{$ref: "#/components/schemas/File"}, {type: "null"}]
-
-    Run:
-      type: object
-      required:
-        [id, conversation_id, status, cursor, input, items, sources, files, output, usage,
-         stop_reason, error, created_at, finished_at, metadata]
-      properties:
-        id: {type: string}
-        conversation_id: {type: string}
-        status: {$ref: "#/components/schemas/Status"}
-        cursor: {type: integer, description: "The `seq` of the last event that this reflects."}
-        input: {type: [string, "null"]}
-        items:
-          type: array
-          items:
-            oneOf: [{$ref: "#/components/schemas/TextItem"}, {$ref: "#/components/schemas/Row"}]
-        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
-        files: {type: array, items: {$ref: "#/components/schemas/File"}}
-        output: {type: [object, "null"]}
-        usage: {$ref: "#/components/schemas/Usage"}
-        stop_reason: {$ref: "#/components/schemas/StopReason"}
-        error: {$ref: "#/components/schemas/ErrorOrNull"}
-        created_at: {type: string, format: date-time}
-        finished_at: {type: [string, "null"], format: date-time}
-        metadata: {type: object}
-    Status:
-      description: "`waiting` is for a call that needs approval."
-      type: string
-      enum: [running, waiting, completed, failed, cancelled]
-    StopReason:
-      description: "For a completed run: `answered`, or the name of the limit that cut it short."
-      type: [string, "null"]
-    Usage:
-      type: object
-      required: [input_tokens, output_tokens]
-      properties:
-        input_tokens: {type: integer}
-        output_tokens: {type: integer}
-        cached_input_tokens: {type: integer, description: Part of the input. Left out when zero.}
-    TextItem:
-      type: object
-      required: [type, message_id, text]
-      properties:
-        type: {const: text}
-        message_id: {type: string}
-        text: {type: string, description: "Markdown, which cites a source as `[^3]`."}
-    Row:
-      description: A tool call as an app draws it.
-      type: object
-      required: [type, call_id, name, state, label, detail]
-      properties:
-        type: {const: tool}
-        call_id: {type: string}
-        name: {type: string}
-        state: {type: string, enum: [queued, waiting, running, done, failed, cancelled]}
-        label: {type: string}
-        detail: {type: string}
-        arguments: {type: object, description: "While it is `waiting`: exactly what will run."}
-        expires_at: {type: string, format: date-time, description: "While it is `waiting`."}
-        progress: {type: number, minimum: 0, maximum: 1}
-        files: {type: array, items: {$ref: "#/components/schemas/File"}}
-        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
-        error: {$ref: "#/components/schemas/Error"}
-    Source:
-      type: object
-      required: [source, title, url, read, cited]
-      properties:
-        source: {type: integer, description: Its number through the chat.}
-        title: {type: string}
-        url: {type: string}
-        read: {type: boolean}
-        cited: {type: boolean}
-    File:
-      type: object
-      required: [id, name, media_type, size]
-      properties:
-        id: {type: string}
-        name: {type: string}
-        media_type: {type: string}
-        size: {type: integer}
-    Conversation:
-      type: object
-      required: [id, title, created_at, updated_at, latest_run_id]
-      properties:
-        id: {type: string}
-        title: {type: string}
-        created_at: {type: string, format: date-time}
-        updated_at: {type: string, format: date-time}
-        latest_run_id: {type: string}
-    App:
-      type: object
-      required: [name, url, approval, offered, removable, auth, status, error, tools, skipped]
-      properties:
-        name: {type: string}
-        url: {type: [string, "null"], description: Null for an offered app.}
-        approval: {enum: [always, writes, never]}
-        offered: {type: boolean, description: The operator offers it to everyone.}
-        removable: {type: boolean}
-        auth: {enum: [none, token, oauth]}
-        status: {enum: [connected, sign_in_needed, unreachable]}
-        error: {$ref: "#/components/schemas/ErrorOrNull"}
-        tools:
-          type: array
-          items:
-            type: object
-            required: [name, read_only, needs_approval]
-            properties:
-              name: {type: string}
-              read_only: {type: boolean}
-              needs_approval: {type: boolean}
-        skipped:
-          description: The app's tools that cannot be offered.
-          type: array
-          items:
-            type: object
-            required: [name, reason]
-            properties:
-              name: {type: string}
-              reason: {type: string}
-    Next:
-      description: The `after` of the next page, or null on the last.
-      type: [string, "null"]
-
-    Event:
-      oneOf:
-        - $ref: "#/components/schemas/RunStarted"
-        - $ref: "#/components/schemas/Text"
-        - $ref: "#/components/schemas/TextDiscarded"
-        - $ref: "#/components/schemas/ToolCall"
-        - $ref: "#/components/schemas/ToolProgress"
-        - $ref: "#/components/schemas/ToolResult"
-        - $ref: "#/components/schemas/RunFinished"
-    Numbered:
-      type: object
-      required: [seq, type, at]
-      properties:
-        seq: {type: integer, minimum: 1, description: It has no gaps.}
-        type: {type: string}
-        at: {type: string, format: date-time}
-    RunStarted:
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      properties:
-        type: {const: run_started}
-        input: {type: string}
-        tool_call: {type: object}
-    Text:
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      required: [message_id, delta]
-      properties:
-        type: {const: text}
-        message_id: {type: string}
-        delta: {type: string}
-    TextDiscarded:
-      description: That step broke off and is being redone, so drop its text.
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      required: [message_id]
-      properties:
-        type: {const: text_discarded}
-        message_id: {type: string}
-    ToolCall:
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      required: [call_id, name, arguments]
-      properties:
-        type: {const: tool_call}
-        call_id: {type: string}
-        name: {type: string}
-        arguments: {type: object, description: "Events cut strings to 2,000 characters."}
-    ToolProgress:
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      required: [call_id, row]
-      properties:
-        type: {const: tool_progress}
-        call_id: {type: string}
-        row: {$ref: "#/components/schemas/Row"}
-    ToolResult:
-      description: Exactly one for each call. It has the tool's own fields, or `error`.
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      required: [call_id, name, row]
-      properties:
-        type: {const: tool_result}
-        call_id: {type: string}
-        name: {type: string}
-        row: {$ref: "#/components/schemas/Row"}
-        results: {type: array, items: {$ref: "#/components/schemas/Hit"}}
-        pages: {type: array, items: {$ref: "#/components/schemas/Page"}}
-        content:
-          description: What an app said. Past 4 KB, only the call's own route has all of it.
-          type: array
-          items:
-            type: object
-            required: [type, text]
-            properties:
-              type: {const: text}
-              text: {type: string}
-        structured_content: {description: "The app's result as data, where it gave that."}
-        files: {type: array, items: {$ref: "#/components/schemas/File"}}
-        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
-        error: {$ref: "#/components/schemas/Error"}
-    RunFinished:
-      description: Always the last.
-      allOf: [{$ref: "#/components/schemas/Numbered"}]
-      required: [status, stop_reason, error, usage]
-      properties:
-        type: {const: run_finished}
-        status: {$ref: "#/components/schemas/Status"}
-        stop_reason: {$ref: "#/components/schemas/StopReason"}
-        error: {$ref: "#/components/schemas/ErrorOrNull"}
-        usage: {$ref: "#/components/schemas/Usage"}
-    Hit:
-      type: object
-      required: [source, title, url, snippet]
-      properties:
-        source: {type: integer}
-        title: {type: string}
-        url: {type: string}
-        snippet: {type: string}
-        published: {type: string, format: date, description: "The page's date, if the search service gives one."}
-        updated: {type: string, format: date, description: The day of a Wikipedia article's last edit.}
-    Page:
-      description: A page that could not be read has only `url` and `error`.
-      type: object
-      required: [url]
-      properties:
-        url: {type: string}
-        source: {type: integer}
-        title: {type: string}
-        final_url: {type: string}
-        author: {type: string}
-        published: {type: string}
-        text: {type: string, description: "Markdown. Only the call's own route has it."}
-        repeated_chars:
-          type: integer
-          description: How many characters at the start of `text` come from before `offset`, such as a table's header. Skip them to join parts.
-        next_offset: {type: [integer, "null"]}
-        error: {$ref: "#/components/schemas/Error"}
-
-    Warning:
-      type: object
-      required: [code, message]
-      properties:
-        code: {type: string}
-        message: {type: string}
-    Error:
-      type: object
-      required: [code, message]
-      properties:
-        code: {type: string}
-        message: {type: string}
-        details:
-          type: array
-          items:
-            type: object
-            required: [path, message]
-            properties:
-              path: {type: string, description: A JSON pointer into the body or the arguments.}
-              message: {type: string}
-    ErrorOrNull:
-      oneOf: [{$ref: "#/components/schemas/Error"}, {type: "null"}]
-    ErrorReply:
-      type: object
-      required: [error]
-      properties:
-        error: {$ref: "#/components/schemas/Error"}

@@ -6,7 +6,7 @@ use axum::extract::Query;
 use axum::routing::get;
 use axum::{Json, Router};
 use moratus_tests::aws::AwsCall;
-use moratus_tests::charges::{Charges, Till};
+use moratus_tests::charges::{Charges, Meter};
 use moratus_tests::client::{each, outcomes, texts};
 use moratus_tests::matrix::is_full;
 use moratus_tests::model::{Asked, Say, call, say};
@@ -14,8 +14,8 @@ use moratus_tests::world::{Setup, World, setup};
 use serde_json::{Value, json};
 
 async fn charges_of_searches(steps: usize) -> Charges {
-    let (till, mut setup) = (Till::default(), setup());
-    setup.meter = Some(till.meter());
+    let (meter, mut setup) = (Meter::start().await, setup());
+    setup.meter = Some(meter.clone());
     let script = setup.start(move |asked| match asked.step() {
         step if step < steps => call(
             "web_search",
@@ -24,10 +24,10 @@ async fn charges_of_searches(steps: usize) -> Charges {
         _ => say("Done."),
     });
     let world = script.await;
-    till.take();
+    meter.take();
     let run = world.run(json!({"input": "Search"})).await;
     assert_eq!(outcomes(&run), vec!["done"; steps]);
-    till.take()
+    meter.take()
 }
 
 #[tokio::test]

@@ -71,7 +71,7 @@ async fn a_worker_that_loses_its_lease_is_stopped_and_its_text_discarded() {
 #[tokio::test]
 async fn a_step_stops_cleanly_before_the_function_s_deadline() {
     let mut setup = setup().set("MORATUS_LEASE_SECONDS", "900");
-    setup.function_timeout = Some(Duration::from_secs(8));
+    setup.functions.time_out_after(8);
     // With so long a lease, only the worker's own release can let the second attempt start.
     let world = setup
         .start(|asked| {

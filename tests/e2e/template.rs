@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use moratus::wiring::{self, FUNCTIONS, MAX_RECEIVES};
+use moratus::wiring::{self, MAX_RECEIVES};
 use moratus_store::queues::setting_for;
 use moratus_store::{INDEXES, TTL_ATTRIBUTE};
 use moratus_tests::template::{
@@ -76,8 +76,8 @@ fn source_of(name: &str) -> PathBuf {
 
 #[test]
 fn the_functions_and_their_timeouts_are_the_wirings() {
-    assert_eq!(all_of(FUNCTION).count(), FUNCTIONS.len());
-    for wired in FUNCTIONS {
+    assert_eq!(all_of(FUNCTION).count(), wiring::functions().len());
+    for wired in wiring::functions() {
         let timeout = &function(wired.name)["Timeout"];
         assert_eq!(*timeout, wired.timeout_seconds, "{}", wired.name);
     }
@@ -86,7 +86,7 @@ fn the_functions_and_their_timeouts_are_the_wirings() {
 #[test]
 fn each_function_has_a_role_of_its_own() {
     let roles: BTreeSet<_> = all_of(FUNCTION).map(|each| id(&each["Role"])).collect();
-    assert_eq!(roles.len(), FUNCTIONS.len());
+    assert_eq!(roles.len(), wiring::functions().len());
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn messages_come_one_at_a_time_and_can_be_handed_back() {
 
 #[test]
 fn a_function_may_receive_only_from_the_queues_that_it_reads() {
-    for name in FUNCTIONS.iter().map(|wired| wired.name) {
+    for name in wiring::functions().iter().map(|wired| wired.name) {
         for action in ["ReceiveMessage", "DeleteMessage", "GetQueueAttributes"] {
             let queues = allowed(name, &format!("sqs:{action}"));
             assert_eq!(queues, queues_read_by(name), "{name}, {action}");
@@ -134,7 +134,7 @@ fn a_function_may_receive_only_from_the_queues_that_it_reads() {
 
 #[test]
 fn a_function_knows_and_may_send_to_exactly_its_wired_queues() {
-    for wired in FUNCTIONS {
+    for wired in wiring::functions() {
         let expected: BTreeMap<_, _> = wired
             .sends_to()
             .into_iter()
@@ -153,7 +153,7 @@ fn a_function_knows_and_may_send_to_exactly_its_wired_queues() {
 
 #[test]
 fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
-    for name in FUNCTIONS.iter().map(|wired| wired.name) {
+    for name in wiring::functions().iter().map(|wired| wired.name) {
         let engine = ENGINES.iter().find(|engine| engine.tool.queue == name);
         let mut read = settings_in(&source_of(engine.map_or(name, |_| "media")));
         // The engines' settings are named by the catalogue.

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use aws_config::SdkConfig;
 use aws_smithy_runtime_api::client::http::{
     HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpClient,
     SharedHttpConnector,
@@ -11,7 +12,6 @@ use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::body::SdkBody;
-use moratus::HttpWrapper;
 use serde_json::{Value, json};
 
 use crate::rights;
@@ -67,16 +67,14 @@ pub struct AwsTap {
 }
 
 impl AwsTap {
-    pub fn wrapper(&self) -> HttpWrapper {
-        let tap = self.clone();
-        Arc::new(move |function, inner| {
-            let tap = tap.clone();
-            SharedHttpClient::new(Tapped {
-                function,
-                inner,
-                tap,
-            })
-        })
+    /// Reaches the same services through this tap.
+    pub fn before(&self, function: &'static str, services: &SdkConfig) -> SdkConfig {
+        let tapped = SharedHttpClient::new(Tapped {
+            function,
+            inner: services.http_client().unwrap(),
+            tap: self.clone(),
+        });
+        services.to_builder().http_client(tapped).build()
     }
 
     pub fn plan(&self, plan: impl FnMut(&AwsCall) -> Option<Fault> + Send + 'static) {

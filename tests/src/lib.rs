@@ -8,6 +8,7 @@ pub mod client;
 pub mod demo;
 pub mod engines;
 pub mod fixture;
+pub mod functions;
 pub mod hostile;
 pub mod issuer;
 pub mod listener;

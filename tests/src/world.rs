@@ -2,20 +2,22 @@
 
 use std::io::read_to_string;
 use std::ops::Deref;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
 
+use aws_config::SdkConfig;
 use axum::Router;
 use flate2::read::ZlibDecoder;
-use moratus::{Config, DataDir, Deployment, Meter, StandIn, Stopwatch};
+use moratus::{Config, DataDir, Deployment};
 use moratus_store::{Services, Settings};
 use moratus_sweep::Sweep;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::aws::AwsTap;
+use crate::charges::Meter;
 use crate::client::Client;
 use crate::engines::MockEngines;
+use crate::functions::{Functions, Reach};
 use crate::model::{Asked, MockModel, Say};
 use crate::web::MockWeb;
 
@@ -35,25 +37,13 @@ pub fn mock_settings(model: &MockModel, web: &MockWeb) -> [(&'static str, String
     ]
 }
 
-/// Cargo puts tests in `deps`, one folder below this crate's program.
-fn testkit() -> PathBuf {
-    let own = std::env::current_exe().unwrap();
-    let programs = own
-        .ancestors()
-        .skip(1)
-        .find(|folder| !folder.ends_with("deps"));
-    programs.unwrap().join("testkit")
-}
-
 #[derive(Default)]
 pub struct Setup {
     pub settings: Vec<(&'static str, String)>,
     /// Other than `chat`.
     pub provider: Option<&'static str>,
     pub web: Router,
-    pub function_timeout: Option<Duration>,
-    pub stopwatch: Option<Stopwatch>,
-    pub stand_in: Option<StandIn>,
+    pub functions: Functions,
     pub meter: Option<Meter>,
     pub data: Option<TempDir>,
     /// A benchmark leaves the functions' AWS calls alone.
@@ -89,7 +79,6 @@ impl Setup {
     }
 
     pub async fn start(self, script: impl Fn(&Asked) -> Say + Send + Sync + 'static) -> World {
-        moratus_extract::parser::use_program(testkit());
         let (model, web) = (
             MockModel::start(script).await,
             MockWeb::start(self.web).await,
@@ -113,22 +102,26 @@ impl Setup {
                 ("second".into(), OTHER_KEY.into()),
             ],
             settings,
-            wrap_http: (!self.untapped).then(|| aws.wrapper()),
-            function_timeout: self.function_timeout,
-            stopwatch: self.stopwatch,
-            stand_in: self.stand_in,
-            meter: self.meter,
             hosts: Vec::new(),
         };
-        let deployment = Deployment::start(DataDir::open(data.path()).unwrap(), config)
-            .await
-            .unwrap();
+        let (tap, mut functions) = ((!self.untapped).then(|| aws.clone()), self.functions);
+        let reach: Reach = Arc::new(move |function, aws| {
+            let aws = self.meter.as_ref().map_or(aws.clone(), |it| it.before(aws));
+            tap.as_ref()
+                .map_or(aws.clone(), |it| it.before(function, &aws))
+        });
+        functions.reach_by(reach.clone());
+        let deployment =
+            Deployment::start(DataDir::open(data.path()).unwrap(), config, &functions.0)
+                .await
+                .unwrap();
         let client = Client::new(format!("http://{}", deployment.address), KEY);
         World {
             client,
             model,
             web,
             aws,
+            reach,
             deployment,
             data,
         }
@@ -147,6 +140,7 @@ pub struct World {
     pub model: MockModel,
     pub web: MockWeb,
     pub aws: AwsTap,
+    reach: Reach,
     pub deployment: Deployment,
     pub data: TempDir,
 }
@@ -174,10 +168,14 @@ impl World {
     }
 
     pub fn sweep(&self) -> Sweep {
-        let Deployment { aws, settings, .. } = &self.deployment;
-        let tapped = self.aws.wrapper()("sweep", aws.http_client().unwrap());
-        let services = Services::new(&aws.to_builder().http_client(tapped).build(), settings);
+        let settings = &self.deployment.settings;
+        let services = Services::new(&self.aws_of("sweep"), settings);
         Sweep::new(services.unwrap(), settings).unwrap()
+    }
+
+    /// How this function reaches the embedded services.
+    pub fn aws_of(&self, function: &'static str) -> SdkConfig {
+        (self.reach)(function, &self.deployment.aws)
     }
 
     /// Every row of the table, as debug text, with compressed entries opened.

@@ -4,18 +4,20 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
-use moratus_apps::{SignIn, Trouble, View};
+use moratus_apps::{AppError, SignIn, View};
 use moratus_http::{ApiError, Caller, Path, Query};
 use moratus_tools::is_app_name;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use crate::paging::{Paging, page};
+use crate::paging::{List, Paging, page};
 use crate::{Api, body};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Return {
+#[schemars(rename = "SignInReturn")]
+pub struct Return {
+    /// The whole address that the browser came back to.
     returned_to: String,
 }
 
@@ -23,7 +25,7 @@ pub async fn list(
     State(api): State<Api>,
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<List<View>>, ApiError> {
     let after = paging.after(|name| is_app_name(name).then(|| name.to_owned()))?;
     let after = after.unwrap_or_default();
     let (views, has_more) = api
@@ -35,7 +37,7 @@ pub async fn list(
         .last()
         .filter(|_| has_more)
         .map(|last| last.name.clone());
-    Ok(page(views.iter().map(|view| json!(view)).collect(), next))
+    Ok(page(views, next))
 }
 
 pub async fn put(
@@ -100,9 +102,9 @@ pub async fn finish_sign_in(
     finished.map(Json).map_err(refusal)
 }
 
-fn refusal(trouble: Trouble) -> ApiError {
-    match trouble {
-        Trouble::Storage(error) => error.into(),
+fn refusal(failure: AppError) -> ApiError {
+    match failure {
+        AppError::Storage(error) => error.into(),
         other => other.into_problem().into(),
     }
 }

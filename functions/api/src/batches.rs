@@ -7,19 +7,18 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use moratus_admission::{BatchRequest, Begun, Source};
-use moratus_batches::Batch;
+use moratus_admission::{BatchRequest, BatchStart, Source};
+use moratus_batches::{Batch, BatchView, ItemState, ItemView};
 use moratus_core::ids::{BatchId, Owner};
 use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller, Path, Query};
 use moratus_sheet::Sheet;
 use moratus_store::clock;
-use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use crate::language::preferred_locale;
-use crate::paging::{PAGE_BYTES, Paging, page};
+use crate::paging::{List, Paging, fits, page};
 use crate::start::idempotency;
 use crate::{Api, upload};
 
@@ -41,8 +40,10 @@ impl Api {
         };
         Ok(
             match self.admission.begin_batch(owner, request, admit).await? {
-                Begun::Batch(batch) => (StatusCode::ACCEPTED, Json(batch.view())).into_response(),
-                Begun::DryRun(preview) => Json(preview).into_response(),
+                BatchStart::Batch(batch) => {
+                    (StatusCode::ACCEPTED, Json(batch.view())).into_response()
+                }
+                BatchStart::DryRun(preview) => Json(preview).into_response(),
             },
         )
     }
@@ -80,7 +81,7 @@ pub async fn list(
     State(api): State<Api>,
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<List<BatchView>>, ApiError> {
     let after = paging.after_time(|id| BatchId::parse(&owner, id))?;
     let batches = api.batches.list(&owner, after, paging.limit() + 1).await?;
     Ok(paging.page_by_time(&batches, Batch::view, |batch| (batch.created_at, &batch.id)))
@@ -90,7 +91,7 @@ pub async fn read(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(id): Path<String>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<BatchView>, ApiError> {
     Ok(Json(api.batch(&owner, &id).await?.view()))
 }
 
@@ -99,26 +100,18 @@ pub async fn items(
     Caller(owner): Caller,
     Path(id): Path<String>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<List<ItemView>>, ApiError> {
     let batch = api.batch(&owner, &id).await?;
     let total = batch.counts.total as usize;
     let start = paging
         .after(|cursor| cursor.parse().ok().filter(|start| *start <= total))?
         .unwrap_or(0);
     let plan = api.batches.plan(&batch).await?;
-    let (mut items, mut bytes) = (Vec::new(), 0);
-    for standing in api
+    let item_states = api
         .batches
-        .standings(&batch, &plan, start, paging.limit())
-        .await?
-    {
-        let view = standing.view();
-        bytes += view.to_string().len();
-        if bytes > PAGE_BYTES && !items.is_empty() {
-            break;
-        }
-        items.push(view);
-    }
+        .item_states(&batch, &plan, start, paging.limit());
+    let item_states = item_states.await?;
+    let items = Vec::from_iter(item_states.iter().map(ItemState::view).take_while(fits()));
     let end = start + items.len();
     Ok(page(items, (end < total).then(|| end.to_string())))
 }
@@ -128,7 +121,7 @@ pub async fn cancel(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(id): Path<String>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<BatchView>, ApiError> {
     let (batches, mut batch) = (&api.batches, api.batch(&owner, &id).await?);
     if let Some(mut held) = batches
         .hold(&batch.id)

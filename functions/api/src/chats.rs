@@ -8,13 +8,14 @@ use axum::http::StatusCode;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::problem::Detail;
+use moratus_core::time::DateTime;
 use moratus_http::{ApiError, Caller, Path, Query};
 use moratus_store::Chat;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::paging::{PAGE_BYTES, Paging, page};
-use crate::run_view::run_view;
+use crate::paging::{List, Paging, fits, page};
+use crate::run_view::{RunView, run_view};
 use crate::{Api, body};
 
 const MAX_TITLE_CHARS: usize = 500;
@@ -40,21 +41,30 @@ impl Api {
     }
 }
 
-fn view(chat: &Chat) -> Value {
-    json!({
-        "id": chat.id.to_string(),
-        "title": chat.title,
-        "created_at": chat.created_at.to_string(),
-        "updated_at": chat.updated_at.to_string(),
-        "latest_run_id": chat.latest().to_string(),
-    })
+#[derive(Serialize, JsonSchema)]
+pub struct Conversation {
+    id: String,
+    title: String,
+    created_at: DateTime,
+    updated_at: DateTime,
+    latest_run_id: String,
+}
+
+fn view(chat: &Chat) -> Conversation {
+    Conversation {
+        id: chat.id.to_string(),
+        title: chat.title.clone(),
+        created_at: chat.created_at.into(),
+        updated_at: chat.updated_at.into(),
+        latest_run_id: chat.latest().to_string(),
+    }
 }
 
 pub async fn list(
     State(api): State<Api>,
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<List<Conversation>>, ApiError> {
     let after = paging.after_time(|id| ChatId::parse(&owner, id))?;
     let store = &api.services.store;
     let chats = store.chats(&owner, after, paging.limit() + 1).await?;
@@ -65,7 +75,7 @@ pub async fn read(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(id): Path<String>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<Conversation>, ApiError> {
     Ok(Json(view(&api.chat(&owner, &id).await?)))
 }
 
@@ -74,7 +84,7 @@ pub async fn runs(
     Caller(owner): Caller,
     Path(id): Path<String>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<List<RunView>>, ApiError> {
     let chat = api.chat(&owner, &id).await?;
     let after: Option<u32> = paging.after(|cursor| cursor.parse().ok())?;
     let mut before = after.unwrap_or(u32::MAX).min(chat.latest_run + 1);
@@ -82,11 +92,10 @@ pub async fn runs(
     let mut runs = stream::iter(chat.id.run(before).earlier().take(paging.limit()))
         .map(|id| async move { store.load_earlier(&id).await })
         .buffered(LOADS_AT_ONCE);
-    let (mut items, mut bytes) = (Vec::new(), 0);
+    let (mut items, mut fits) = (Vec::new(), fits());
     while let Some(run) = runs.try_next().await? {
         let view = run_view(&run);
-        bytes += view.to_string().len();
-        if bytes > PAGE_BYTES && !items.is_empty() {
+        if !fits(&view) {
             break;
         }
         items.push(view);
@@ -95,9 +104,11 @@ pub async fn runs(
     Ok(page(items, (before > 1).then(|| before.to_string())))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Rename {
+#[schemars(rename = "RenameRequest")]
+pub struct Rename {
+    #[schemars(length(min = 1, max = MAX_TITLE_CHARS), pattern(r"\S"))]
     title: String,
 }
 
@@ -106,7 +117,7 @@ pub async fn rename(
     Caller(owner): Caller,
     Path(id): Path<String>,
     body: Body,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<Conversation>, ApiError> {
     let json = body::read(body).await;
     let chat = api.chat(&owner, &id).await?;
     let Rename { title } = json?;

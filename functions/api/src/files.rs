@@ -2,18 +2,35 @@
 
 use axum::Json;
 use axum::extract::State;
+use moratus_core::output::File;
+use moratus_core::time::DateTime;
 use moratus_http::{ApiError, Caller, Path};
 use moratus_store::bucket::LINK_LIFE;
 use moratus_store::{Services, clock};
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::Api;
+
+#[derive(Serialize, JsonSchema)]
+pub struct LinkedFile {
+    #[serde(flatten)]
+    file: File,
+    url_expires_at: DateTime,
+    /// It supports `Range`.
+    #[schemars(url)]
+    url: String,
+    /// A document as a web page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(url)]
+    preview_url: Option<String>,
+}
 
 pub async fn read(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(id): Path<String>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<LinkedFile>, ApiError> {
     let Services { store, bucket, .. } = &api.services;
     let (file, key, preview) = match api.batches.file(&owner, &id).await? {
         Some(result) => (result.file, result.key, None),
@@ -23,11 +40,13 @@ pub async fn read(
             (file, stored.key, stored.preview)
         }
     };
-    let mut view = json!(file);
-    view["url_expires_at"] = (clock::now() + LINK_LIFE).to_string().into();
-    view["url"] = bucket.download_url(&key, &file).await?.into();
-    if let Some(preview) = &preview {
-        view["preview_url"] = bucket.page_url(preview).await?.into();
-    }
-    Ok(Json(view))
+    Ok(Json(LinkedFile {
+        url_expires_at: (clock::now() + LINK_LIFE).into(),
+        url: bucket.download_url(&key, &file).await?,
+        preview_url: match &preview {
+            Some(preview) => Some(bucket.page_url(preview).await?),
+            None => None,
+        },
+        file,
+    }))
 }

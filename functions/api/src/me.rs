@@ -1,15 +1,18 @@
 //! `/v1/me`: the owner's usage, and erasing all that they have.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use futures::future::{join_all, try_join_all};
+use moratus_admission::Allowance;
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller};
 use moratus_store::clock;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 use tokio::time::Instant;
 
 use crate::Api;
@@ -18,25 +21,59 @@ const CHATS_AT_ONCE: usize = 50;
 /// API Gateway ends a request at 29 seconds.
 const ERASING_TIME: Duration = Duration::from_secs(20);
 
-pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<Value>, ApiError> {
+#[derive(Serialize, JsonSchema)]
+pub struct Me {
+    usage: Today,
+    limits: OwnerLimits,
+    /// What verifies this owner's webhooks.
+    webhook_secret: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+struct Today {
+    #[schemars(extend("format" = "date"))]
+    date: String,
+    input_tokens: u64,
+    output_tokens: u64,
+    active_runs: u64,
+    /// Media jobs started, by tool. Only the engines on offer are listed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    jobs: BTreeMap<&'static str, u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+struct OwnerLimits {
+    #[serde(flatten)]
+    allowance: Allowance,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    max_jobs_per_day: BTreeMap<&'static str, u64>,
+}
+
+pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<Me>, ApiError> {
     let (store, now) = (&api.services.store, clock::now());
     let (usage, active_runs) =
         tokio::try_join!(store.usage_on(&owner, now), store.active_runs(&owner))?;
-    let mut me = json!({
-        "usage": {
-            "date": now.date(),
-            "input_tokens": usage.input_tokens,
-            "output_tokens": usage.output_tokens,
-            "active_runs": active_runs,
-        },
-        "limits": api.admission.allowance,
-        "webhook_secret": api.webhook_keys.secret_of(&owner),
-    });
-    for (tool, most) in &api.admission.offer.jobs_per_day {
-        me["usage"]["jobs"][tool] = store.jobs_on(&owner, tool, now).await?.into();
-        me["limits"]["max_jobs_per_day"][tool] = json!(most);
+    let max_jobs_per_day = BTreeMap::from_iter(api.admission.offer.jobs_per_day.clone());
+    let mut jobs = BTreeMap::new();
+    for &tool in max_jobs_per_day.keys() {
+        jobs.insert(tool, store.jobs_on(&owner, tool, now).await?);
     }
-    Ok(Json(me))
+    Ok(Json(Me {
+        usage: Today {
+            date: now.date(),
+            input_tokens: usage.input_tokens,
+            output_tokens: usage.output_tokens,
+            active_runs,
+            jobs,
+        },
+        limits: OwnerLimits {
+            allowance: api.admission.allowance,
+            max_jobs_per_day,
+        },
+        webhook_secret: api.webhook_keys.secret_of(&owner),
+    }))
 }
 
 /// Today's counts stay, or erasing would renew a spent budget.

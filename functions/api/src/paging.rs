@@ -6,13 +6,21 @@ use std::num::NonZeroUsize;
 use axum::Json;
 use moratus_core::time::Time;
 use moratus_http::ApiError;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 const DEFAULT_ITEMS: usize = 20;
 const MAX_ITEMS: usize = 100;
 /// A page ends early at this size, well inside Lambda's 6 MB and kind to a phone.
-pub const PAGE_BYTES: usize = 1 << 20;
+const PAGE_BYTES: usize = 1 << 20;
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "{T}List")]
+pub struct List<T> {
+    items: Vec<T>,
+    /// The `after` of the next page, or null on the last.
+    next: Option<String>,
+}
 
 #[derive(Deserialize)]
 pub struct Paging {
@@ -47,12 +55,12 @@ impl Paging {
     }
 
     /// `found` has one more than the limit if there is a next page.
-    pub fn page_by_time<T, Id: Display>(
+    pub fn page_by_time<T, View, Id: Display>(
         &self,
         found: &[T],
-        view: fn(&T) -> Value,
+        view: fn(&T) -> View,
         place: fn(&T) -> (Time, &Id),
-    ) -> Json<Value> {
+    ) -> Json<List<View>> {
         let (items, more) = found.split_at(self.limit().min(found.len()));
         let last = items.last().filter(|_| !more.is_empty());
         let next = last.map(place).map(|(time, id)| format!("{}-{id}", time.0));
@@ -60,6 +68,16 @@ impl Paging {
     }
 }
 
-pub fn page(items: Vec<Value>, next: Option<String>) -> Json<Value> {
-    Json(json!({"items": items, "next": next}))
+pub fn page<T>(items: Vec<T>, next: Option<String>) -> Json<List<T>> {
+    Json(List { items, next })
+}
+
+/// Given a page's items in turn, says whether each still fits. The first always does.
+pub fn fits<T: Serialize>() -> impl FnMut(&T) -> bool {
+    let mut bytes = 0;
+    move |item| {
+        let is_first = bytes == 0;
+        bytes += serde_json::to_vec(item).map_or(0, |json| json.len());
+        is_first || bytes <= PAGE_BYTES
+    }
 }

@@ -7,15 +7,16 @@ use axum::extract::State;
 use axum::http::header::{ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use moratus_core::event::NumberedEvent;
 use moratus_core::ids::RunId;
 use moratus_http::{ApiError, Caller, Path, Query, ensure_not_deleted, run_id, visible_run};
 use moratus_store::Services;
 use moratus_store::{Head, Store};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep_until};
 
-use crate::paging::PAGE_BYTES;
+use crate::paging::fits;
 use crate::run_view::run_view;
 
 /// API Gateway ends a request at 29 seconds.
@@ -30,6 +31,15 @@ pub struct Poll {
     after: u64,
     #[serde(default)]
     wait: f64,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct EventList {
+    events: Vec<NumberedEvent>,
+    /// The last `seq` returned, else `after`.
+    cursor: u64,
+    /// The event at `cursor` is `run_finished`.
+    done: bool,
 }
 
 impl Poll {
@@ -77,27 +87,24 @@ pub async fn events(
     Caller(owner): Caller,
     Path(id): Path<String>,
     Query(poll): Query<Poll>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<EventList>, ApiError> {
     let (id, after) = (run_id(&owner, &id)?, poll.after);
     if let Some(head) = unchanged(&store, &id, poll.wait()?, |cursor| cursor <= after).await? {
-        let done = head.finished && head.last_seq == after;
-        return Ok(Json(json!({"events": [], "cursor": after, "done": done})));
+        return Ok(Json(EventList {
+            events: Vec::new(),
+            cursor: after,
+            done: head.finished && head.last_seq == after,
+        }));
     }
     let run = visible_run(&store, &id).await?;
-    let (mut events, mut bytes) = (Vec::new(), 0);
-    for event in run.events_after(after).iter().take(MAX_EVENTS) {
-        let event = json!(event);
-        bytes += event.to_string().len();
-        if bytes > PAGE_BYTES && !events.is_empty() {
-            break;
-        }
-        events.push(event);
-    }
+    let events = run.events_after(after).iter().take(MAX_EVENTS);
+    let events = Vec::from_iter(events.take_while(fits()).cloned());
     let cursor = after + events.len() as u64;
-    let done = run.is_finished() && cursor == run.cursor();
-    Ok(Json(
-        json!({"events": events, "cursor": cursor, "done": done}),
-    ))
+    Ok(Json(EventList {
+        events,
+        cursor,
+        done: run.is_finished() && cursor == run.cursor(),
+    }))
 }
 
 /// The log's head if the caller still knows it after `wait`, or `None` as soon as there is news.

@@ -1,34 +1,77 @@
 //! The run as the API returns it: all that a phone needs to draw the turn.
 
+use moratus_core::event::{Row, Status};
+use moratus_core::limits::{StopReason, Usage};
 use moratus_core::output::File;
-use moratus_core::run::{Call, Run, TextMessage};
+use moratus_core::problem::Problem;
+use moratus_core::run::{Call, ListedSource, Run, TextMessage};
+use moratus_core::time::DateTime;
 use moratus_tools::label_row;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
 
-pub fn run_view(run: &Run) -> Value {
-    let ending = run.ending.as_ref();
-    let files: Vec<&File> = run.files().map(|(file, _)| file).collect();
-    json!({
-        "id": run.id.to_string(),
-        "conversation_id": run.id.chat.to_string(),
-        "status": run.status(),
-        "cursor": run.cursor(),
-        "input": run.input(),
-        "items": items(run),
-        "sources": run.announced_sources(),
-        "files": files,
-        "output": run.output,
-        "usage": run.announced_usage(),
-        "stop_reason": ending.and_then(|ending| ending.stop_reason),
-        "error": ending.and_then(|ending| ending.error.as_ref()),
-        "created_at": run.created_at.to_string(),
-        "finished_at": ending.map(|_| run.updated_at.to_string()),
-        "metadata": run.options.metadata,
-    })
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Run")]
+pub struct RunView {
+    id: String,
+    conversation_id: String,
+    status: Status,
+    /// The `seq` of the last event that this reflects.
+    cursor: u64,
+    input: Option<String>,
+    items: Vec<Item>,
+    sources: Vec<ListedSource>,
+    files: Vec<File>,
+    #[schemars(with = "Option<Map<String, Value>>")]
+    output: Option<Value>,
+    usage: Usage,
+    stop_reason: Option<StopReason>,
+    error: Option<Problem>,
+    created_at: DateTime,
+    finished_at: Option<DateTime>,
+    metadata: Map<String, Value>,
 }
 
-fn items(run: &Run) -> Vec<Value> {
-    let text = |it: &TextMessage| json!({"type": "text", "message_id": it.id, "text": it.text});
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+enum Item {
+    Text(TextItem),
+    Tool(Box<Row>),
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TextItem {
+    #[schemars(extend("const" = "text"))]
+    r#type: &'static str,
+    message_id: String,
+    /// Markdown, which cites a source as `[^3]`.
+    text: String,
+}
+
+pub fn run_view(run: &Run) -> RunView {
+    let ending = run.ending.as_ref();
+    RunView {
+        id: run.id.to_string(),
+        conversation_id: run.id.chat.to_string(),
+        status: run.status(),
+        cursor: run.cursor(),
+        input: run.input().map(str::to_owned),
+        items: items(run),
+        sources: run.announced_sources(),
+        files: run.files().map(|(file, _)| file.clone()).collect(),
+        output: run.output.as_deref().cloned(),
+        usage: run.announced_usage(),
+        stop_reason: ending.and_then(|ending| ending.stop_reason),
+        error: ending.and_then(|ending| ending.error.clone()),
+        created_at: run.created_at.into(),
+        finished_at: ending.map(|_| run.updated_at.into()),
+        metadata: run.options.metadata.clone(),
+    }
+}
+
+fn items(run: &Run) -> Vec<Item> {
     let mut items = Vec::new();
     for step in &run.steps {
         items.extend(step.message.iter().map(text));
@@ -38,10 +81,18 @@ fn items(run: &Run) -> Vec<Value> {
     items
 }
 
-fn row(run: &Run, call: &Call) -> Value {
+fn text(message: &TextMessage) -> Item {
+    Item::Text(TextItem {
+        r#type: "text",
+        message_id: message.id.clone(),
+        text: message.text.clone(),
+    })
+}
+
+fn row(run: &Run, call: &Call) -> Item {
     let mut row = call.row.clone();
     if row.label.is_empty() {
         label_row(&mut row, None, run.options.locale);
     }
-    json!(row)
+    Item::Tool(row.into())
 }

@@ -9,18 +9,22 @@ use moratus_core::fact::Answer;
 use moratus_core::problem::{Code, Detail};
 use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
 use moratus_store::Services;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::body;
-use crate::run_view::run_view;
+use crate::run_view::{RunView, run_view};
 
 const MAX_REASON_CHARS: usize = 2000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Decision {
+#[schemars(rename = "ApprovalRequest")]
+pub struct Decision {
     approve: bool,
+    /// The model reads it with a denial.
+    #[schemars(length(max = MAX_REASON_CHARS))]
     reason: Option<String>,
 }
 
@@ -63,7 +67,7 @@ pub async fn approval(
     Caller(owner): Caller,
     Path((id, call_id)): Path<(String, String)>,
     body: Body,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<RunView>, ApiError> {
     let Decision { approve, reason } = body::read(body).await?;
     if reason
         .as_ref()
@@ -99,7 +103,7 @@ pub async fn cancel(
     State(services): State<Services>,
     Caller(owner): Caller,
     Path(id): Path<String>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<RunView>, ApiError> {
     let run = visible_run(&services.store, &run_id(&owner, &id)?).await?;
     Ok(Json(run_view(&*services.cancel(run).await?)))
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Write;
 
 use anyhow::Result;
-use moratus_batches::Standing;
+use moratus_batches::ItemState;
 use moratus_core::file_name::file_name;
 use moratus_store::Services;
 use zip::write::SimpleFileOptions;
@@ -39,14 +39,13 @@ impl Archive {
     }
 
     /// Gives the path of each of the item's files.
-    pub async fn add(&mut self, services: &Services, standing: &Standing) -> Result<Vec<String>> {
-        let files = standing.result.as_ref().map(|result| &result.files);
-        let (Some(run), Some(files)) = (&standing.run, files.filter(|files| !files.is_empty()))
-        else {
+    pub async fn add(&mut self, services: &Services, state: &ItemState) -> Result<Vec<String>> {
+        let files = state.result.as_ref().map(|result| &result.files);
+        let (Some(run), Some(files)) = (&state.run, files.filter(|files| !files.is_empty())) else {
             return Ok(Vec::new());
         };
         let is_deleted = services.store.chat(&run.chat).await?.is_none();
-        let folder = self.unique(file_name(&standing.item.id, "").trim_end_matches('.'), "");
+        let folder = self.unique(file_name(&state.item.id, "").trim_end_matches('.'), "");
         let mut paths = Vec::new();
         for (file, key) in files {
             let (stem, extension) = file

@@ -10,6 +10,7 @@ use moratus_batches::{Batch, Batches, HeldBatch, ITEMS_PER_PAGE, Plan, ResultFil
 use moratus_core::message::Outgoing;
 use moratus_core::output;
 use moratus_store::{Services, clock};
+use serde_json::json;
 use tokio::task::spawn_blocking;
 use tokio_util::io::ReaderStream;
 
@@ -60,13 +61,13 @@ async fn export(services: &Services, batch: &Batch, plan: &Plan) -> Result<Resul
         Archive::new()?,
     );
     for start in (0..batch.counts.total as usize).step_by(ITEMS_PER_PAGE) {
-        for standing in Batches::new(services)
-            .standings(batch, plan, start, ITEMS_PER_PAGE)
+        for state in Batches::new(services)
+            .item_states(batch, plan, start, ITEMS_PER_PAGE)
             .await?
         {
-            let paths = archive.add(services, &standing).await?;
-            sheet.add(&standing, &paths)?;
-            lines.write_all(format!("{}\n", standing.view()).as_bytes())?;
+            let paths = archive.add(services, &state).await?;
+            sheet.add(&state, &paths)?;
+            lines.write_all(format!("{}\n", json!(state.view())).as_bytes())?;
         }
     }
     let workbook = spawn_blocking(|| sheet.finish()).await??;
@@ -94,7 +95,7 @@ async fn export(services: &Services, batch: &Batch, plan: &Plan) -> Result<Resul
     // Last, so that whoever watches the outbox finds the rest beside it.
     let mut ended = batch.clone();
     ended.finish(&results, clock::now());
-    let summary = format!("{:#}\n", ended.view());
+    let summary = format!("{:#}\n", json!(ended.view()));
     services
         .bucket
         .put_at(&(batch.outbox() + "batch.json"), summary.into())

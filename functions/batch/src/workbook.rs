@@ -5,7 +5,7 @@
 use std::fs::File;
 
 use anyhow::Result;
-use moratus_batches::{ItemResult, Plan, Standing};
+use moratus_batches::{ItemResult, ItemState, Plan};
 use moratus_core::event::Status;
 use moratus_core::locale::Locale;
 use moratus_schema::{declared, sole_type};
@@ -87,14 +87,14 @@ impl ResultSheet {
     }
 
     /// `paths` are those of its files in the archive.
-    pub fn add(&mut self, standing: &Standing, paths: &[String]) -> Result<()> {
+    pub fn add(&mut self, state: &ItemState, paths: &[String]) -> Result<()> {
         self.row += 1;
-        let cells = standing
+        let cells = state
             .item
             .cells
             .iter()
             .map(|cell| (Value::from(cell.as_str()), false));
-        let outcome = standing
+        let outcome = state
             .result
             .iter()
             .flat_map(|result| self.outcome(result, paths));

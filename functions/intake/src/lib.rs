@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use async_trait::async_trait;
 use bytes::Bytes;
-use moratus_admission::{Admission, BatchRequest, Begun};
+use moratus_admission::{Admission, BatchRequest, BatchStart};
 use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
@@ -90,11 +90,11 @@ impl Intake {
         let folder = owner.map_or_else(|| NO_OWNER.to_owned(), |owner| owner.folder());
         let key = |ending: &str| format!("outbox/{folder}/{name}.{ending}.json");
         let (ending, reply): (_, Value) = match begun {
-            Ok(Begun::Batch(batch)) => (
+            Ok(BatchStart::Batch(batch)) => (
                 "started",
                 json!({"id": batch.id.to_string(), "results": batch.outbox()}),
             ),
-            Ok(Begun::DryRun(preview)) => ("dry-run", preview),
+            Ok(BatchStart::DryRun(preview)) => ("dry-run", json!(preview)),
             // A repeat of an upload's event, after the file or its options have changed again.
             Err(error) if is_upload && error.problem().code == Code::IdempotencyConflict => {
                 return Ok(());

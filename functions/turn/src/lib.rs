@@ -26,8 +26,7 @@ use tokio::time::timeout;
 
 use context::Context;
 use prompt::Prompt;
-use provider::Model;
-pub use provider::{Completion, RawCall, read_recording};
+use provider::{Completion, Model, RawCall};
 
 const MAX_GRACE: Duration = Duration::from_secs(60);
 /// Each overflow takes a quarter off the window, or more.

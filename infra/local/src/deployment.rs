@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use aws_config::SdkConfig;
-use aws_sdk_s3::config::SharedHttpClient;
 use axum::Router;
 use axum::serve::ListenerExt;
 use moratus_core::ids::Owner;
@@ -16,28 +15,18 @@ use moratus_http::Origins;
 use moratus_store::queues::setting_for;
 use moratus_store::{Services, Settings, clock, with_attempt_timeout};
 use moratus_sweep::Sweep;
-use moratus_worker::Consumer;
 use tokio::net::TcpListener;
 use tokio_util::sync::DropGuard;
 
 use crate::DataDir;
 use crate::browsers::Allowed;
-use crate::embedded::{self, BUCKET, Meter, TABLE};
+use crate::embedded::{self, BUCKET, TABLE};
 use crate::inbox::Inbox;
-use crate::pump::{LONG_POLL, Pump, Stopwatch};
+use crate::pump::{LONG_POLL, Pump};
 use crate::tasks::Tasks;
-use crate::wiring::{self, FUNCTIONS, Function, Kind};
+use crate::wiring::{self, Function, Kind};
 
 const MAX_SWEEP_PERIOD: Duration = Duration::from_secs(60);
-
-/// Given a function's name and its HTTP client for AWS calls, returns the client that it is to use.
-pub type HttpWrapper =
-    Arc<dyn Fn(&'static str, SharedHttpClient) -> SharedHttpClient + Send + Sync>;
-
-/// Given a function's name and what it would be started with, returns what is to read its queue
-/// instead, such as its own Lambda program.
-pub type StandIn =
-    Arc<dyn Fn(&'static str, &SdkConfig, &Settings) -> Option<Arc<dyn Consumer>> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Config {
@@ -48,15 +37,6 @@ pub struct Config {
     pub settings: Settings,
     /// Names that requests may have as their `Host`, beside the machine's own.
     pub hosts: Vec<String>,
-    /// For observing the functions' AWS calls, or making them fail.
-    pub wrap_http: Option<HttpWrapper>,
-    /// Replaces the timeout of every function that reads a queue.
-    pub function_timeout: Option<Duration>,
-    /// For every function that reads a queue.
-    pub stopwatch: Option<Stopwatch>,
-    pub stand_in: Option<StandIn>,
-    /// Told of every request to the embedded services, which it makes slower.
-    pub meter: Option<Meter>,
 }
 
 /// Runs until it is dropped.
@@ -80,7 +60,11 @@ impl Deployment {
         Ok(folder)
     }
 
-    pub async fn start(data: DataDir, mut config: Config) -> Result<Deployment> {
+    pub async fn start(
+        data: DataDir,
+        mut config: Config,
+        functions: &[Function],
+    ) -> Result<Deployment> {
         // Every invocation holds a few sockets, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(u64::MAX).ok();
         let tasks = Tasks::default();
@@ -89,7 +73,7 @@ impl Deployment {
         let listener = listener.with_context(|| format!("port {} cannot be used", config.port))?;
         let address = listener.local_addr()?;
 
-        let aws = embedded::start(data.path(), config.meter.clone(), &tasks).await?;
+        let aws = embedded::start(data.path(), &tasks).await?;
         embedded::create_table(&aws).await?;
         config.settings.set("MORATUS_STACK", "");
         config.settings.set("MORATUS_TABLE", TABLE);
@@ -111,12 +95,12 @@ impl Deployment {
             config,
             tasks,
         };
-        host.create_queues(admin.lease).await?;
+        host.create_queues(functions, admin.lease).await?;
         let allowed = Allowed {
             hosts: host.config.hosts.clone(),
             origins: Origins::from_settings(&host.config.settings)?,
         };
-        let routes = allowed.applied_to(host.start_functions().await?);
+        let routes = allowed.applied_to(host.start_functions(functions, admin.lease).await?);
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let server =
             axum::serve(listener, routes).with_graceful_shutdown(host.tasks.clone().stopped());
@@ -143,15 +127,16 @@ struct Host {
 impl Host {
     /// As on AWS, a run's message is hidden for its function's timeout, which its worker shortens.
     /// The other readers do not, so a lease stands in here.
-    async fn create_queues(&mut self, lease: Duration) -> Result<()> {
+    async fn create_queues(&mut self, functions: &[Function], lease: Duration) -> Result<()> {
         let dead_letters = embedded::create_dead_letter_queue(&self.sqs).await?;
-        for function in FUNCTIONS {
+        for function in functions {
             let (sqs, name) = (&self.sqs, function.name);
             let url = match function.kind {
                 Kind::Routes(_) => continue,
-                Kind::Sweep => dead_letters.clone(),
+                Kind::Sweep(_) => dead_letters.clone(),
                 Kind::Queue { .. } if wiring::run_queues().any(|queue| queue == name) => {
-                    embedded::create_queue(sqs, name, self.timeout(function)).await?
+                    let timeout = Duration::from_secs(function.timeout_seconds);
+                    embedded::create_queue(sqs, name, timeout).await?
                 }
                 Kind::Queue { .. } => embedded::create_queue(sqs, name, lease).await?,
             };
@@ -160,50 +145,36 @@ impl Host {
         Ok(())
     }
 
-    fn timeout(&self, function: &Function) -> Duration {
-        let own = Duration::from_secs(function.timeout_seconds);
-        self.config.function_timeout.unwrap_or(own)
-    }
-
     /// Nothing runs until every function has accepted its settings and old runs are resumed.
-    async fn start_functions(&self) -> Result<Router> {
+    async fn start_functions(&self, functions: &[Function], lease: Duration) -> Result<Router> {
         let (mut routes, mut pumps, mut sweeps) = (Router::new(), Vec::new(), Vec::new());
-        for function in FUNCTIONS {
-            let settings = self.settings_with(function.sends_to());
-            let services = Services::new(&self.aws_for(function), &settings)?;
+        for function in functions {
+            let (aws, settings) = (&self.aws, self.settings_with(function.sends_to()));
             let pump = |consumer| Pump {
                 sqs: self.sqs.clone(),
                 queue_url: self.queues[function.name].clone(),
                 consumer,
-                timeout: self.timeout(function),
-                function: function.name,
-                stopwatch: self.config.stopwatch.clone(),
+                timeout: Duration::from_secs(function.timeout_seconds),
             };
-            match function.kind {
+            match &function.kind {
                 Kind::Routes(build) => {
-                    routes = routes.reset_fallback().merge(build(services, &settings)?)
+                    routes = routes.reset_fallback().merge(build(aws, &settings)?)
                 }
                 Kind::Queue {
                     build,
                     local_concurrency,
-                } => {
-                    let stand_in = self.config.stand_in.as_ref();
-                    let consumer = stand_in
-                        .and_then(|stand_in| stand_in(function.name, &self.aws, &settings))
-                        .map_or_else(|| build(services, &settings), Ok)?;
-                    pumps.push((pump(consumer), local_concurrency));
-                }
-                Kind::Sweep => {
-                    let period = services.lease.min(MAX_SWEEP_PERIOD);
-                    let sweep = Arc::new(Sweep::new(services, &settings)?);
+                } => pumps.push((pump(build(aws, &settings)?), *local_concurrency)),
+                Kind::Sweep(build) => {
+                    let sweep = Arc::new(build(aws, &settings)?);
                     pumps.push((pump(sweep.clone()), 4));
-                    sweeps.push((sweep, period));
+                    sweeps.push(sweep);
                 }
             }
         }
-        for (sweep, period) in sweeps {
+        for sweep in sweeps {
             sweep.resume_all().await?;
-            self.tasks.spawn(schedule(sweep, period));
+            self.tasks
+                .spawn(schedule(sweep, lease.min(MAX_SWEEP_PERIOD)));
         }
         for (pump, concurrency) in pumps {
             self.tasks.spawn(pump.run(concurrency, self.tasks.clone()));
@@ -218,17 +189,6 @@ impl Host {
             settings.set(setting_for(name), &self.queues[name]);
         }
         settings
-    }
-
-    fn aws_for(&self, function: &Function) -> SdkConfig {
-        match (&self.config.wrap_http, self.aws.http_client()) {
-            (Some(wrap), Some(client)) => self
-                .aws
-                .to_builder()
-                .http_client(wrap(function.name, client))
-                .build(),
-            _ => self.aws.clone(),
-        }
     }
 }
 

@@ -14,7 +14,5 @@ pub mod wiring;
 
 pub use built_in::BuiltIn;
 pub use data::DataDir;
-pub use deployment::{Config, Deployment, HttpWrapper, StandIn};
-pub use embedded::{Charge, Meter};
-pub use pump::Stopwatch;
+pub use deployment::{Config, Deployment};
 pub use storage::Storage;

@@ -1,7 +1,7 @@
 //! What Lambda's event source mapping does: receive, invoke with one message, delete on success.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use aws_lambda_events::sqs::{SqsEvent, SqsMessage};
 use aws_sdk_sqs::Client;
@@ -15,17 +15,12 @@ use crate::tasks::Tasks;
 const MAX_BATCH: usize = 10;
 pub const LONG_POLL: Duration = Duration::from_secs(20);
 
-/// Told a function's name and how long an invocation took, which is what Lambda would bill.
-pub type Stopwatch = Arc<dyn Fn(&'static str, Duration) + Send + Sync>;
-
 #[derive(Clone)]
 pub struct Pump {
     pub sqs: Client,
     pub queue_url: String,
     pub consumer: Arc<dyn Consumer>,
     pub timeout: Duration,
-    pub function: &'static str,
-    pub stopwatch: Option<Stopwatch>,
 }
 
 impl Pump {
@@ -71,11 +66,7 @@ impl Pump {
         let mut event = SqsEvent::default();
         event.records.push(record);
         let invocation = consume_event(&*self.consumer, event, clock::now() + self.timeout);
-        let started = Instant::now();
         let response = tokio::time::timeout(self.timeout, invocation).await;
-        if let Some(stopwatch) = &self.stopwatch {
-            stopwatch(self.function, started.elapsed());
-        }
         if response.is_ok_and(|response| response.batch_item_failures.is_empty()) {
             let delete = self.sqs.delete_message().queue_url(&self.queue_url);
             // If this fails the message comes again, and finds its work done.

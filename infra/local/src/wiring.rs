@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+use aws_config::SdkConfig;
 use axum::Router;
 use moratus_core::message::{BATCH_QUEUE, INTAKE_QUEUE, NOTIFY_QUEUE, TURN_QUEUE, VALIDATE_QUEUE};
 use moratus_media::Medium;
 use moratus_store::{Services, Settings};
+use moratus_sweep::Sweep;
 use moratus_tools::{
     APP_QUEUE, Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage,
     WebSearch,
@@ -22,77 +25,86 @@ pub struct Function {
     pub kind: Kind,
 }
 
+/// Makes a function's handler, as its `main` does on Lambda.
+pub type Build<T> = Box<dyn Fn(&SdkConfig, &Settings) -> Result<T> + Send + Sync>;
+
 pub enum Kind {
-    Routes(fn(Services, &Settings) -> anyhow::Result<Router>),
+    Routes(Build<Router>),
     Queue {
-        build: fn(Services, &Settings) -> anyhow::Result<Arc<dyn Consumer>>,
+        build: Build<Arc<dyn Consumer>>,
         /// How many invocations run at once on one machine.
         local_concurrency: usize,
     },
-    Sweep,
+    Sweep(Build<Sweep>),
 }
 
-pub const FUNCTIONS: &[Function] = &[
-    routes("api", 29, moratus_api::router),
-    routes("stream", 900, moratus_stream::router),
-    reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
-    reader(VALIDATE_QUEUE, 30, 64, moratus_validate::consumer),
-    reader(WebSearch::SPEC.queue, 60, 64, moratus_web_search::consumer),
-    reader(
-        ReadWebpage::SPEC.queue,
-        120,
-        32,
-        moratus_read_webpage::consumer,
-    ),
-    reader(
-        CreateDocument::SPEC.queue,
-        300,
-        4,
-        moratus_document::consumer,
-    ),
-    engine::<GenerateImage>(300),
-    engine::<GenerateVideo>(600),
-    engine::<GenerateMusic>(300),
-    reader(APP_QUEUE, 300, 64, moratus_connected_app::consumer),
-    reader(BATCH_QUEUE, 900, 8, moratus_batch::consumer),
-    reader(INTAKE_QUEUE, 120, 2, moratus_intake::consumer),
-    reader(NOTIFY_QUEUE, 60, 32, moratus_notify::consumer),
-    Function {
-        name: "sweep",
-        timeout_seconds: 120,
-        kind: Kind::Sweep,
-    },
-];
+pub fn functions() -> Vec<Function> {
+    vec![
+        routes("api", 29, moratus_api::router),
+        routes("stream", 900, moratus_stream::router),
+        reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
+        reader(VALIDATE_QUEUE, 30, 64, moratus_validate::consumer),
+        reader(WebSearch::SPEC.queue, 60, 64, moratus_web_search::consumer),
+        reader(
+            ReadWebpage::SPEC.queue,
+            120,
+            32,
+            moratus_read_webpage::consumer,
+        ),
+        reader(
+            CreateDocument::SPEC.queue,
+            300,
+            4,
+            moratus_document::consumer,
+        ),
+        engine::<GenerateImage>(300),
+        engine::<GenerateVideo>(600),
+        engine::<GenerateMusic>(300),
+        reader(APP_QUEUE, 300, 64, moratus_connected_app::consumer),
+        reader(BATCH_QUEUE, 900, 8, moratus_batch::consumer),
+        reader(INTAKE_QUEUE, 120, 2, moratus_intake::consumer),
+        reader(NOTIFY_QUEUE, 60, 32, moratus_notify::consumer),
+        Function {
+            name: "sweep",
+            timeout_seconds: 120,
+            kind: Kind::Sweep(on_services(Sweep::new)),
+        },
+    ]
+}
 
-const fn routes(
+fn on_services<T: 'static>(build: fn(Services, &Settings) -> Result<T>) -> Build<T> {
+    Box::new(move |aws, settings| build(Services::new(aws, settings)?, settings))
+}
+
+fn routes(
     name: &'static str,
     timeout_seconds: u64,
-    build: fn(Services, &Settings) -> anyhow::Result<Router>,
+    build: fn(Services, &Settings) -> Result<Router>,
 ) -> Function {
     Function {
         name,
         timeout_seconds,
-        kind: Kind::Routes(build),
+        kind: Kind::Routes(on_services(build)),
     }
 }
 
-const fn reader(
+fn reader(
     name: &'static str,
     timeout_seconds: u64,
     local_concurrency: usize,
-    build: fn(Services, &Settings) -> anyhow::Result<Arc<dyn Consumer>>,
+    build: fn(Services, &Settings) -> Result<Arc<dyn Consumer>>,
 ) -> Function {
     Function {
         name,
         timeout_seconds,
         kind: Kind::Queue {
-            build,
+            build: on_services(build),
             local_concurrency,
         },
     }
 }
 
-const fn engine<M: Medium>(timeout_seconds: u64) -> Function {
+fn engine<M: Medium>(timeout_seconds: u64) -> Function {
     reader(
         M::SPEC.queue,
         timeout_seconds,
@@ -118,8 +130,8 @@ impl Function {
 }
 
 pub fn queues() -> impl Iterator<Item = &'static str> {
-    let readers = FUNCTIONS
-        .iter()
+    let readers = functions()
+        .into_iter()
         .filter(|function| matches!(function.kind, Kind::Queue { .. }));
     readers.map(|function| function.name)
 }

@@ -8,11 +8,12 @@ use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use moratus_store::{DAY, MINUTE};
 use moratus_store::{Settings, clock};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Admission;
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 pub struct Allowance {
     #[serde(flatten)]
     pub run: Limits,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
-use moratus_batches::{Batch, BatchStarted, ITEMS_PER_PAGE, Item, Plan, Standing, Terms};
+use moratus_batches::{Batch, BatchSettings, BatchStarted, ITEMS_PER_PAGE, Item, MAX_ITEMS, Plan};
 use moratus_core::file_name::file_name;
 use moratus_core::ids::{BatchId, ChatId, Owner};
 use moratus_core::json::digest;
@@ -15,14 +15,15 @@ use moratus_core::problem::{Code, Detail};
 use moratus_http::ApiError;
 use moratus_sheet::{Sheet, Template};
 use moratus_store::{clock, random};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::dry_run::DryRun;
 use crate::listed::{self, Listed};
-use crate::{Admission, Admitted, Setting, take_fields};
+use crate::{Admission, Admitted, RequestContext, take_fields};
 
-const SHOWN_IN_DRY_RUN: usize = 5;
 const PAGES_AT_ONCE: usize = 16;
 /// Of an owner's tokens of a day, batches leave a tenth to chats.
 const KEPT_FOR_CHATS: u64 = 10;
@@ -47,20 +48,23 @@ pub enum Source {
     Retry(BatchId, Sheet),
 }
 
-pub enum Begun {
+pub enum BatchStart {
     Batch(Box<Batch>),
-    DryRun(Value),
+    DryRun(DryRun),
 }
 
-#[derive(Deserialize)]
-struct ItemFields {
+#[derive(Deserialize, JsonSchema)]
+pub struct ItemFields {
+    #[schemars(required, length(min = 1, max = MAX_ITEMS))]
     items: Option<Vec<Listed>>,
+    /// For a file: the request, with `{Column}` filled in.
     template: Option<String>,
     dry_run: Option<bool>,
 }
 
-#[derive(Deserialize)]
-struct BatchFields {
+#[derive(Deserialize, JsonSchema)]
+pub struct BatchFields {
+    /// Names its result files.
     name: Option<String>,
     concurrency: Option<NonZeroU64>,
     max_total_tokens: Option<NonZeroU64>,
@@ -82,7 +86,7 @@ impl Admission {
         owner: &Owner,
         request: BatchRequest,
         admit: impl Future<Output = Result<(), ApiError>>,
-    ) -> Result<Begun, ApiError> {
+    ) -> Result<BatchStart, ApiError> {
         let BatchRequest {
             mut json,
             source,
@@ -113,9 +117,9 @@ impl Admission {
             .options(
                 owner,
                 json,
-                Setting {
+                RequestContext {
                     locale,
-                    ..Setting::default()
+                    ..RequestContext::default()
                 },
             )
             .await?;
@@ -123,27 +127,27 @@ impl Admission {
             .read(given.items, given.template, admitted.locale())
             .await?;
         if given.dry_run == Some(true) {
-            return Ok(Begun::DryRun(preview(sheet)));
+            return Ok(BatchStart::DryRun(DryRun::of(sheet)));
         }
         admit.await?;
         let lower =
             |asked: Option<NonZeroU64>, most: u64| asked.map_or(most, |n| n.get().min(most));
         let name = file_name(own.name.as_deref().unwrap_or("batch"), "");
-        let terms = Terms {
+        let settings = BatchSettings {
             name: name.trim_end_matches('.').to_owned(),
             request_digest,
             concurrency: lower(own.concurrency, self.allowance.max_batch_concurrency) as u32,
             max_total_tokens: lower(own.max_total_tokens, self.allowance.max_batch_tokens),
         };
         asked.entry("locale").or_insert(json!(locale));
-        self.store_batch(id, terms, admitted, asked, sheet).await
+        self.store_batch(id, settings, admitted, asked, sheet).await
     }
 
     async fn first_batch(
         &self,
         id: &BatchId,
         request_digest: &str,
-    ) -> Result<Option<Begun>, ApiError> {
+    ) -> Result<Option<BatchStart>, ApiError> {
         match self.batches.hold(id).await?.map(|held| held.batch) {
             None => Ok(None),
             Some(first) if first.request_digest != request_digest => Err(key_conflict()),
@@ -155,11 +159,11 @@ impl Admission {
     async fn store_batch(
         &self,
         id: BatchId,
-        terms: Terms,
+        settings: BatchSettings,
         admitted: Admitted,
         asked: Map<String, Value>,
         mut sheet: Sheet,
-    ) -> Result<Begun, ApiError> {
+    ) -> Result<BatchStart, ApiError> {
         let (bucket, home) = (&self.services.bucket, &id.0);
         let slots_before = give_slots(&mut sheet.items);
         let pages = Vec::from_iter(
@@ -184,7 +188,7 @@ impl Admission {
             yields_at_tokens: day - day / KEPT_FOR_CHATS,
         };
         let key = bucket.put(home, json!(plan).to_string().into()).await?;
-        let batch = Batch::new(id, terms, key, &sheet.items, clock::now());
+        let batch = Batch::new(id, settings, key, &sheet.items, clock::now());
         let most = self.allowance.max_active_batches;
         match self.batches.start(&batch, most).await? {
             BatchStarted::Yes => Ok(self.announce(batch).await),
@@ -204,12 +208,12 @@ impl Admission {
     }
 
     /// The batch is safe in the table, so if this message is lost `sweep` sends another.
-    async fn announce(&self, batch: Batch) -> Begun {
+    async fn announce(&self, batch: Batch) -> BatchStart {
         let message = Outgoing::whole_batch(&batch.id);
         if let Err(error) = self.services.queues.send_one(message).await {
             tracing::warn!(batch = %batch.id, error = format!("{error:#}"), "a message is left to sweep");
         }
-        Begun::Batch(batch.into())
+        BatchStart::Batch(batch.into())
     }
 }
 
@@ -263,16 +267,4 @@ fn give_slots(items: &mut [Item]) -> Vec<u32> {
         before
     });
     before.collect()
-}
-
-fn preview(sheet: Sheet) -> Value {
-    let view = |item: &Item| Standing::before_start(item.clone()).view();
-    let bad = Vec::from_iter(sheet.items.iter().filter(|item| item.flaw.is_some()));
-    json!({
-        "total": sheet.items.len(),
-        "columns": sheet.columns,
-        "items": Value::from_iter(sheet.items.iter().take(SHOWN_IN_DRY_RUN).map(view)),
-        "bad_rows": bad.len(),
-        "errors": Value::from_iter(bad.iter().take(SHOWN_IN_DRY_RUN).map(|item| json!(item.flaw))),
-    })
 }

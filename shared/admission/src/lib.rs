@@ -3,6 +3,7 @@
 
 mod allowance;
 mod batch;
+mod dry_run;
 mod fields;
 mod listed;
 mod offer;
@@ -16,10 +17,11 @@ use moratus_egress::Guard;
 use moratus_store::{Services, Settings};
 
 pub use allowance::Allowance;
-pub use batch::{BatchRequest, Begun, Source, key_conflict};
+pub use batch::{BatchFields, BatchRequest, BatchStart, ItemFields, Source, key_conflict};
+pub use dry_run::DryRun;
 pub use fields::{fields, object, take_fields};
 pub use offer::Offer;
-pub use options::{Admitted, Setting};
+pub use options::{Admitted, RequestContext, RunOptions};
 
 #[derive(Clone)]
 pub struct Admission {

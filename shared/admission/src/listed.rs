@@ -6,16 +6,21 @@ use moratus_batches::{Item, MAX_ITEMS};
 use moratus_core::problem::Detail;
 use moratus_http::ApiError;
 use moratus_sheet::{MAX_ID_CHARS, MAX_INPUT_BYTES, Sheet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 const MAX_PROBLEMS: usize = 20;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(inline)]
 pub struct Listed {
+    /// Its place, from 1, by default.
     #[serde(default)]
+    #[schemars(extend("type" = ["string", "number", "null"]))]
     id: Value,
+    #[schemars(length(min = 1))]
     input: String,
 }
 

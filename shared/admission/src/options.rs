@@ -10,6 +10,7 @@ use moratus_core::problem::{Code, Detail};
 use moratus_http::ApiError;
 use moratus_store::bucket::Bucket;
 use moratus_tools::{AppTool, app_of};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -21,21 +22,29 @@ const MAX_TOOLS: usize = 120;
 const MAX_METADATA_BYTES: usize = 64 * 1024;
 const MAX_URL_BYTES: usize = 2048;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Asked {
+pub struct RunOptions {
     locale: Option<Locale>,
+    /// Added to the system prompt. At most 100,000 bytes.
     instructions: Option<String>,
+    /// The names to offer, at most 120. All by default.
     tools: Option<Vec<String>>,
-    limits: Option<AskedLimits>,
+    /// Each is lowered to the operator's.
+    limits: Option<RunLimits>,
+    /// A JSON Schema of an object, for the run's `output`. Any property may come back null.
     output_schema: Option<Map<String, Value>>,
+    /// Told when it ends or needs approval.
+    #[schemars(length(max = MAX_URL_BYTES))]
     webhook_url: Option<String>,
+    /// Returned with the run. At most 64 KB.
     metadata: Option<Map<String, Value>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct AskedLimits {
+#[schemars(inline)]
+struct RunLimits {
     max_steps: Option<NonZeroU64>,
     max_tool_calls: Option<u64>,
     max_tokens: Option<NonZeroU64>,
@@ -44,7 +53,7 @@ struct AskedLimits {
 
 /// What the rest of the request has to say.
 #[derive(Default)]
-pub struct Setting<'a> {
+pub struct RequestContext<'a> {
     /// The tool of a direct call.
     pub called: Option<&'a str>,
     /// For options that name none.
@@ -77,14 +86,14 @@ impl Admission {
         &self,
         owner: &Owner,
         json: Map<String, Value>,
-        setting: Setting<'_>,
+        context: RequestContext<'_>,
     ) -> Result<Admitted, ApiError> {
-        let Setting {
+        let RequestContext {
             called,
             locale,
             mut problems,
-        } = setting;
-        let asked: Asked = fields(json.into())?;
+        } = context;
+        let asked: RunOptions = fields(json.into())?;
         problems.extend(asked.oversizes());
         let mut app_tools = self.app_tools(owner, &asked, called).await?;
         let own = self.offer.tools.iter().map(|tool| tool.name);
@@ -123,7 +132,7 @@ impl Admission {
     async fn app_tools(
         &self,
         owner: &Owner,
-        asked: &Asked,
+        asked: &RunOptions,
         called: Option<&str>,
     ) -> anyhow::Result<Vec<AppTool>> {
         if asked.tools.is_none() && called.is_none() {
@@ -158,7 +167,7 @@ async fn output_flaw(schema: &mut Value, called: Option<&str>) -> anyhow::Result
     Ok(flaw.map(|flaw| format!("is not a usable JSON Schema: {flaw}")))
 }
 
-impl Asked {
+impl RunOptions {
     fn oversizes(&self) -> impl Iterator<Item = Detail> + use<> {
         let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
         let sizes = [
@@ -208,7 +217,7 @@ impl Asked {
     }
 }
 
-impl AskedLimits {
+impl RunLimits {
     fn under(self, ceilings: Limits) -> Limits {
         let lower =
             |asked: Option<NonZeroU64>, most: u64| asked.map_or(most, |n| n.get().min(most));

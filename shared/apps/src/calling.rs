@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use crate::app::{App, Record};
 use crate::session::Session;
-use crate::{Apps, Progress, Trouble};
+use crate::{AppError, Apps, Progress};
 
 const MAX_CHALLENGE_CHARS: usize = 4000;
 /// Marks an argument that is copied to a header, which the client learns from the list.
@@ -23,10 +23,10 @@ impl Apps {
         tool: &AppTool,
         arguments: &Map<String, Value>,
         progress: &watch::Sender<Progress>,
-    ) -> Result<CallToolResult, Trouble> {
+    ) -> Result<CallToolResult, AppError> {
         let app = self.find(owner, &tool.app).await?;
         let app = app.filter(|app| app.connection() == tool.connection);
-        let app = &app.ok_or_else(Trouble::disconnected)?;
+        let app = &app.ok_or_else(AppError::disconnected)?;
         let client = &self.client_for(app)?;
         let calling = self.with_token(app, |token| async move {
             let session = Session::open(client, &app.url, token, Some(progress.clone())).await?;
@@ -43,7 +43,7 @@ impl Apps {
         let result = calling.await;
         match &result {
             Ok(_) => self.note_wanted(app, None).await,
-            Err(Trouble::Unauthorized(challenge)) => {
+            Err(AppError::Unauthorized(challenge)) => {
                 self.note_wanted(app, Some(shorten(challenge, MAX_CHALLENGE_CHARS)))
                     .await;
             }
@@ -58,7 +58,7 @@ impl Apps {
             return;
         }
         let note = |record: &mut Record| record.wanted.clone_from(&challenge);
-        if let Err(Trouble::Storage(error)) = self.change(app, None, note).await {
+        if let Err(AppError::Storage(error)) = self.change(app, None, note).await {
             tracing::warn!(error = format!("{error:#}"), "an app's state was not noted");
         }
     }

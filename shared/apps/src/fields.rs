@@ -1,13 +1,15 @@
 //! What an owner or the operator may say of an app.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const NAME_RULE: &str =
     "must have 1 to 32 letters, digits, `-` or `_`, with no `__` and no `_` at its end";
 const MAX_TOKEN_BYTES: usize = 8192;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(inline)]
 pub enum Approval {
     Always,
     #[default]

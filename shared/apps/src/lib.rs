@@ -4,6 +4,7 @@
 
 mod app;
 mod calling;
+mod error;
 mod fields;
 mod grant;
 mod listing;
@@ -14,7 +15,6 @@ mod rows;
 mod session;
 mod tools;
 mod transport;
-mod trouble;
 mod vault;
 mod view;
 
@@ -25,10 +25,10 @@ use moratus_egress::{Client, Guard};
 use moratus_store::{Services, Settings};
 use quick_cache::sync::Cache;
 
+pub use error::AppError;
 pub use oauth::{SignIn, SignInRequest};
-pub use registry::Wish;
+pub use registry::AppRequest;
 pub use session::Progress;
-pub use trouble::Trouble;
 pub use view::View;
 
 use app::App;

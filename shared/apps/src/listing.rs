@@ -14,7 +14,7 @@ use tokio::time::{Instant, timeout};
 use crate::app::{App, Listed, Record};
 use crate::session::{Session, too_slow};
 use crate::tools::Listing;
-use crate::{Apps, Trouble};
+use crate::{AppError, Apps};
 
 /// What the start of a run waits for an app.
 const BRIEF_WAIT: Duration = Duration::from_secs(3);
@@ -74,8 +74,8 @@ impl Apps {
                 changed = Some(json).filter(|_| listed_digest.as_ref() != Some(&new));
                 (listed_digest, lasts) = (Some(new), said_to_last);
             }
-            Err(Trouble::Storage(error)) => return Err(error),
-            Err(trouble) => error = Some(trouble.into_problem()),
+            Err(AppError::Storage(error)) => return Err(error),
+            Err(failure) => error = Some(failure.into_problem()),
         }
         let lasts = lasts.filter(|lasts| !lasts.is_zero());
         let lasts = lasts.unwrap_or(MIN_KEPT.max(started.elapsed() * KEPT_PER_WAIT));
@@ -94,12 +94,12 @@ impl Apps {
         };
         match self.change(&app, changed.as_deref(), note).await {
             Ok(app) => Ok(app),
-            Err(Trouble::Storage(error)) => Err(error),
+            Err(AppError::Storage(error)) => Err(error),
             Err(_) => Ok(app),
         }
     }
 
-    async fn ask_for_tools(&self, app: &App) -> Result<(Listing, Option<Duration>), Trouble> {
+    async fn ask_for_tools(&self, app: &App) -> Result<(Listing, Option<Duration>), AppError> {
         let client = &self.client_for(app)?;
         let asking = self.with_token(app, |token| async move {
             let session = Session::open(client, &app.url, token, None).await?;

@@ -8,6 +8,7 @@ use moratus_core::ids::Owner;
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_egress::FetchError;
 use moratus_tools::is_app_name;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::app::{App, Credential, Record};
@@ -15,18 +16,21 @@ use crate::fields::{Approval, NAME_RULE, is_token};
 use crate::offered::Offered;
 use crate::rows::AppRow;
 use crate::session::{CONNECT_TIME, require_confidential};
-use crate::{Apps, Trouble, View};
+use crate::{AppError, Apps, View};
 
 const MAX_APPS: usize = 20;
 const MAX_URL_BYTES: usize = 2048;
 const MAX_RACES: usize = 50;
 
-/// The body of a `PUT`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Wish {
+pub struct AppRequest {
+    /// Its MCP endpoint. It may be left out for an app that is already listed.
+    #[schemars(length(max = 2048))]
     url: Option<String>,
+    /// A bearer token, never shown again. Left out, it is kept unless `url` changes.
     token: Option<String>,
+    /// `writes` by default, or what the operator set for an offered app.
     approval: Option<Approval>,
 }
 
@@ -67,10 +71,10 @@ impl Apps {
     }
 
     /// The same app as it is stored now.
-    pub(crate) async fn again(&self, app: &App) -> Result<App, Trouble> {
+    pub(crate) async fn again(&self, app: &App) -> Result<App, AppError> {
         let now = self.held_by(&app.holder, app.name()).await?;
         now.filter(|now| now.url == app.url && (now.version.is_some() || app.version.is_none()))
-            .ok_or_else(Trouble::disconnected)
+            .ok_or_else(AppError::disconnected)
     }
 
     /// Applies `edit` to the latest record, and gives the result.
@@ -79,7 +83,7 @@ impl Apps {
         app: &App,
         tools: Option<&str>,
         edit: impl Fn(&mut Record),
-    ) -> Result<App, Trouble> {
+    ) -> Result<App, AppError> {
         let mut app = app.clone();
         for _ in 0..MAX_RACES {
             edit(&mut app.record);
@@ -99,26 +103,36 @@ impl Apps {
             .await
     }
 
-    pub async fn put(&self, owner: &Owner, name: &str, mut wish: Wish) -> Result<View, Trouble> {
+    pub async fn put(
+        &self,
+        owner: &Owner,
+        name: &str,
+        mut request: AppRequest,
+    ) -> Result<View, AppError> {
         if !is_app_name(name) {
             let message = format!("An app's name {NAME_RULE}.");
-            return Err(Trouble::refused(Code::InvalidRequest, message));
+            return Err(AppError::refused(Code::InvalidRequest, message));
         }
-        wish.token = wish.token.as_deref().map(plain_token).transpose()?;
-        if let Some(url) = &mut wish.url {
+        request.token = request.token.as_deref().map(plain_token).transpose()?;
+        if let Some(url) = &mut request.url {
             *url = self.allowed(url).await?;
         }
-        self.write(owner, name, &wish).await??;
+        self.write(owner, name, &request).await??;
         self.view(owner, name).await
     }
 
-    async fn write(&self, owner: &Owner, name: &str, wish: &Wish) -> Result<Result<(), Trouble>> {
+    async fn write(
+        &self,
+        owner: &Owner,
+        name: &str,
+        request: &AppRequest,
+    ) -> Result<Result<(), AppError>> {
         for _ in 0..MAX_RACES {
             let rows = self.rows.apps(owner).await?;
-            match self.wished(owner, name, wish, rows) {
+            match self.wished(owner, name, request, rows) {
                 Ok(app) if self.save(&app, None).await? => return Ok(Ok(())),
                 Ok(_) => {}
-                Err(trouble) => return Ok(Err(trouble)),
+                Err(failure) => return Ok(Err(failure)),
             }
         }
         bail!("an app's record kept changing")
@@ -128,22 +142,22 @@ impl Apps {
         &self,
         owner: &Owner,
         name: &str,
-        wish: &Wish,
+        request: &AppRequest,
         rows: Vec<AppRow<Record>>,
-    ) -> Result<App, Trouble> {
+    ) -> Result<App, AppError> {
         let count = rows.len();
         let row = rows.into_iter().find(|row| row.app.name == name);
         if row.is_none() && count >= MAX_APPS {
             let message =
                 format!("An owner may connect at most {MAX_APPS} apps. Remove one first.");
-            return Err(Trouble::refused(Code::InvalidRequest, message));
+            return Err(AppError::refused(Code::InvalidRequest, message));
         }
         let version = row.as_ref().map(|row| row.version.clone());
         let kept = row.map(|row| row.app);
-        let kept = kept.filter(|old| wish.url.is_none() || wish.url == old.url);
+        let kept = kept.filter(|old| request.url.is_none() || request.url == old.url);
         let record = kept.unwrap_or_else(|| Record {
             name: name.to_owned(),
-            url: wish.url.clone(),
+            url: request.url.clone(),
             ..Record::default()
         });
         let row = AppRow {
@@ -154,11 +168,11 @@ impl Apps {
             .app_of(owner, row)
             .ok_or_else(|| invalid("/url", "is required"))?;
         app.version = version;
-        app.record.approval = wish.approval;
+        app.record.approval = request.approval;
         if let Some(listed) = &mut app.record.listed {
             listed.until = Default::default();
         }
-        if let Some(token) = &wish.token {
+        if let Some(token) = &request.token {
             require_confidential(&self.client_for(&app)?, &app.url)?;
             let credential = Credential::Token(token.clone());
             app.record.credential = Some(self.vault.seal(&app.purpose(), &credential)?);
@@ -168,7 +182,7 @@ impl Apps {
     }
 
     /// The address in its usual spelling. One that is merely down may be connected.
-    async fn allowed(&self, url: &str) -> Result<String, Trouble> {
+    async fn allowed(&self, url: &str) -> Result<String, AppError> {
         if url.len() > MAX_URL_BYTES {
             return Err(invalid(
                 "/url",
@@ -182,12 +196,12 @@ impl Apps {
         }
     }
 
-    pub async fn remove(&self, owner: &Owner, name: &str) -> Result<(), Trouble> {
+    pub async fn remove(&self, owner: &Owner, name: &str) -> Result<(), AppError> {
         if is_app_name(name) && self.rows.app::<Record>(owner, name).await?.is_some() {
             return Ok(self.rows.delete_app(owner, name).await?);
         }
         Err(match self.offer(name) {
-            Some(_) => Trouble::refused(
+            Some(_) => AppError::refused(
                 Code::Forbidden,
                 "This app is offered to everyone, so it cannot be removed.",
             ),
@@ -213,7 +227,7 @@ impl Apps {
 }
 
 /// As people paste it: with space around it, or with the header's own word in front.
-fn plain_token(pasted: &str) -> Result<String, Trouble> {
+fn plain_token(pasted: &str) -> Result<String, AppError> {
     let token = match pasted.trim().split_once(' ') {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token.trim(),
         _ => pasted.trim(),
@@ -224,14 +238,14 @@ fn plain_token(pasted: &str) -> Result<String, Trouble> {
         .ok_or_else(|| invalid("/token", rule))
 }
 
-pub(crate) fn no_such_app() -> Trouble {
-    Trouble::refused(Code::NotFound, "There is no such app.")
+pub(crate) fn no_such_app() -> AppError {
+    AppError::refused(Code::NotFound, "There is no such app.")
 }
 
-pub(crate) fn invalid(path: &str, why: &str) -> Trouble {
+pub(crate) fn invalid(path: &str, why: &str) -> AppError {
     let problem = Problem::new(
         Code::InvalidRequest,
         "The request is not valid: see the details.",
     );
-    Trouble::Refused(problem.with_details(vec![Detail::new(path, why)]))
+    AppError::Refused(problem.with_details(vec![Detail::new(path, why)]))
 }

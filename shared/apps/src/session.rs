@@ -24,7 +24,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::Trouble;
+use crate::AppError;
 use crate::transport::ListenFirst;
 
 pub const CONNECT_TIME: Duration = Duration::from_secs(5);
@@ -74,7 +74,7 @@ impl ClientHandler for Listener {
 
 impl Listener {
     /// Apps do quote the token that they were sent, in errors above all.
-    fn without_token<T: Serialize + DeserializeOwned>(&self, said: T) -> Result<T, Trouble> {
+    fn without_token<T: Serialize + DeserializeOwned>(&self, said: T) -> Result<T, AppError> {
         let Some(token) = self
             .token
             .as_ref()
@@ -98,7 +98,7 @@ impl Session {
         url: &str,
         token: Option<String>,
         progress: Option<watch::Sender<Progress>>,
-    ) -> Result<Session, Trouble> {
+    ) -> Result<Session, AppError> {
         let line = client.line(url, CONNECT_TIME).await?;
         let mut config = StreamableHttpClientTransportConfig::with_uri(line.target.as_str())
             .max_json_response_size(MAX_REPLY_BYTES)
@@ -126,30 +126,30 @@ impl Session {
         let opening = async {
             match open(either).await {
                 // Some older apps meet a method that they do not know with a 500, or with nonsense.
-                Err(Trouble::Lost(_)) => open(ClientLifecycleMode::Initialize).await,
+                Err(AppError::Lost(_)) => open(ClientLifecycleMode::Initialize).await,
                 opened => opened,
             }
         };
         let opened = timeout(OPENING_TIME, opening).await;
-        opened.map_err(|_| too_slow())?.map_err(Trouble::harmless)
+        opened.map_err(|_| too_slow())?.map_err(AppError::harmless)
     }
 
     /// With how long the app says that the list holds.
-    pub async fn tools(&self) -> Result<(Vec<Tool>, Option<Duration>), Trouble> {
+    pub async fn tools(&self) -> Result<(Vec<Tool>, Option<Duration>), AppError> {
         let listed = self.0.list_all_tools_with_max_pages(MAX_LIST_PAGES).await;
-        let listed = listed.map_err(|error| self.trouble(error).harmless())?;
+        let listed = listed.map_err(|error| self.classify(error).harmless())?;
         let tools = self.0.service().without_token(listed.items)?;
         Ok((tools, listed.ttl_ms.map(Duration::from_millis)))
     }
 
-    pub async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, Trouble> {
+    pub async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, AppError> {
         match self.0.call_tool_once(request).await {
             Ok(CallToolResponse::Complete(result)) => self.0.service().without_token(result),
-            Ok(_) => Err(Trouble::refused(
+            Ok(_) => Err(AppError::refused(
                 Code::ToolError,
                 "The app wants to ask questions or to finish later, and neither is supported.",
             )),
-            Err(error) => Err(self.trouble(error)),
+            Err(error) => Err(self.classify(error)),
         }
     }
 
@@ -158,12 +158,12 @@ impl Session {
         self.0.close_with_timeout(CLOSING_TIME).await.ok();
     }
 
-    fn trouble(&self, error: ServiceError) -> Trouble {
+    fn classify(&self, error: ServiceError) -> AppError {
         match error {
             ServiceError::McpError(error) => {
                 let said = self.0.service().without_token(error.message.into_owned());
                 let said = one_line(&said.unwrap_or_default(), MAX_SAID_CHARS);
-                Trouble::refused(
+                AppError::refused(
                     Code::ToolError,
                     format!("The app answered with an error: {said}"),
                 )
@@ -175,7 +175,7 @@ impl Session {
     }
 }
 
-pub fn require_confidential(client: &Client, url: &str) -> Result<(), Trouble> {
+pub fn require_confidential(client: &Client, url: &str) -> Result<(), AppError> {
     if url
         .parse()
         .is_ok_and(|url| client.guard().is_confidential(&url))
@@ -183,27 +183,27 @@ pub fn require_confidential(client: &Client, url: &str) -> Result<(), Trouble> {
         return Ok(());
     }
     let message = "Tokens are sent only to https addresses.";
-    Err(Trouble::refused(Code::BlockedAddress, message))
+    Err(AppError::refused(Code::BlockedAddress, message))
 }
 
-pub fn too_slow() -> Trouble {
-    Trouble::Unreachable("it did not answer in time".into())
+pub fn too_slow() -> AppError {
+    AppError::Unreachable("it did not answer in time".into())
 }
 
-fn unreadable() -> Trouble {
-    Trouble::Lost("what it sent is not MCP over Streamable HTTP".into())
+fn unreadable() -> AppError {
+    AppError::Lost("what it sent is not MCP over Streamable HTTP".into())
 }
 
-fn broken_off() -> Trouble {
-    Trouble::Lost("the connection broke off".into())
+fn broken_off() -> AppError {
+    AppError::Lost("the connection broke off".into())
 }
 
-fn of_opening(error: &ClientInitializeError) -> Trouble {
+fn of_opening(error: &ClientInitializeError) -> AppError {
     match error {
         ClientInitializeError::TransportError { error, .. } => of_sending(error),
         ClientInitializeError::LegacyFallbackFailed { discover, fallback } => {
             match of_opening(discover) {
-                wants_sign_in @ Trouble::Unauthorized(_) => wants_sign_in,
+                wants_sign_in @ AppError::Unauthorized(_) => wants_sign_in,
                 _ => of_opening(fallback),
             }
         }
@@ -211,19 +211,21 @@ fn of_opening(error: &ClientInitializeError) -> Trouble {
     }
 }
 
-fn of_sending(error: &DynamicTransportError) -> Trouble {
+fn of_sending(error: &DynamicTransportError) -> AppError {
     use StreamableHttpError as Http;
     let Some(error) = error.error.downcast_ref::<Http<reqwest::Error>>() else {
         return broken_off();
     };
     match error {
-        Http::AuthRequired(wanted) => Trouble::Unauthorized(wanted.www_authenticate_header.clone()),
-        Http::InsufficientScope(wanted) => {
-            Trouble::Unauthorized(wanted.www_authenticate_header.clone())
+        Http::AuthRequired(wanted) => {
+            AppError::Unauthorized(wanted.www_authenticate_header.clone())
         }
-        Http::SessionExpired => Trouble::Unreachable("it forgot the session".into()),
+        Http::InsufficientScope(wanted) => {
+            AppError::Unauthorized(wanted.www_authenticate_header.clone())
+        }
+        Http::SessionExpired => AppError::Unreachable("it forgot the session".into()),
         Http::Client(error) if error.is_connect() => {
-            Trouble::Unreachable("no connection could be made".into())
+            AppError::Unreachable("no connection could be made".into())
         }
         Http::HttpStatus(failed) => of_status(failed.status),
         Http::UnexpectedServerResponse(said) => {
@@ -233,20 +235,20 @@ fn of_sending(error: &DynamicTransportError) -> Trouble {
             status.map_or_else(unreadable, of_status)
         }
         Http::ResponseBodyTooLarge { max_size } => {
-            Trouble::Lost(format!("its reply is larger than {max_size} bytes"))
+            AppError::Lost(format!("its reply is larger than {max_size} bytes"))
         }
         Http::UnexpectedContentType(_) | Http::Deserialize(_) => unreadable(),
         _ => broken_off(),
     }
 }
 
-fn of_status(status: u16) -> Trouble {
+fn of_status(status: u16) -> AppError {
     let why = format!("it answered with HTTP status {status}");
     match status {
-        401 | 403 => Trouble::Unauthorized(String::new()),
+        401 | 403 => AppError::Unauthorized(String::new()),
         // A gateway's timeout says nothing of what the app behind it did.
-        408 | 499 => Trouble::Lost(why),
-        400..500 => Trouble::Unreachable(why),
-        _ => Trouble::Lost(why),
+        408 | 499 => AppError::Lost(why),
+        400..500 => AppError::Unreachable(why),
+        _ => AppError::Lost(why),
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use moratus_core::text::shorten;
 use moratus_tools::AppTool;
 use rmcp::model::Tool;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -34,7 +35,8 @@ struct ListedTool {
     read_only: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Skipped {
     name: String,
     reason: String,

@@ -6,6 +6,7 @@ use anyhow::Result;
 use futures::future::try_join_all;
 use moratus_core::ids::Owner;
 use moratus_core::problem::{Code, Problem};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::app::{App, Credential};
@@ -13,31 +14,53 @@ use crate::fields::Approval;
 use crate::listing::is_due;
 use crate::registry::no_such_app;
 use crate::tools::Skipped;
-use crate::{Apps, Trouble};
+use crate::{AppError, Apps};
 
 /// Whoever looks at an app wants its state now, and will wait for that.
 const WAIT: Duration = Duration::from_secs(10);
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "App")]
 pub struct View {
     pub name: String,
-    /// An offered app's address is the operator's, and may hold a key.
+    /// Null for an offered app: its address is the operator's, and may hold a key.
     url: Option<String>,
     approval: Approval,
+    /// The operator offers it to everyone.
     offered: bool,
     removable: bool,
-    auth: &'static str,
-    status: &'static str,
+    auth: Auth,
+    status: Status,
     error: Option<Problem>,
     tools: Vec<ToolView>,
+    /// The app's tools that cannot be offered.
     skipped: Vec<Skipped>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
 struct ToolView {
     name: String,
     read_only: bool,
     needs_approval: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum Auth {
+    None,
+    Token,
+    Oauth,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum Status {
+    Connected,
+    SignInNeeded,
+    Unreachable,
 }
 
 impl Apps {
@@ -55,7 +78,7 @@ impl Apps {
         Ok((try_join_all(views).await?, has_more))
     }
 
-    pub(crate) async fn view(&self, owner: &Owner, name: &str) -> Result<View, Trouble> {
+    pub(crate) async fn view(&self, owner: &Owner, name: &str) -> Result<View, AppError> {
         let app = self.find(owner, name).await?.ok_or_else(no_such_app)?;
         Ok(self.view_of(app).await?)
     }
@@ -65,8 +88,8 @@ impl Apps {
         if is_due(&app) || error(&app).is_some() {
             app = self.relisted(app, WAIT).await?;
         }
-        let refused = app.record.wanted.clone().map(Trouble::Unauthorized);
-        let error = error(&app).or(refused.map(Trouble::into_problem));
+        let refused = app.record.wanted.clone().map(AppError::Unauthorized);
+        let error = error(&app).or(refused.map(AppError::into_problem));
         let listing = self.listing(&app).await?;
         let tools = listing.tools_of(&app).into_iter().map(|tool| ToolView {
             name: tool.name,
@@ -80,14 +103,14 @@ impl Apps {
             offered: app.offered.is_some(),
             removable: !app.is_shared(),
             auth: match app.credential(&self.vault) {
-                None => "none",
-                Some(Credential::Token(_)) => "token",
-                Some(Credential::Oauth(_)) => "oauth",
+                None => Auth::None,
+                Some(Credential::Token(_)) => Auth::Token,
+                Some(Credential::Oauth(_)) => Auth::Oauth,
             },
             status: match &error {
-                None => "connected",
-                Some(error) if error.code == Code::AppUnauthorized => "sign_in_needed",
-                Some(_) => "unreachable",
+                None => Status::Connected,
+                Some(error) if error.code == Code::AppUnauthorized => Status::SignInNeeded,
+                Some(_) => Status::Unreachable,
             },
             error,
             tools: tools.collect(),

@@ -25,7 +25,7 @@ pub struct ItemResult {
 }
 
 /// An item as it stands now.
-pub struct Standing {
+pub struct ItemState {
     pub item: Item,
     pub run: Option<RunId>,
     /// `None` while it is queued.
@@ -62,20 +62,20 @@ impl ItemResult {
     }
 }
 
-impl Standing {
-    pub fn before_start(item: Item) -> Standing {
+impl ItemState {
+    pub fn before_start(item: Item) -> ItemState {
         let result = item
             .flaw
             .as_ref()
             .map(|flaw| ItemResult::bare(Status::Failed, Some(flaw)));
         let run = None;
-        Standing { item, run, result }
+        ItemState { item, run, result }
     }
 
     /// A result that is stored but not yet counted is not shown, so items and counts always agree.
-    pub fn of(batch: &Batch, item: Item, stored: Option<ItemResult>) -> Standing {
+    pub fn of(batch: &Batch, item: Item, stored: Option<ItemResult>) -> ItemState {
         let Some(slot) = item.slot else {
-            return Standing::before_start(item);
+            return ItemState::before_start(item);
         };
         let result = match &batch.halted_by {
             _ if batch.active.contains(&slot) => Some(ItemResult::bare(Status::Running, None)),
@@ -86,23 +86,6 @@ impl Standing {
                 .then(|| ItemResult::bare(Status::Cancelled, None)),
         };
         let run = (slot < batch.next).then(|| batch.run_of(slot));
-        Standing { item, run, result }
-    }
-
-    pub fn view(&self) -> Value {
-        let queued = ItemResult::bare(Status::Running, None);
-        let result = self.result.as_ref().unwrap_or(&queued);
-        json!({
-            "id": self.item.id,
-            "input": self.item.input,
-            "status": self.result.as_ref().map_or(json!("queued"), |it| json!(it.status)),
-            "run_id": self.run.as_ref().map(RunId::to_string),
-            "text": result.text,
-            "output": result.output,
-            "sources": result.sources,
-            "files": Vec::from_iter(result.files.iter().map(|(file, _)| file)),
-            "stop_reason": result.stop_reason,
-            "error": result.error,
-        })
+        ItemState { item, run, result }
     }
 }

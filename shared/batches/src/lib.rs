@@ -9,10 +9,12 @@ mod plan;
 mod results;
 mod rows;
 mod state;
+mod view;
 
 pub use handle::Batches;
-pub use item::{ItemResult, Standing};
+pub use item::{ItemResult, ItemState};
 pub use moratus_sheet::{Item, MAX_ITEMS};
 pub use plan::{ITEMS_PER_PAGE, Plan};
 pub use rows::{BatchStarted, HeldBatch};
-pub use state::{Batch, ResultFile, Results, Terms};
+pub use state::{Batch, BatchSettings, ResultFile, Results};
+pub use view::{BatchView, ItemView};

@@ -7,7 +7,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use moratus_sheet::Item;
 
 use crate::handle::Batches;
-use crate::item::Standing;
+use crate::item::ItemState;
 use crate::plan::{ITEMS_PER_PAGE, Plan};
 use crate::state::Batch;
 
@@ -38,13 +38,13 @@ impl Batches {
     }
 
     /// Up to `count` items, from the place `start` among them all.
-    pub async fn standings(
+    pub async fn item_states(
         &self,
         batch: &Batch,
         plan: &Plan,
         start: usize,
         count: usize,
-    ) -> Result<Vec<Standing>> {
+    ) -> Result<Vec<ItemState>> {
         let end = start.saturating_add(count).min(batch.counts.total as usize);
         let pages = start / ITEMS_PER_PAGE..end.div_ceil(ITEMS_PER_PAGE);
         let items = self.pages(plan, pages).await?.into_iter();
@@ -58,11 +58,11 @@ impl Batches {
             (Some(first), Some(last)) => self.results(&batch.id, *first, *last).await?,
             _ => Default::default(),
         };
-        let standing = |item: Item| {
+        let state = |item: Item| {
             let stored = item.slot.and_then(|slot| results.remove(&slot));
-            Standing::of(batch, item, stored)
+            ItemState::of(batch, item, stored)
         };
-        Ok(items.into_iter().map(standing).collect())
+        Ok(items.into_iter().map(state).collect())
     }
 
     /// Of a finished batch.

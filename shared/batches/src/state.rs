@@ -14,8 +14,9 @@ use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
 use moratus_sheet::Item;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::pace::Pace;
 use crate::plan::Plan;
@@ -54,7 +55,8 @@ pub struct Batch {
     exporting_until: Time,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Counts {
     pub total: u32,
     pub completed: u32,
@@ -76,7 +78,7 @@ pub struct ResultFile {
 }
 
 /// What is fixed when a batch starts, beside its plan.
-pub struct Terms {
+pub struct BatchSettings {
     pub name: String,
     pub request_digest: String,
     pub concurrency: u32,
@@ -92,14 +94,20 @@ impl Results {
 }
 
 impl Batch {
-    pub fn new(id: BatchId, terms: Terms, plan: String, items: &[Item], now: Time) -> Batch {
+    pub fn new(
+        id: BatchId,
+        settings: BatchSettings,
+        plan: String,
+        items: &[Item],
+        now: Time,
+    ) -> Batch {
         let total = items.len() as u32;
         let slots = items.iter().filter(|item| item.slot.is_some()).count() as u32;
         Batch {
             id,
-            name: terms.name,
+            name: settings.name,
             plan,
-            request_digest: terms.request_digest,
+            request_digest: settings.request_digest,
             counts: Counts {
                 total,
                 failed: total - slots,
@@ -116,8 +124,8 @@ impl Batch {
             finished_at: None,
             deleted_at: None,
             deleted_items: 0,
-            max_total_tokens: terms.max_total_tokens,
-            pace: Pace::up_to(terms.concurrency),
+            max_total_tokens: settings.max_total_tokens,
+            pace: Pace::up_to(settings.concurrency),
             hopeless: 0,
             exports: 0,
             exporting_until: Time::default(),
@@ -240,7 +248,7 @@ impl Batch {
         }
     }
 
-    fn error(&self) -> Option<Problem> {
+    pub(crate) fn error(&self) -> Option<Problem> {
         let message = "The results could not be written as files. The items still have them.";
         let has_no_files = self.finished_at.is_some() && self.results.jsonl.is_none();
         self.halted_by
@@ -278,24 +286,5 @@ impl Batch {
             url,
             at,
         ))
-    }
-
-    pub fn view(&self) -> Value {
-        let file = |result: &Option<ResultFile>| json!(result.as_ref().map(|it| &it.file));
-        json!({
-            "id": self.id.to_string(),
-            "name": self.name,
-            "status": self.status(),
-            "counts": self.counts,
-            "usage": self.usage,
-            "error": self.error(),
-            "results": {
-                "workbook": file(&self.results.workbook),
-                "jsonl": file(&self.results.jsonl),
-                "archive": file(&self.results.archive),
-            },
-            "created_at": self.created_at.to_string(),
-            "finished_at": self.finished_at.map(|at| at.to_string()),
-        })
     }
 }

@@ -1,8 +1,9 @@
 //! How much one run may do.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
     pub max_steps: u64,
     pub max_tool_calls: u64,
@@ -21,9 +22,10 @@ impl Default for Limits {
     }
 }
 
-/// Why a completed run ended: the model answered, or this limit cut it short.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Why a completed run ended: `answered`, or the name of the limit that cut it short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(with = "String")]
 pub enum StopReason {
     Answered,
     MaxSteps,
@@ -36,11 +38,11 @@ pub enum StopReason {
     MaxOutputTokens,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     pub input_tokens: u64,
     pub output_tokens: u64,
-    /// The part of `input_tokens` that the provider read from its cache.
+    /// The part of `input_tokens` that the provider read from its cache. Left out when zero.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub cached_input_tokens: u64,
 }

@@ -1,5 +1,6 @@
 //! What tools return, in the shape that callers see.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -7,14 +8,17 @@ use crate::problem::Problem;
 
 /// A `tool_result`'s fields. The loop numbers the sources and files; anything else that a tool has
 /// to say goes in `content` or `structured_content`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "")]
 pub struct Output {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<Hit>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pages: Option<Vec<Page>>,
+    /// What an app said. Past 4 KB, only the call's own route has all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content: Option<Vec<Block>>,
+    /// The app's result as data, where it gave that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub structured_content: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,37 +88,42 @@ impl From<Problem> for Output {
 }
 
 /// A part of what an app said. Its other kinds of content become files and sources.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[schemars(inline, description = "")]
 pub enum Block {
     Text { text: String },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hit {
-    /// Assigned when the result is logged.
+    /// Its number through the chat, given when the result is logged.
     pub source: u32,
     pub title: String,
     pub url: String,
     pub snippet: String,
-    /// As `YYYY-MM-DD`.
+    /// The page's date, if the search service gives one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("format" = "date"))]
     pub published: Option<String>,
     /// The day of the last edit, from a service that knows only that.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("format" = "date"))]
     pub updated: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A page that could not be read has only `url` and `error`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Page {
     Read(ReadPage),
     Failed { url: String, error: Problem },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
 pub struct ReadPage {
-    /// Assigned when the result is logged.
+    /// Its number through the chat, given when the result is logged.
     pub source: u32,
     pub url: String,
     pub title: String,
@@ -125,16 +134,17 @@ pub struct ReadPage {
     pub author: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub published: Option<String>,
-    /// Kept outside the log, and so absent from events.
+    /// Markdown. It is kept outside the log, so only the call's own route has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// How many characters at the start of `text` come from before its offset, such as a table's header.
+    /// How many characters at the start of `text` come from before its offset, such as a table's
+    /// header. Skip them to join parts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeated_chars: Option<usize>,
     pub next_offset: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct File {
     pub id: String,
     pub name: String,
@@ -142,7 +152,7 @@ pub struct File {
     pub size: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Warning {
     pub code: String,
     pub message: String,

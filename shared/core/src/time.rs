@@ -5,11 +5,23 @@ use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Milliseconds since the Unix epoch. It displays as RFC 3339.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Time(pub u64);
+
+/// A time in a reply.
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline, description = "", extend("format" = "date-time"))]
+pub struct DateTime(String);
+
+impl From<Time> for DateTime {
+    fn from(time: Time) -> DateTime {
+        DateTime(time.to_string())
+    }
+}
 
 impl Time {
     /// Zero when `earlier` is later, since the clocks of two workers can disagree.

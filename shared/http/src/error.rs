@@ -7,7 +7,13 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 use moratus_core::problem::{Code, Detail, Problem};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Serialize, JsonSchema)]
+pub struct ErrorReply {
+    error: Problem,
+}
 
 #[derive(Debug)]
 pub struct ApiError {
@@ -85,7 +91,8 @@ impl IntoResponse for ApiError {
             Code::RateLimited | Code::QuotaExceeded => StatusCode::TOO_MANY_REQUESTS,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
-        let mut response = (status, Json(json!({"error": self.problem}))).into_response();
+        let error = self.problem;
+        let mut response = (status, Json(ErrorReply { error })).into_response();
         let headers = response.headers_mut();
         if let Some(wait) = self.retry_after {
             headers.insert(RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).into());

@@ -10,7 +10,7 @@ mod runs;
 
 pub use caller::{Caller, Credentials};
 pub use cors::{ORIGINS_SETTING, Origins};
-pub use error::{ApiError, with_json_errors};
+pub use error::{ApiError, ErrorReply, with_json_errors};
 pub use oidc::{Oidc, SignIn};
 pub use params::{Path, Query};
 pub use runs::{ensure_not_deleted, run_id, visible_run};

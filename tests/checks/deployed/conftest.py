@@ -1,22 +1,17 @@
 """`moratus deploy` and the real SAM make a stack in ministack, whose packages are then run."""
 
-import io
 import json
 import os
-import re
-import shutil
 import socket
 import subprocess
 import time
-import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import boto3
-import gateway
 import httpx
 import pytest
-from lambdas import Function, Poller
+import stacks
 
 ROOT = Path(__file__).resolve().parents[3]
 # ministack provides the services. Its own way of running functions is switched off.
@@ -64,21 +59,16 @@ def source(binaries, tmp_path_factory):
     if os.environ.get("MORATUS_RELEASE"):
         return ROOT, []
     folder = tmp_path_factory.mktemp("source")
-    shutil.copy(ROOT / "template.yaml", folder)
-    for name in re.findall(r"target/lambda/(.*)/", (ROOT / "template.yaml").read_text()):
-        bootstrap = folder / "target/lambda" / name / "bootstrap"
-        bootstrap.parent.mkdir(parents=True)
-        bootstrap.write_text(f"#!/bin/sh\nexec '{binaries / name}'\n")
-        bootstrap.chmod(0o755)
+    stacks.package(ROOT / "template.yaml", binaries, folder)
     return folder, ["--no-build"]
 
 
 @pytest.fixture(scope="session")
 def moratus(binaries, endpoint, source, sam_settings):
-    def run(*arguments, succeeds=True, **settings):
+    def run(*arguments, succeeds=True, program=binaries / "moratus", cwd=source[0], **settings):
         done = subprocess.run(
-            [binaries / "moratus", *arguments],
-            cwd=source[0],
+            [program, *arguments],
+            cwd=cwd,
             env=os.environ | sam_settings | {"AWS_ENDPOINT_URL": endpoint} | settings,
             capture_output=True,
             text=True,
@@ -120,33 +110,15 @@ def stack(aws, endpoint, moratus, source, mock_parameters, session_issuer, tmp_p
     printed = moratus(*deploy, *(f"{name}={value}" for name, value in parameters.items()))
     printed = dict(line.split(": ") for line in printed.splitlines())
 
-    formation = aws("cloudformation")
-    template = formation.get_template(StackName="moratus", TemplateStage="Processed")
-    resources = json.loads(json.dumps(template["TemplateBody"]))["Resources"]
-    log, functions, pollers = [], {}, []
-    for made in formation.describe_stack_resources(StackName="moratus")["StackResources"]:
-        if made["ResourceType"] != "AWS::Lambda::Function":
-            continue
-        name, real_name = made["LogicalResourceId"], made["PhysicalResourceId"]
-        code, folder = resources[name]["Properties"]["Code"], tmp_path_factory.mktemp(name)
-        package = aws("s3").get_object(Bucket=code["S3Bucket"], Key=code["S3Key"])["Body"].read()
-        package = zipfile.ZipFile(io.BytesIO(package))
-        package.extractall(folder)
-        (folder / "bootstrap").chmod(package.getinfo("bootstrap").external_attr >> 16)
-        config = aws("lambda").get_function_configuration(FunctionName=real_name)
-        functions[name] = Function(config, folder, endpoint, log)
-        mappings = aws("lambda").list_event_source_mappings(FunctionName=real_name)
-        for mapping in mappings["EventSourceMappings"]:
-            pollers.append(Poller(aws("sqs"), mapping["EventSourceArn"], functions[name]))
-    server, address = gateway.start(resources, functions)
-    yield SimpleNamespace(**locals(), key=printed["API key"])
-    for poller in pollers:
-        poller.stopped = True
-    for poller in pollers:
-        poller.thread.join()
-    for function in functions.values():
-        function.kill(also_idle=True)
-    server.shutdown()
+    with stacks.running("moratus", aws, endpoint, tmp_path_factory) as running:
+        yield SimpleNamespace(
+            **vars(running),
+            deploy=deploy,
+            parameters=parameters,
+            printed=printed,
+            key=printed["API key"],
+            session_issuer=session_issuer,
+        )
 
 
 @pytest.fixture

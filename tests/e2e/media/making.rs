@@ -196,7 +196,7 @@ async fn a_client_that_reconnects_in_mid_job_sees_the_progress_at_once() {
 #[tokio::test]
 async fn a_job_outlasts_its_function_and_its_run_s_time_many_times_over() {
     let (mut setup, engines) = with(FAL).await;
-    setup.function_timeout = Some(Duration::from_secs(9));
+    setup.functions.time_out_after(9);
     let world = setup
         .start(|asked| match asked.step() {
             0 => call("generate_video", json!({"prompt": "Lasts 45"})),

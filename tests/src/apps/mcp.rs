@@ -125,7 +125,7 @@ pub async fn handle(
                     if let Some(listener) = &app.listener {
                         listener.unbounded_send(progress(1)).ok();
                     }
-                    let log = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": "Begun"}});
+                    let log = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": "BatchStart"}});
                     events(vec![log, said("Done".into())], 2)
                 }
                 (_, "slow") => events(vec![progress(1), said("Done".into())], 2),

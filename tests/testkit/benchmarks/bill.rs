@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use moratus::wiring::FUNCTIONS;
+use moratus::wiring;
 use moratus_store::clock;
-use moratus_tests::charges::{Charges, Till};
+use moratus_tests::charges::{Charges, Meter};
 use moratus_tests::client::{list, rows};
 use moratus_tests::demo;
 use moratus_tests::model::{Asked, Say};
@@ -42,22 +42,22 @@ type Line = (&'static str, f64, f64);
 
 #[tokio::main]
 pub async fn run() {
-    let (till, invocations) = (Till::default(), Arc::<Mutex<Vec<f64>>>::default());
+    let (meter, invocations) = (Meter::start().await, Arc::<Mutex<Vec<f64>>>::default());
     let (mut setup, noted) = (setup(), invocations.clone());
-    (setup.untapped, setup.meter) = (true, Some(till.meter()));
-    setup.stopwatch = Some(Arc::new(move |name, time| {
+    (setup.untapped, setup.meter) = (true, Some(meter.clone()));
+    setup.functions.time_with(Arc::new(move |name, time| {
         noted.lock().unwrap().push(gb_seconds(name, time));
     }));
     let world = setup.start(paced).await;
 
     let started = Instant::now();
-    till.take();
+    meter.take();
     world.sweep().sweep(clock::now()).await.unwrap();
-    let idle = idle_month(till.take(), started.elapsed());
+    let idle = idle_month(meter.take(), started.elapsed());
 
     let started = Instant::now();
     let requests = followed_demo(&world).await;
-    let (charges, waited) = (till.take(), started.elapsed());
+    let (charges, waited) = (meter.take(), started.elapsed());
     let invocations = invocations.lock().unwrap().clone();
     let count = requests + invocations.len() as f64;
     let mut demo = vec![
@@ -114,7 +114,9 @@ async fn followed_demo(world: &World) -> f64 {
 }
 
 fn idle_month(sweep: Charges, sweep_time: Duration) -> Vec<Line> {
-    let mappings = FUNCTIONS.iter().map(|one| events(one.name, "SQS").len());
+    let mappings = wiring::functions()
+        .into_iter()
+        .map(|one| events(one.name, "SQS").len());
     let polls = mappings.sum::<usize>() as f64 * POLLS_A_MINUTE * MINUTES_A_MONTH;
     let count = |kind| all_of(kind).count() as f64;
     let mut lines = vec![

@@ -13,7 +13,7 @@ pub async fn run() {
     let invocations = Arc::<Mutex<Vec<Duration>>>::default();
     let noted = invocations.clone();
     setup.untapped = true;
-    setup.stopwatch = Some(Arc::new(move |function, time| {
+    setup.functions.time_with(Arc::new(move |function, time| {
         noted
             .lock()
             .unwrap()

@@ -1,7 +1,7 @@
 //! `POST /v1/runs`.
 
 pub mod idempotency;
-mod request;
+pub mod request;
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use axum::extract::State;
 use axum::http::header::{ETAG, LOCATION};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use moratus_admission::{Setting, key_conflict};
+use moratus_admission::{RequestContext, key_conflict};
 use moratus_core::decide::{self, Prompt};
 use moratus_core::fact::CallDetails;
 use moratus_core::ids::Owner;
@@ -69,12 +69,12 @@ impl Api {
         idempotency: Option<&Idempotency>,
     ) -> Result<Arc<Run>, ApiError> {
         let request = RunRequest::take_from(&mut json)?;
-        let setting = Setting {
+        let context = RequestContext {
             called: request.tool_call.as_ref().map(|call| call.name.as_str()),
             locale: preferred_locale(headers),
             problems: Vec::from_iter(request.problem()),
         };
-        let admitted = self.admission.options(owner, json, setting).await?;
+        let admitted = self.admission.options(owner, json, context).await?;
         self.admission.ensure_tokens_left(owner).await?;
         let parent = match &request.conversation_id {
             Some(chat) => Some(self.latest_run(owner, chat).await?),

@@ -3,18 +3,28 @@
 use moratus_admission::take_fields;
 use moratus_core::problem::Detail;
 use moratus_http::ApiError;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-#[derive(Deserialize)]
+/// Has exactly one of `input` and `tool_call`. A null counts as left out.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("oneOf" = [
+    {"required": ["input"], "properties": {"input": {"type": "string"}}},
+    {"required": ["tool_call"], "properties": {"tool_call": {"type": "object"}}},
+]))]
 pub struct RunRequest {
+    #[schemars(length(min = 1), pattern(r"\S"))]
     pub input: Option<String>,
+    /// Runs one tool through the gate, with no model.
     pub tool_call: Option<DirectCall>,
+    /// A chat to go on with.
     pub conversation_id: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(inline)]
 pub struct DirectCall {
     pub name: String,
     #[serde(default)]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use moratus_apps::{Apps, Progress, Trouble};
+use moratus_apps::{AppError, Apps, Progress};
 use moratus_core::decide::Failure;
 use moratus_core::text::one_line;
 use moratus_store::{Services, Settings};
@@ -53,11 +53,11 @@ impl Tool for AppTools {
         };
         match answer {
             Ok(answer) => Ok(ToolResult::Done(result::tool_output(&tool, &call, answer))),
-            Err(Trouble::Unreachable(_) | Trouble::Storage(_)) if context.age() <= RETRY_FOR => {
+            Err(AppError::Unreachable(_) | AppError::Storage(_)) if context.age() <= RETRY_FOR => {
                 Ok(ToolResult::NotSent { pause: RETRY_PAUSE })
             }
-            Err(lost @ Trouble::Lost(_)) => Err(Failure::retryable(lost.into_problem()).into()),
-            Err(trouble) => Err(trouble.into_problem().into()),
+            Err(lost @ AppError::Lost(_)) => Err(Failure::retryable(lost.into_problem()).into()),
+            Err(failure) => Err(failure.into_problem().into()),
         }
     }
 }

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::inputs::Inputs;
 use crate::kinds::Medium;
-use crate::providers::{Fault, Provider, Standing, Started, Ticket};
+use crate::providers::{Fault, JobStatus, Provider, Started, Ticket};
 use crate::saving;
 
 const MIN_PAUSE: Duration = Duration::from_secs(2);
@@ -116,11 +116,11 @@ impl<M: Medium> MediaTool<M> {
         let age = context.age();
         let job = Ticket::deserialize(ticket).map_err(anyhow::Error::from)?;
         let (progress, wait) = match self.generator()?.provider.look(&job).await {
-            Ok(Standing::Done(urls)) => return self.save(arguments, &urls, context).await,
-            Ok(Standing::Queued(ahead)) => {
+            Ok(JobStatus::Done(urls)) => return self.save(arguments, &urls, context).await,
+            Ok(JobStatus::Queued(ahead)) => {
                 (Some(in_queue(ahead, context.locale())), Duration::ZERO)
             }
-            Ok(Standing::Running(fraction)) => {
+            Ok(JobStatus::Running(fraction)) => {
                 let detail = String::new();
                 (Some(Progress { fraction, detail }), Duration::ZERO)
             }

@@ -69,11 +69,8 @@ impl Tool for Reader {
 }
 
 impl Reader {
-    pub fn new(client: Client) -> Reader {
-        Reader {
-            client,
-            parsers: Parsers::default(),
-        }
+    pub fn new(client: Client, parsers: Parsers) -> Reader {
+        Reader { client, parsers }
     }
 
     /// The outer error is ours and fails the attempt; the inner one is the page's.

@@ -6,6 +6,8 @@ mod blocks;
 mod chat;
 mod errors;
 mod openai;
+#[cfg(test)]
+mod recordings;
 mod sse;
 
 use anyhow::{Context, Result, bail};
@@ -19,7 +21,6 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::prompt::{Prompt, Rules};
 
 pub use errors::overflow;
-pub use sse::read_recording;
 
 /// A reply with more is a model caught in a loop, and is not read to its end.
 const MAX_STREAMED_CALLS: usize = 4096;

@@ -92,17 +92,7 @@ pub async fn complete<A: Assembler>(
     ))
 }
 
-/// Reads a stream that was recorded from a server of this provider, arriving in these pieces.
-pub async fn read_recording(provider: &str, pieces: Vec<Bytes>) -> Result<Completion, Failure> {
-    let (bytes, deltas) = (stream::iter(pieces).map(Ok), unbounded_channel().0);
-    match provider {
-        "anthropic" => read::<anthropic::Reply>(bytes, deltas).await,
-        "openai" => read::<openai::Reply>(bytes, deltas).await,
-        _ => read::<chat::Reply>(bytes, deltas).await,
-    }
-}
-
-async fn read<A: Assembler>(
+pub(super) async fn read<A: Assembler>(
     bytes: impl Stream<Item = reqwest::Result<Bytes>>,
     deltas: UnboundedSender<String>,
 ) -> Result<Completion, Failure> {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use moratus::wiring::FUNCTIONS;
+use moratus::wiring;
 use moratus_core::ids::Owner;
 use moratus_store::random;
 
@@ -69,7 +69,7 @@ impl Deploy {
         build.args(["build", "--release", "--locked", "--workspace"]);
         build.args(["--lambda-dir", BUILT]);
         build.arg(format!("--{}", self.architecture.replace('_', "-")));
-        for function in FUNCTIONS {
+        for function in wiring::functions() {
             build.args(["--bin", function.name]);
         }
         build

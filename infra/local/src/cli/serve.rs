@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use axum::http::uri::Authority;
 use clap::Args;
-use moratus::{BuiltIn, Config, Deployment};
+use moratus::{BuiltIn, Config, Deployment, wiring};
 use moratus_http::{ORIGINS_SETTING, Origins};
 use moratus_store::Settings;
 
@@ -47,9 +47,8 @@ impl Serve {
             keys,
             settings,
             hosts: self.hosts.iter().map(Authority::to_string).collect(),
-            ..Config::default()
         };
-        let deployment = Deployment::start(data, config).await?;
+        let deployment = Deployment::start(data, config, &wiring::functions()).await?;
         deployment.watch_inbox(&first_owner)?;
         let base = format!("http://{}", deployment.address);
         let key_lines =

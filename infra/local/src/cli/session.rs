@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use moratus::{BuiltIn, Config, Deployment};
+use moratus::{BuiltIn, Config, Deployment, wiring};
 use moratus_core::locale::Locale;
 use moratus_store::Settings;
 use serde_json::Value;
@@ -49,7 +49,7 @@ impl SessionArgs {
             settings,
             ..Config::default()
         };
-        let deployment = Deployment::start(data, config).await?;
+        let deployment = Deployment::start(data, config, &wiring::functions()).await?;
         // After the start, so that a bad setting is reported before a long download.
         if let Some(BuiltIn { model, notice }) = built_in.filter(|_| needs_model) {
             notice.inspect(|notice| eprintln!("{notice}"));

@@ -17,7 +17,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::task::spawn_blocking;
 
-use super::meter::{self, Meter};
 use crate::tasks::Tasks;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
@@ -44,12 +43,7 @@ impl DynamoDb {
         Ok(DynamoDb { database, signers })
     }
 
-    pub async fn answer(
-        self,
-        operation: String,
-        request: Request<Incoming>,
-        meter: Option<Meter>,
-    ) -> Response {
+    pub async fn answer(self, operation: String, request: Request<Incoming>) -> Response {
         let (head, body) = request.into_parts();
         let Ok(body) = to_bytes(Body::new(body), MAX_BODY_BYTES).await else {
             return StatusCode::BAD_REQUEST.into_response();
@@ -57,19 +51,12 @@ impl DynamoDb {
         if verify_sigv4(&head, &hash_payload(&body), &*self.signers).is_err() {
             return StatusCode::FORBIDDEN.into_response();
         }
-        let metered = meter.as_ref().and_then(|_| meter::asking_for_units(&body));
-        let (body, asked) = (metered.map_or(body, Into::into), operation.clone());
         let (status, json) =
-            match spawn_blocking(move || dispatch(&self.database, &asked, &body)).await {
+            match spawn_blocking(move || dispatch(&self.database, &operation, &body)).await {
                 Ok(Ok(json)) => (200, json),
                 Ok(Err(error)) => (error.status_code(), error.to_json()),
                 Err(_) => (500, String::new()),
             };
-        if let Some(meter) = meter
-            && let Some(charge) = meter::of_table(&operation, &json)
-        {
-            meter(charge);
-        }
         let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
         (status, [(CONTENT_TYPE, "application/x-amz-json-1.0")], json).into_response()
     }

@@ -4,7 +4,6 @@
 //! the machine can reach the port.
 
 mod dynamodb;
-mod meter;
 mod resources;
 mod sqs;
 
@@ -30,7 +29,6 @@ use s3s::auth::SimpleAuth;
 use s3s::service::{S3Service, S3ServiceBuilder};
 use tokio::net::TcpListener;
 
-pub use meter::{Charge, Meter};
 pub use resources::{BUCKET, TABLE, create_dead_letter_queue, create_queue, create_table};
 
 use crate::tasks::Tasks;
@@ -45,11 +43,10 @@ struct Endpoint {
     dynamodb: DynamoDb,
     sqs: Sqs,
     s3: S3Service,
-    meter: Option<Meter>,
 }
 
 /// Returns the configuration of clients for the services. Nothing in it comes from the environment.
-pub async fn start(data: &Path, meter: Option<Meter>, tasks: &Tasks) -> Result<SdkConfig> {
+pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let (address, secret) = (listener.local_addr()?, random::secret());
     let signers = Arc::new(StaticCredentialProvider::new([(
@@ -60,7 +57,6 @@ pub async fn start(data: &Path, meter: Option<Meter>, tasks: &Tasks) -> Result<S
         dynamodb: DynamoDb::open(&data.join("table.sqlite"), signers.clone(), tasks)?,
         sqs: sqs::open(address.port(), signers),
         s3: s3(&data.join("objects"), &secret)?,
-        meter,
     };
     tasks.spawn(accept(listener, endpoint, tasks.clone()));
     let credentials = Credentials::new(ACCESS_KEY, secret, None, None, "moratus");
@@ -109,30 +105,12 @@ impl Endpoint {
             .get("x-amz-target")
             .and_then(|target| target.to_str().ok());
         Ok(match target.and_then(|target| target.split_once('.')) {
-            Some(("AmazonSQS", operation)) => {
-                self.charge(Charge::QueueRequest(operation.to_owned()));
-                self.sqs.call(request).await?.map(Body::new)
-            }
-            Some((_, operation)) => {
-                let operation = operation.to_owned();
-                self.dynamodb.answer(operation, request, self.meter).await
-            }
-            None => {
-                self.charge(match request.method().is_safe() {
-                    true => Charge::BucketRead,
-                    false => Charge::BucketWrite,
-                });
-                match Service::call(&self.s3, request).await {
-                    Ok(response) => response.map(Body::new),
-                    Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-                }
-            }
+            Some(("AmazonSQS", _)) => self.sqs.call(request).await?.map(Body::new),
+            Some((_, operation)) => self.dynamodb.answer(operation.to_owned(), request).await,
+            None => match Service::call(&self.s3, request).await {
+                Ok(response) => response.map(Body::new),
+                Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+            },
         })
-    }
-
-    fn charge(&self, charge: Charge) {
-        if let Some(meter) = &self.meter {
-            meter(charge);
-        }
     }
 }

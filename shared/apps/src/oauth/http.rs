@@ -10,7 +10,7 @@ use rmcp::transport::auth::{
 };
 use tokio::time::{Instant, timeout_at};
 
-use crate::Trouble;
+use crate::AppError;
 use crate::session::{CONNECT_TIME, require_confidential};
 
 const REQUEST_TIME: Duration = Duration::from_secs(8);
@@ -28,11 +28,11 @@ impl GuardedHttp {
         Arc::new(GuardedHttp { client, refusal })
     }
 
-    pub fn refusal(&self) -> Option<Trouble> {
-        self.refusal.get().cloned().map(Trouble::Refused)
+    pub fn refusal(&self) -> Option<AppError> {
+        self.refusal.get().cloned().map(AppError::Refused)
     }
 
-    pub async fn line(&self, url: &str) -> Result<Line, Trouble> {
+    pub async fn line(&self, url: &str) -> Result<Line, AppError> {
         let line = async {
             self.client
                 .guard()
@@ -41,8 +41,8 @@ impl GuardedHttp {
             require_confidential(&self.client, url)?;
             Ok(self.client.line(url, CONNECT_TIME).await?)
         };
-        line.await.inspect_err(|trouble| {
-            if let Trouble::Refused(problem) = trouble {
+        line.await.inspect_err(|failure| {
+            if let AppError::Refused(problem) = failure {
                 self.refusal.get_or_init(|| problem.clone());
             }
         })

@@ -6,15 +6,15 @@ use rmcp::transport::auth::{AuthError, CredentialStore};
 use super::http::GuardedHttp;
 use crate::app::{App, Credential, Record};
 use crate::grant::Grant;
-use crate::{Apps, Trouble};
+use crate::{AppError, Apps};
 
 impl Apps {
     /// Does `work`, and once more with a new token if the app turned the first one away.
-    pub(crate) async fn with_token<T, F: Future<Output = Result<T, Trouble>>>(
+    pub(crate) async fn with_token<T, F: Future<Output = Result<T, AppError>>>(
         &self,
         app: &App,
         work: impl Fn(Option<String>) -> F,
-    ) -> Result<T, Trouble> {
+    ) -> Result<T, AppError> {
         let grant = match app.credential(&self.vault) {
             None => return work(None).await,
             Some(Credential::Token(token)) => return work(Some(token)).await,
@@ -28,10 +28,10 @@ impl Apps {
             return work(Some(renewed)).await;
         }
         match work(Some(token.clone())).await {
-            Err(Trouble::Unauthorized(challenge)) if !challenge.contains("insufficient_scope") => {
+            Err(AppError::Unauthorized(challenge)) if !challenge.contains("insufficient_scope") => {
                 match self.renewed(app, &token).await? {
                     Some(renewed) => work(Some(renewed)).await,
-                    None => Err(Trouble::Unauthorized(challenge)),
+                    None => Err(AppError::Unauthorized(challenge)),
                 }
             }
             outcome => outcome,
@@ -39,7 +39,7 @@ impl Apps {
     }
 
     /// A token other than `spent`, whether this function or another one gets it.
-    async fn renewed(&self, app: &App, spent: &str) -> Result<Option<String>, Trouble> {
+    async fn renewed(&self, app: &App, spent: &str) -> Result<Option<String>, AppError> {
         loop {
             let app = self.again(app).await?;
             let grant = match app.credential(&self.vault) {
@@ -61,7 +61,7 @@ impl Apps {
         }
     }
 
-    async fn refresh(self, app: App, mut grant: Grant) -> Result<Option<String>, Trouble> {
+    async fn refresh(self, app: App, mut grant: Grant) -> Result<Option<String>, AppError> {
         let http = GuardedHttp::new(self.client_for(&app)?);
         let refreshed = async {
             let (manager, tokens) = grant.registration.manager(http.clone()).await?;
@@ -81,7 +81,7 @@ impl Apps {
             }
             Err(error) if is_for_good(&error) => (None, Ok(None)),
             Err(_) => {
-                let failed = Trouble::Unreachable("its token could not be renewed".into());
+                let failed = AppError::Unreachable("its token could not be renewed".into());
                 (spent.clone(), Err(http.refusal().unwrap_or(failed)))
             }
         };

@@ -14,6 +14,7 @@ use rmcp::transport::auth::{
     AuthError, AuthorizationManager, CredentialStore, InMemoryStateStore, OAuthClientConfig,
     StateStore, StoredAuthorizationState, StoredCredentials,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 use url::Url;
@@ -23,7 +24,7 @@ use crate::app::{App, Credential, Record};
 use crate::grant::{Grant, Registration};
 use crate::registry::{invalid, no_such_app};
 use crate::session::{Session, require_confidential, too_slow};
-use crate::{Apps, Trouble, View};
+use crate::{AppError, Apps, View};
 
 const SIGN_IN_TIME: Duration = Duration::from_secs(30 * 60);
 /// API Gateway ends a request at 29 seconds.
@@ -31,17 +32,21 @@ const DISCOVERY_TIME: Duration = Duration::from_secs(22);
 const MAX_FIELD_BYTES: usize = 2048;
 const MAX_SAID_CHARS: usize = 100;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SignInRequest {
+    /// The page or phone app that the browser returns to.
     redirect_uri: String,
+    /// For an app that registers no clients by itself.
     client_id: Option<String>,
     client_secret: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct SignIn {
+    #[schemars(url)]
     authorization_url: String,
+    #[schemars(extend("format" = "date-time"))]
     expires_at: String,
 }
 
@@ -58,7 +63,7 @@ impl Apps {
         owner: &Owner,
         name: &str,
         mut request: SignInRequest,
-    ) -> Result<SignIn, Trouble> {
+    ) -> Result<SignIn, AppError> {
         let redirect = request.check()?;
         let app = self.held_by(owner, name).await?.ok_or_else(no_such_app)?;
         if let (None, Some(offered)) = (&request.client_id, &app.offered) {
@@ -83,7 +88,7 @@ impl Apps {
         app: &App,
         request: SignInRequest,
         redirect: &Url,
-    ) -> Result<(String, Pending), Trouble> {
+    ) -> Result<(String, Pending), AppError> {
         let client = self.client_for(app)?;
         require_confidential(&client, &app.url)?;
         let challenge = match app.record.wanted.clone().filter(|said| !said.is_empty()) {
@@ -156,7 +161,7 @@ impl Apps {
     }
 
     /// What the app says to a stranger, which names its authorization server and scopes.
-    async fn challenge(&self, app: &App) -> Result<Option<String>, Trouble> {
+    async fn challenge(&self, app: &App) -> Result<Option<String>, AppError> {
         let client = self.client_for(app)?;
         let asked = async {
             let session = Session::open(&client, &app.url, None, None).await?;
@@ -166,8 +171,8 @@ impl Apps {
         };
         match asked.await {
             Ok(_) => Ok(None),
-            Err(Trouble::Unauthorized(said)) => Ok(Some(said).filter(|said| !said.is_empty())),
-            Err(trouble) => Err(trouble),
+            Err(AppError::Unauthorized(said)) => Ok(Some(said).filter(|said| !said.is_empty())),
+            Err(failure) => Err(failure),
         }
     }
 
@@ -177,7 +182,7 @@ impl Apps {
         owner: &Owner,
         name: &str,
         returned_to: &str,
-    ) -> Result<View, Trouble> {
+    ) -> Result<View, AppError> {
         let state = parameter(returned_to, "state");
         let state =
             state.ok_or_else(|| invalid("/returned_to", "must be an address with a `state`"))?;
@@ -215,7 +220,7 @@ impl Apps {
         pending: Pending,
         code: String,
         issuer: Option<String>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), AppError> {
         let http = GuardedHttp::new(self.client_for(&app)?);
         let granted = match pending
             .tokens_for(&code, issuer.as_deref(), http.clone())
@@ -267,7 +272,7 @@ impl Pending {
 }
 
 impl SignInRequest {
-    fn check(&self) -> Result<Url, Trouble> {
+    fn check(&self) -> Result<Url, AppError> {
         for (path, field) in [
             ("/redirect_uri", Some(&self.redirect_uri)),
             ("/client_id", self.client_id.as_ref()),
@@ -296,19 +301,19 @@ fn parameter(url: &str, name: &str) -> Option<String> {
     Some(value.into_owned())
 }
 
-fn failed(message: impl Into<String>) -> Trouble {
-    Trouble::refused(Code::SignInFailed, message)
+fn failed(message: impl Into<String>) -> AppError {
+    AppError::refused(Code::SignInFailed, message)
 }
 
-fn as_failure(trouble: Trouble) -> Trouble {
-    match trouble {
-        Trouble::Storage(_) => trouble,
-        Trouble::Refused(ref problem) if problem.code == Code::BlockedAddress => trouble,
+fn as_failure(failure: AppError) -> AppError {
+    match failure {
+        AppError::Storage(_) => failure,
+        AppError::Refused(ref problem) if problem.code == Code::BlockedAddress => failure,
         other => failed(other.into_problem().message),
     }
 }
 
-fn of_auth(error: AuthError, http: &GuardedHttp) -> Trouble {
+fn of_auth(error: AuthError, http: &GuardedHttp) -> AppError {
     http.refusal().unwrap_or_else(|| {
         failed(match error {
             AuthError::RegistrationFailed(_) => {

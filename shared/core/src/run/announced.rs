@@ -2,6 +2,7 @@
 //!
 //! A run's cursor is its `ETag`, so a change that comes with no event is shown from the next event on.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Run;
@@ -15,8 +16,10 @@ pub(super) struct Unannounced {
     pub cited: Vec<u32>,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Source")]
 pub struct ListedSource {
+    /// Its number through the chat.
     pub source: u32,
     pub title: String,
     pub url: String,

@@ -7,19 +7,14 @@
 mod child;
 mod pool;
 
-use std::path::PathBuf;
-use std::sync::OnceLock;
-
 pub use child::serve;
-pub use pool::Parsers;
+pub use pool::{Parsers, own_program};
 
 /// The one argument that a child is started with.
 pub const ARGUMENT: &str = "--parse-pages";
 /// The child's exit codes. One that runs out of memory or stack is ended by a signal.
 const OUT_OF_TIME: i32 = 3;
 const PANICKED: i32 = 4;
-
-static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
 /// A program that hosts the tool calls this first. In a child, it does not return.
 pub fn serve_if_asked() {
@@ -29,9 +24,4 @@ pub fn serve_if_asked() {
     {
         serve(crate::Input::parse);
     }
-}
-
-/// For a host that does not own its `main`: names another program that calls [`serve`].
-pub fn use_program(program: PathBuf) {
-    PROGRAM.get_or_init(|| program);
 }

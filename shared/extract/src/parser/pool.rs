@@ -1,6 +1,7 @@
 //! Starts parser processes, and keeps those that behave for the next page.
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::{Mutex, Semaphore};
 use tokio::time::timeout;
 
-use super::{ARGUMENT, OUT_OF_TIME, PANICKED, PROGRAM};
+use super::{ARGUMENT, OUT_OF_TIME, PANICKED};
 use crate::{Document, Input};
 
 /// Bounds their memory together.
@@ -22,6 +23,7 @@ const USUAL_PROCESSES: usize = 2;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Parsers {
+    program: PathBuf,
     idle: Mutex<Vec<Process>>,
     usual: Semaphore,
     all: Semaphore,
@@ -33,24 +35,24 @@ struct Process {
     output: BufReader<ChildStdout>,
 }
 
-impl Default for Parsers {
-    fn default() -> Parsers {
+impl Parsers {
+    /// `program` calls [`serve`](super::serve) when it is given [`ARGUMENT`].
+    pub fn new(program: PathBuf) -> Parsers {
         Parsers {
+            program,
             idle: Mutex::default(),
             usual: Semaphore::new(USUAL_PROCESSES),
             all: Semaphore::new(MAX_PROCESSES),
         }
     }
-}
 
-impl Parsers {
     /// The outer error is a process that could not be started. If this is dropped, so is the process.
     pub async fn parse(&self, page: &Input) -> anyhow::Result<Result<Document, Problem>> {
         let _turn = timeout(PATIENCE, self.usual.acquire()).await;
         let _slot = self.all.acquire().await?;
         let mut process = match self.take_idle().await {
             Some(process) => process,
-            None => Process::start().context("starting a parser process")?,
+            None => Process::start(&self.program).context("starting a parser process")?,
         };
         let Ok(parsed) = process.ask(page).await else {
             return Ok(Err(process.cause_of_death().await));
@@ -67,8 +69,7 @@ impl Parsers {
 }
 
 impl Process {
-    fn start() -> anyhow::Result<Process> {
-        let program = PROGRAM.get().cloned().map_or_else(own_program, Ok)?;
+    fn start(program: &Path) -> anyhow::Result<Process> {
         // The environment holds the function's credentials.
         let mut child = Command::new(program)
             .arg(ARGUMENT)
@@ -117,7 +118,7 @@ impl Process {
 }
 
 /// On Linux this still works after an upgrade has replaced the file.
-fn own_program() -> io::Result<std::path::PathBuf> {
+pub fn own_program() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") {
         Ok("/proc/self/exe".into())
     } else {

@@ -8,7 +8,7 @@ mod ours;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use moratus_tests::charges::Till;
+use moratus_tests::charges::Meter;
 
 use crate::benchmarks::percentile;
 use langgraph::LangGraph;
@@ -53,21 +53,21 @@ pub async fn run() {
     }
     drop(agents);
 
-    let till = Till::default();
-    let mut agents = contenders(&mocks, Some(&till)).await;
+    let meter = Meter::start().await;
+    let mut agents = contenders(&mocks, Some(&meter)).await;
     for (agent, samples) in agents.iter_mut().zip(&mut samples) {
         for (steps, units) in [SHORT, LONG].into_iter().zip(&mut samples.write_units) {
-            till.take();
+            meter.take();
             requests_of(&mut **agent, &mocks, steps).await;
-            *units = till.take().write_units / steps as f64;
+            *units = meter.take().write_units / steps as f64;
         }
     }
     print(samples);
 }
 
-async fn contenders(mocks: &Mocks, till: Option<&Till>) -> [Box<dyn Agent>; 3] {
-    let ours = Ours::start(mocks, till.map(Till::meter)).await;
-    let aws = ours.aws().clone();
+async fn contenders(mocks: &Mocks, meter: Option<&Meter>) -> [Box<dyn Agent>; 3] {
+    let ours = Ours::start(mocks, meter.cloned()).await;
+    let aws = ours.aws();
     langgraph::create_table(&aws).await;
     [
         Box::new(ours),

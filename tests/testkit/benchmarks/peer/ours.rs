@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 use aws_config::SdkConfig;
-use moratus::Meter;
+use moratus_tests::charges::Meter;
 use moratus_tests::world::{World, setup};
 use serde_json::json;
 
@@ -30,26 +30,27 @@ impl Ours {
             .set("MORATUS_MAX_STEPS", "200")
             .set("MORATUS_MAX_TOOL_CALLS", "200");
         let lambdas = Arc::<Mutex<Vec<Arc<Lambda>>>>::default();
-        let made = lambdas.clone();
         (setup.untapped, setup.meter) = (true, meter);
-        setup.stand_in = Some(Arc::new(move |name, aws, settings| {
-            FUNCTIONS.contains(&name).then_some(())?;
-            let lambda = Arc::new(Lambda {
-                name,
-                aws: aws.clone(),
-                settings: settings.clone(),
-                sandbox: Default::default(),
+        for name in FUNCTIONS {
+            let made = lambdas.clone();
+            *setup.functions.reader(name) = Box::new(move |aws, settings| {
+                let lambda = Arc::new(Lambda {
+                    name,
+                    aws: aws.clone(),
+                    settings: settings.clone(),
+                    sandbox: Default::default(),
+                });
+                made.lock().unwrap().push(lambda.clone());
+                Ok(lambda)
             });
-            made.lock().unwrap().push(lambda.clone());
-            Some(lambda)
-        }));
+        }
         let world = setup.start_without_script().await;
         let lambdas = lambdas.lock().unwrap().clone();
         Ours { world, lambdas }
     }
 
-    pub fn aws(&self) -> &SdkConfig {
-        &self.world.deployment.aws
+    pub fn aws(&self) -> SdkConfig {
+        self.world.aws_of("peer")
     }
 }
 

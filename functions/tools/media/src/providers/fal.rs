@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
-use super::{Fault, Provider, Service, Standing, Started, Ticket, addresses};
+use super::{Fault, JobStatus, Provider, Service, Started, Ticket, addresses};
 use crate::kinds::Sort;
 
 /// fal's copy is public to anyone with its address. A day allows for our being down.
@@ -60,13 +60,13 @@ impl Provider for Fal {
         ))
     }
 
-    async fn look(&self, ticket: &Ticket) -> Result<Standing, Fault> {
+    async fn look(&self, ticket: &Ticket) -> Result<JobStatus, Fault> {
         let service = &self.service;
         let request = service.request(Method::GET, &ticket.status_url)?;
         let report = service.ask(request).await?;
         match report["status"].as_str() {
-            Some("IN_QUEUE") => Ok(Standing::Queued(report["queue_position"].as_u64())),
-            Some("IN_PROGRESS") => Ok(Standing::Running(None)),
+            Some("IN_QUEUE") => Ok(JobStatus::Queued(report["queue_position"].as_u64())),
+            Some("IN_PROGRESS") => Ok(JobStatus::Running(None)),
             // A failed job is completed too.
             Some("COMPLETED") if report["error"].is_null() => self.result(ticket).await,
             Some("COMPLETED") => Err(service.failed_job(&report)),
@@ -81,7 +81,7 @@ impl Provider for Fal {
 }
 
 impl Fal {
-    async fn result(&self, ticket: &Ticket) -> Result<Standing, Fault> {
+    async fn result(&self, ticket: &Ticket) -> Result<JobStatus, Fault> {
         let service = &self.service;
         let request = service.request(Method::GET, &ticket.result_url)?;
         let reply = service.send(request).await?;
@@ -95,6 +95,6 @@ impl Fal {
         if flags.any(|flag| *flag == true) {
             return Err(service.failed_job(&json!({"error_type": "nsfw"})));
         }
-        Ok(Standing::Done(addresses(&result, service.kind)))
+        Ok(JobStatus::Done(addresses(&result, service.kind)))
     }
 }

@@ -32,7 +32,7 @@ pub trait Provider: Send + Sync {
 
     async fn submit(&self, input: Map<String, Value>) -> Result<Started, Fault>;
 
-    async fn look(&self, ticket: &Ticket) -> Result<Standing, Fault>;
+    async fn look(&self, ticket: &Ticket) -> Result<JobStatus, Fault>;
 
     async fn cancel(&self, ticket: &Ticket) -> Result<(), Fault>;
 }
@@ -51,7 +51,7 @@ pub enum Started {
     Done(Vec<String>),
 }
 
-pub enum Standing {
+pub enum JobStatus {
     Queued(Option<u64>),
     Running(Option<f64>),
     /// The addresses of the files, which may be `data:` URLs.

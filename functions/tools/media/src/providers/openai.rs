@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
-use super::{Fault, Provider, Service, Standing, Started, Ticket};
+use super::{Fault, JobStatus, Provider, Service, Started, Ticket};
 
 pub struct OpenAi {
     pub service: Service,
@@ -41,7 +41,7 @@ impl Provider for OpenAi {
         Ok(Started::Done(urls.collect()))
     }
 
-    async fn look(&self, _: &Ticket) -> Result<Standing, Fault> {
+    async fn look(&self, _: &Ticket) -> Result<JobStatus, Fault> {
         Err(self.service.moved())
     }
 

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
-use super::{Fault, Provider, Service, Standing, Started, Ticket, addresses};
+use super::{Fault, JobStatus, Provider, Service, Started, Ticket, addresses};
 use crate::kinds::Sort;
 
 pub struct Replicate {
@@ -66,16 +66,16 @@ impl Provider for Replicate {
         Ok(Started::Queued(ticket.into(), None))
     }
 
-    async fn look(&self, ticket: &Ticket) -> Result<Standing, Fault> {
+    async fn look(&self, ticket: &Ticket) -> Result<JobStatus, Fault> {
         let service = &self.service;
         let request = service.request(Method::GET, &ticket.status_url)?;
         let report = service.ask(request).await?;
         match report["status"].as_str() {
-            Some("starting") => Ok(Standing::Queued(None)),
-            Some("processing") => Ok(Standing::Running(
+            Some("starting") => Ok(JobStatus::Queued(None)),
+            Some("processing") => Ok(JobStatus::Running(
                 report["logs"].as_str().and_then(progress),
             )),
-            Some("succeeded") => Ok(Standing::Done(addresses(&report["output"], service.kind))),
+            Some("succeeded") => Ok(JobStatus::Done(addresses(&report["output"], service.kind))),
             Some("failed") => Err(service.failed_job(&report)),
             Some(status @ ("canceled" | "aborted")) => {
                 Err(service.failed_job(&json!({"error": status})))

@@ -33,14 +33,14 @@ impl<'a> Flow<'a> {
         let has_title = !document.headline.is_empty() || document.blocks.is_empty();
         let title = Item::Text(Paragraph::styled(Style::Title), &document.headline);
         let mut builder = Builder::default();
-        builder.blocks(&document.blocks, Place::margin(Style::Body));
+        builder.blocks(&document.blocks, Nesting::margin(Style::Body));
         let body = std::mem::take(&mut builder.items);
         let opening = Paragraph {
             lead: Some(Lead::NoteNumber),
             ..Paragraph::styled(Style::Footnote)
         };
         let notes = document.notes.iter().map(|note| {
-            builder.marked_blocks(opening, &note.blocks, Place::margin(Style::Footnote));
+            builder.marked_blocks(opening, &note.blocks, Nesting::margin(Style::Footnote));
             std::mem::take(&mut builder.items)
         });
         Self {
@@ -54,14 +54,14 @@ impl<'a> Flow<'a> {
 
 /// What a block is inside of.
 #[derive(Clone, Copy)]
-struct Place {
+struct Nesting {
     /// The style of plain paragraphs here.
     style: Style,
     indent: usize,
     list_depth: usize,
 }
 
-impl Place {
+impl Nesting {
     fn margin(style: Style) -> Self {
         Self {
             style,
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         self.items.push(Item::Text(paragraph, content));
     }
 
-    fn blocks(&mut self, blocks: &'a [Block], place: Place) {
+    fn blocks(&mut self, blocks: &'a [Block], place: Nesting) {
         let figure = |figure| Item::Figure(place.paragraph(Style::Figure), figure);
         for (index, block) in blocks.iter().enumerate() {
             let next = blocks.get(index + 1);
@@ -138,7 +138,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A list item or a note. Only a paragraph can carry the mark, so one is added if need be.
-    fn marked_blocks(&mut self, mut opening: Paragraph, blocks: &'a [Block], place: Place) {
+    fn marked_blocks(&mut self, mut opening: Paragraph, blocks: &'a [Block], place: Nesting) {
         let (content, rest) = match blocks {
             [Block::Paragraph(content), rest @ ..] => (content.as_slice(), rest),
             [Block::Heading { level, content }, rest @ ..] => {
@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
         self.blocks(rest, place);
     }
 
-    fn list(&mut self, list: &'a List, place: Place) {
+    fn list(&mut self, list: &'a List, place: Nesting) {
         let (depth, count) = (place.list_depth, list.items.len());
         let number = list
             .start
@@ -167,7 +167,7 @@ impl<'a> Builder<'a> {
         for item in &list.items {
             let bullet = item.done.map_or(Kind::Bullet, Kind::task);
             let marker = number.unwrap_or(bullet.marker(depth));
-            let inner = Place {
+            let inner = Nesting {
                 list_depth: depth + 1,
                 ..place.indented(inner_style, marker.width)
             };
@@ -180,7 +180,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn code(&mut self, code: &'a str, place: Place) {
+    fn code(&mut self, code: &'a str, place: Nesting) {
         let count = code.lines().count();
         for (index, line) in code.lines().enumerate() {
             let keep_with_next = count <= SHORT_CODE && index + 1 < count;

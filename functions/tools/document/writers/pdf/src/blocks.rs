@@ -6,7 +6,7 @@ use moratus_writer_common::chart;
 use serde_json::{Value, json};
 
 use crate::data::Builder;
-use crate::layout::Place;
+use crate::layout::Region;
 use crate::line::Line;
 
 const HEADINGS: [f64; 6] = [16.0, 13.5, 12.0, 11.0, 11.0, 11.0];
@@ -25,7 +25,7 @@ const SHORT_CODE_BYTES: usize = 600;
 const PICTURE_HEIGHT: f64 = 0.5;
 
 impl Builder<'_> {
-    pub fn blocks(&mut self, blocks: &[Block], place: Place) -> Vec<Value> {
+    pub fn blocks(&mut self, blocks: &[Block], place: Region) -> Vec<Value> {
         let mut set = Vec::new();
         for block in blocks {
             match block {
@@ -48,11 +48,11 @@ impl Builder<'_> {
         set
     }
 
-    pub fn paragraph(&mut self, content: &[Inline], place: Place) -> Value {
+    pub fn paragraph(&mut self, content: &[Inline], place: Region) -> Value {
         json!({"kind": "paragraph", "runs": self.runs(content, Line::new(place.width, place.size, false))})
     }
 
-    fn heading(&mut self, level: u8, content: &[Inline], place: Place) -> Value {
+    fn heading(&mut self, level: u8, content: &[Inline], place: Region) -> Value {
         let level = usize::from(level).clamp(1, HEADINGS.len());
         let size = HEADINGS[level - 1] * place.size / HEADINGS[HEADINGS.len() - 1];
         let entry = excerpt(&plain_text(content), MAX_ENTRY_CHARS);
@@ -67,7 +67,7 @@ impl Builder<'_> {
         })
     }
 
-    fn code(&mut self, code: &str, place: Place) -> Value {
+    fn code(&mut self, code: &str, place: Region) -> Value {
         let lines: Vec<String> = code.lines().map(without_tabs).collect();
         let format = Format {
             code: true,
@@ -81,7 +81,7 @@ impl Builder<'_> {
         })
     }
 
-    fn chart(&mut self, chart: &Chart, place: Place) -> Value {
+    fn chart(&mut self, chart: &Chart, place: Region) -> Value {
         let svg = chart::svg(chart, self.language);
         self.printed.include(&svg);
         let alt = match chart::title(chart) {
@@ -92,7 +92,7 @@ impl Builder<'_> {
         json!({"kind": "chart", "svg": svg, "alt": alt, "width": width})
     }
 
-    fn image(&mut self, image: &Image, place: Place) -> Value {
+    fn image(&mut self, image: &Image, place: Region) -> Value {
         let Some((file, [width, height])) = self.pictures.find(&image.picture) else {
             let format = Format {
                 italic: true,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::contents;
 use crate::glyphs::Printed;
-use crate::layout::{Layout, Place};
+use crate::layout::{Layout, Region};
 use crate::line::Line;
 use crate::pictures::Pictures;
 
@@ -53,7 +53,7 @@ pub fn build(
         printed: Printed::default(),
         word_breaks: 0,
     };
-    let body = Place {
+    let body = Region {
         width: width - 2.0 * layout.margin,
         size: layout.text,
         depth: 0,
@@ -64,7 +64,7 @@ pub fn build(
 
     builder.cited.fill(true);
     let note_indent = NOTE_GAP + NOTE_DIGIT * document.notes.len().to_string().len() as f64;
-    let foot = Place {
+    let foot = Region {
         width: body.width - note_indent,
         size: layout.scaled(NOTE).max(8.0),
         depth: 1,

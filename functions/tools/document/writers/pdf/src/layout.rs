@@ -67,7 +67,7 @@ impl Layout {
 
 /// Where blocks are set.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Region {
     pub width: f64,
     /// The size of the type.
     pub size: f64,
@@ -79,11 +79,11 @@ pub struct Place {
 const MAX_DEPTH: usize = 9;
 const MIN_WIDTH: f64 = 200.0;
 
-impl Place {
+impl Region {
     /// `None` if there is no room to indent any further.
-    pub fn indented(self, by: f64) -> Option<Place> {
+    pub fn indented(self, by: f64) -> Option<Region> {
         let (width, depth) = (self.width - by, self.depth + 1);
-        (depth <= MAX_DEPTH && width >= MIN_WIDTH).then_some(Place {
+        (depth <= MAX_DEPTH && width >= MIN_WIDTH).then_some(Region {
             width,
             depth,
             ..self

@@ -4,7 +4,7 @@ use moratus_markdown::model::{Inline, Item, List};
 use serde_json::{Value, json};
 
 use crate::data::Builder;
-use crate::layout::Place;
+use crate::layout::Region;
 
 /// In ems: the room for a marker, and for each digit past the second.
 const STEP: f64 = 1.65;
@@ -14,7 +14,7 @@ const CHECKBOX: f64 = 1.3;
 const BULLETS: [&str; 2] = ["•", "–"];
 
 impl Builder<'_> {
-    pub fn list(&mut self, list: &List, place: Place) -> Vec<Value> {
+    pub fn list(&mut self, list: &List, place: Region) -> Vec<Value> {
         let markers = list.items.iter().enumerate();
         let markers: Vec<String> = markers
             .map(|(index, item)| marker(list, index, item, place))
@@ -35,7 +35,7 @@ impl Builder<'_> {
     }
 
     /// With no room to indent, the marker goes into the text.
-    fn unindented(&mut self, item: &Item, marker: String, place: Place) -> Vec<Value> {
+    fn unindented(&mut self, item: &Item, marker: String, place: Region) -> Vec<Value> {
         let mut blocks = self.blocks(&item.blocks, place);
         let opening = blocks
             .first_mut()
@@ -48,7 +48,7 @@ impl Builder<'_> {
     }
 }
 
-fn marker(list: &List, index: usize, item: &Item, place: Place) -> String {
+fn marker(list: &List, index: usize, item: &Item, place: Region) -> String {
     let number = list.label(index);
     match (number, item.done.map(|done| if done { "☑" } else { "☐" })) {
         (Some(number), Some(checkbox)) => format!("{number}. {checkbox}"),

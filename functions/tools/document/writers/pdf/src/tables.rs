@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::columns::{self, Columns, Extent, PADDING};
 use crate::data::Builder;
-use crate::layout::Place;
+use crate::layout::Region;
 use crate::line::Line;
 
 /// Of the size of the text around it.
@@ -15,7 +15,7 @@ const TYPE_SCALE: f64 = 10.0 / 11.0;
 const MAX_WHOLE: f64 = 150.0;
 
 impl Builder<'_> {
-    pub fn table(&mut self, table: &Table, place: Place) -> Value {
+    pub fn table(&mut self, table: &Table, place: Region) -> Value {
         let columns = columns::fit(table, place.width, place.size * TYPE_SCALE);
         let header = table
             .header

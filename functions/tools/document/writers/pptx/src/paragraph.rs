@@ -24,7 +24,7 @@ pub enum Marker {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct TextStyle {
     pub voice: Voice,
     /// From the body's left edge to the shape's.
     pub offset: f64,
@@ -39,7 +39,7 @@ pub struct Place {
 
 pub struct Paragraph {
     pub text: Text,
-    pub place: Place,
+    pub place: TextStyle,
     pub marker: Option<Marker>,
     pub is_heading: bool,
 }
@@ -55,7 +55,7 @@ impl Voice {
     }
 }
 
-impl Place {
+impl TextStyle {
     pub const TOP: Self = Self {
         voice: Voice::Plain,
         offset: 0.0,
@@ -67,7 +67,7 @@ impl Place {
 }
 
 impl Paragraph {
-    pub fn new(text: Text, place: Place) -> Self {
+    pub fn new(text: Text, place: TextStyle) -> Self {
         Self {
             text,
             place,
@@ -76,7 +76,7 @@ impl Paragraph {
         }
     }
 
-    pub fn heading(text: Text, place: Place) -> Self {
+    pub fn heading(text: Text, place: TextStyle) -> Self {
         Self {
             is_heading: true,
             ..Self::new(text, place)
@@ -97,7 +97,7 @@ impl Paragraph {
 
     /// As it wraps in a column of this width.
     pub fn lines(&self, base: f64, column: f64) -> Lines<'_> {
-        let Place {
+        let TextStyle {
             voice,
             offset,
             indent,

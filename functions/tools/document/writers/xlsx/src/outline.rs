@@ -28,11 +28,11 @@ pub enum Kind<'a> {
 pub struct Line<'a> {
     pub kind: Kind<'a>,
     pub text: Text,
-    pub place: Place,
+    pub place: Indent,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Indent {
     pub indent: u8,
     pub quoted: bool,
 }
@@ -70,9 +70,9 @@ impl<'a> Outline<'a> {
             marker: String::new(),
         };
         if !document.headline.is_empty() {
-            outline.prose(|| Kind::Title, &document.headline, Place::default());
+            outline.prose(|| Kind::Title, &document.headline, Indent::default());
         }
-        outline.blocks(&document.blocks, Place::default());
+        outline.blocks(&document.blocks, Indent::default());
         for (index, note) in document.notes.iter().enumerate() {
             outline.attachments(&note.blocks, index);
         }
@@ -120,7 +120,7 @@ impl<'a> Outline<'a> {
         self.lines.is_empty()
     }
 
-    fn blocks(&mut self, blocks: &'a [Block], place: Place) {
+    fn blocks(&mut self, blocks: &'a [Block], place: Indent) {
         let language = &self.document.language;
         for block in blocks {
             match block {
@@ -132,7 +132,7 @@ impl<'a> Outline<'a> {
                 Block::List(list) => self.list(list, place),
                 Block::Quote(blocks) => self.blocks(
                     blocks,
-                    Place {
+                    Indent {
                         indent: place.indent.saturating_add(1),
                         quoted: true,
                     },
@@ -173,9 +173,9 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn list(&mut self, list: &'a List, outer: Place) {
+    fn list(&mut self, list: &'a List, outer: Indent) {
         self.flush_marker(outer);
-        let place = Place {
+        let place = Indent {
             indent: outer
                 .indent
                 .saturating_add(if outer.indent == 0 { 1 } else { 2 }),
@@ -205,9 +205,9 @@ impl<'a> Outline<'a> {
                     self.line(
                         Kind::Heading(3),
                         Text::plain(&self.heading),
-                        Place::default(),
+                        Indent::default(),
                     );
-                    self.blocks(std::slice::from_ref(block), Place::default());
+                    self.blocks(std::slice::from_ref(block), Indent::default());
                 }
                 Block::Quote(blocks) => self.attachments(blocks, note),
                 Block::List(list) => list
@@ -219,14 +219,14 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn prose(&mut self, kind: impl Fn() -> Kind<'a>, content: &[Inline], place: Place) {
+    fn prose(&mut self, kind: impl Fn() -> Kind<'a>, content: &[Inline], place: Indent) {
         let mut text = Text::plain(&std::mem::take(&mut self.marker));
         text.extend(content);
         // Before it is cut into rows, since addresses take room too.
         self.rows(kind, text.with_one_link(), place);
     }
 
-    fn rows(&mut self, kind: impl Fn() -> Kind<'a>, text: Text, place: Place) {
+    fn rows(&mut self, kind: impl Fn() -> Kind<'a>, text: Text, place: Indent) {
         let pieces = text.split(ROW_UNITS, ROW_LINES).into_iter();
         self.lines.extend(pieces.map(|text| Line {
             kind: kind(),
@@ -235,7 +235,7 @@ impl<'a> Outline<'a> {
         }));
     }
 
-    fn reference(&mut self, word: &str, name: &str, place: Place) {
+    fn reference(&mut self, word: &str, name: &str, place: Indent) {
         let label = if name.starts_with(word) {
             format!("→ {name}")
         } else {
@@ -244,12 +244,12 @@ impl<'a> Outline<'a> {
         self.line(Kind::Sheet(name.to_owned()), Text::plain(&label), place);
     }
 
-    fn line(&mut self, kind: Kind<'a>, text: Text, place: Place) {
+    fn line(&mut self, kind: Kind<'a>, text: Text, place: Indent) {
         self.flush_marker(place);
         self.lines.push(Line { kind, text, place });
     }
 
-    fn flush_marker(&mut self, place: Place) {
+    fn flush_marker(&mut self, place: Indent) {
         if !self.marker.is_empty() {
             self.prose(|| Kind::Paragraph, &[], place);
         }

@@ -8,7 +8,7 @@ use moratus_markdown::model::{Block, Document, Numerals};
 use moratus_markdown::text::excerpt;
 
 use crate::geometry::{LEAST_TITLE_SIZE, SUBTITLE, SUBTITLE_SIZE, TITLE};
-use crate::paragraph::{Paragraph, Place};
+use crate::paragraph::{Paragraph, TextStyle};
 use crate::text::{Text, is_repeatable};
 use pieces::Flattener;
 pub use pieces::{Figure, Piece};
@@ -52,7 +52,7 @@ impl<'a> Outline<'a> {
             before = &[];
         }
         let title = titled(Text::new(&document.headline), language, &mut flattener);
-        flattener.blocks(before, Place::TOP);
+        flattener.blocks(before, TextStyle::TOP);
         let opening = Section {
             title,
             pieces: flattener.take(),
@@ -62,7 +62,7 @@ impl<'a> Outline<'a> {
         for blocks in rest.chunk_by(|_, next| !starts_slide(next)) {
             if let [Block::Heading { content, .. }, body @ ..] = blocks {
                 let title = titled(Text::new(content), language, &mut flattener);
-                flattener.blocks(body, Place::TOP);
+                flattener.blocks(body, TextStyle::TOP);
                 sections.push(Section {
                     title,
                     pieces: flattener.take(),
@@ -95,7 +95,7 @@ fn subtitle(opening: &[Block]) -> Option<Paragraph> {
     let ([Block::Paragraph(content)] | [Block::Paragraph(content), Block::Rule]) = opening else {
         return None;
     };
-    let paragraph = Paragraph::new(Text::new(content), Place::TOP);
+    let paragraph = Paragraph::new(Text::new(content), TextStyle::TOP);
     let height = paragraph.lines(SUBTITLE_SIZE, SUBTITLE.width).height();
     (height <= SUBTITLE.height).then_some(paragraph)
 }
@@ -106,13 +106,13 @@ fn titled(text: Text, language: &Language, flattener: &mut Flattener) -> Paragra
     repeated.push(continued(language), &Default::default());
     let fits = repeated.lines(LEAST_TITLE_SIZE, TITLE.width, true).height() <= TITLE.height;
     if fits && is_repeatable(&[repeated]) {
-        return Paragraph::heading(text, Place::TOP);
+        return Paragraph::heading(text, TextStyle::TOP);
     }
     let short = excerpt(text.as_str(), SHORTENED_TITLE);
     let message = format!("\"{short}\" is too long for a slide's title; the body has it in full.");
     flattener.warnings.add("title_shortened", message);
-    flattener.push(Paragraph::new(text, Place::TOP));
-    Paragraph::heading(Text::plain(&short), Place::TOP)
+    flattener.push(Paragraph::new(text, TextStyle::TOP));
+    Paragraph::heading(Text::plain(&short), TextStyle::TOP)
 }
 
 fn sources<'a>(document: &'a Document, flattener: &mut Flattener<'a>) -> Section<'a> {
@@ -129,13 +129,13 @@ fn sources<'a>(document: &'a Document, flattener: &mut Flattener<'a>) -> Section
         Some(1),
         Numerals::Digits,
         items,
-        Place {
+        TextStyle {
             scale: NOTE_SCALE,
-            ..Place::TOP
+            ..TextStyle::TOP
         },
     );
     Section {
-        title: Paragraph::heading(Text::plain(title), Place::TOP),
+        title: Paragraph::heading(Text::plain(title), TextStyle::TOP),
         pieces: flattener.take(),
     }
 }

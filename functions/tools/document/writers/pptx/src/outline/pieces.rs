@@ -4,7 +4,7 @@ use moratus_markdown::Warnings;
 use moratus_markdown::model::{Block, Chart, Format, Image, Numerals, Table};
 
 use crate::grid::Grid;
-use crate::paragraph::{BULLET_HANG, LEVELS, Marker, Paragraph, Place, Voice, level_scale};
+use crate::paragraph::{BULLET_HANG, LEVELS, Marker, Paragraph, TextStyle, Voice, level_scale};
 use crate::text::Text;
 
 /// Deeper nesting stops moving right, so that text always has room.
@@ -44,7 +44,7 @@ impl<'a> Flattener<'a> {
         self.pieces.push(Piece::Text(paragraph));
     }
 
-    pub fn blocks(&mut self, blocks: &'a [Block], place: Place) {
+    pub fn blocks(&mut self, blocks: &'a [Block], place: TextStyle) {
         for block in blocks {
             match block {
                 Block::Heading { content, .. } => {
@@ -75,14 +75,14 @@ impl<'a> Flattener<'a> {
         start: Option<usize>,
         numerals: Numerals,
         items: impl ExactSizeIterator<Item = (Option<bool>, &'a [Block])>,
-        outer: Place,
+        outer: TextStyle,
     ) {
         let last = start.map(|start| start.saturating_add(items.len().saturating_sub(1)));
         let digits = last.map(|last| last.clamp(1, MAX_NUMBER).ilog10() + 1);
         let hang = digits.map_or(BULLET_HANG, |digits| {
             (19.0 + 11.5 * f64::from(digits)) * outer.scale
         });
-        let place = Place {
+        let place = TextStyle {
             indent: (outer.indent + hang).min(MAX_INDENT),
             hang,
             scale: outer.scale
@@ -94,7 +94,7 @@ impl<'a> Flattener<'a> {
             ..outer
         };
         // At the item's own level, a second paragraph would restart the numbering.
-        let inner = Place {
+        let inner = TextStyle {
             level: (place.level + 1).min(LEVELS - 1),
             ..place
         };
@@ -129,7 +129,7 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    fn code(&mut self, code: &str, outer: Place) {
+    fn code(&mut self, code: &str, outer: TextStyle) {
         let mut text = Text::default();
         text.push(
             code.trim_end_matches('\n'),
@@ -138,7 +138,7 @@ impl<'a> Flattener<'a> {
                 ..Format::default()
             },
         );
-        let place = Place {
+        let place = TextStyle {
             scale: CODE_SCALE,
             ..set_apart(outer, Voice::Code)
         };
@@ -159,13 +159,13 @@ impl<'a> Flattener<'a> {
 }
 
 /// In a shape of its own, which begins where the outer text does.
-fn set_apart(outer: Place, voice: Voice) -> Place {
+fn set_apart(outer: TextStyle, voice: Voice) -> TextStyle {
     let offset = (outer.offset + outer.voice.margins().0 + outer.indent).min(MAX_OFFSET);
-    Place {
+    TextStyle {
         voice,
         offset,
         scale: outer.scale.max(CODE_SCALE),
-        ..Place::TOP
+        ..TextStyle::TOP
     }
 }
 

@@ -9,7 +9,7 @@ use super::{hundredths, master};
 use crate::geometry::{Area, BODY_SIZE, Layout, rounded};
 use crate::layout::{Passage, Slide};
 use crate::paragraph::{
-    BULLET_HANG, LEVELS, Marker, Paragraph, Place, Voice, level_scale, space_before,
+    BULLET_HANG, LEVELS, Marker, Paragraph, TextStyle, Voice, level_scale, space_before,
 };
 
 const QUOTE_BAR: f64 = 3.0;
@@ -132,7 +132,7 @@ fn count(
 /// Says only what differs from the master's level. The first paragraph has no `space`.
 fn properties(
     xml: &mut Xml,
-    place: Place,
+    place: TextStyle,
     space: Option<f64>,
     marker: Option<Marker>,
     count: Option<Count>,

@@ -1,15 +1,24 @@
 //! Streams recorded from a real server, in MORATUS_TEST_DATA, cut at every byte.
 
 use bytes::Bytes;
-use moratus_turn::{Completion, read_recording};
+use futures::stream;
 use serde_json::Value;
+use tokio::sync::mpsc::unbounded_channel;
+
+use super::{Completion, anthropic, chat, openai, sse};
 
 async fn read(provider: &str, pieces: &[&[u8]]) -> Option<Completion> {
-    let pieces = pieces.iter().map(|piece| Bytes::copy_from_slice(piece));
-    read_recording(provider, pieces.collect()).await.ok()
+    let pieces = pieces.iter().map(|piece| Ok(Bytes::copy_from_slice(piece)));
+    let (bytes, deltas) = (stream::iter(pieces), unbounded_channel().0);
+    match provider {
+        "anthropic" => sse::read::<anthropic::Reply>(bytes, deltas).await.ok(),
+        "openai" => sse::read::<openai::Reply>(bytes, deltas).await.ok(),
+        _ => sse::read::<chat::Reply>(bytes, deltas).await.ok(),
+    }
 }
 
 #[tokio::test]
+#[ignore = "needs the public data, so tests/checks/run runs it"]
 async fn a_recording_reads_the_same_however_it_is_split_and_never_half() {
     let data = std::env::var("MORATUS_TEST_DATA").expect("run this through tests/checks/run");
     for (provider, name, is_truncated) in [

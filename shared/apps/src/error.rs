@@ -4,7 +4,7 @@ use moratus_core::problem::{Code, Problem};
 use moratus_egress::FetchError;
 
 #[derive(Debug)]
-pub enum Trouble {
+pub enum AppError {
     /// It wants a sign-in, and has not acted. Holds its `WWW-Authenticate`, which may be empty.
     Unauthorized(String),
     /// It has not acted, and may be there in a moment. Holds the reason, as a clause.
@@ -17,40 +17,40 @@ pub enum Trouble {
     Storage(anyhow::Error),
 }
 
-impl Trouble {
-    pub(crate) fn refused(code: Code, message: impl Into<String>) -> Trouble {
-        Trouble::Refused(Problem::new(code, message))
+impl AppError {
+    pub(crate) fn refused(code: Code, message: impl Into<String>) -> AppError {
+        AppError::Refused(Problem::new(code, message))
     }
 
-    pub(crate) fn disconnected() -> Trouble {
+    pub(crate) fn disconnected() -> AppError {
         let message = "The app has been removed, or moved to another address.";
-        Trouble::refused(Code::AppDisconnected, message)
+        AppError::refused(Code::AppDisconnected, message)
     }
 
     /// For a request that has no effect to lose.
-    pub(crate) fn harmless(self) -> Trouble {
+    pub(crate) fn harmless(self) -> AppError {
         match self {
-            Trouble::Lost(why) => Trouble::Unreachable(why),
+            AppError::Lost(why) => AppError::Unreachable(why),
             other => other,
         }
     }
 
     pub fn into_problem(self) -> Problem {
         match self {
-            Trouble::Unauthorized(_) => Problem::new(
+            AppError::Unauthorized(_) => Problem::new(
                 Code::AppUnauthorized,
                 "The app refused access. Its owner must sign in to it, or give it a new token.",
             ),
-            Trouble::Unreachable(why) => Problem::new(
+            AppError::Unreachable(why) => Problem::new(
                 Code::ProviderError,
                 format!("The app could not be reached: {why}."),
             ),
-            Trouble::Lost(why) => Problem::new(
+            AppError::Lost(why) => Problem::new(
                 Code::ProviderError,
                 format!("The app gave no answer: {why}."),
             ),
-            Trouble::Refused(problem) => problem,
-            Trouble::Storage(error) => {
+            AppError::Refused(problem) => problem,
+            AppError::Storage(error) => {
                 tracing::warn!(
                     error = format!("{error:#}"),
                     "an app's record is out of reach"
@@ -64,21 +64,21 @@ impl Trouble {
     }
 }
 
-impl From<anyhow::Error> for Trouble {
-    fn from(error: anyhow::Error) -> Trouble {
-        Trouble::Storage(error)
+impl From<anyhow::Error> for AppError {
+    fn from(error: anyhow::Error) -> AppError {
+        AppError::Storage(error)
     }
 }
 
 /// Of finding the way to an address, before anything is sent.
-impl From<FetchError> for Trouble {
-    fn from(error: FetchError) -> Trouble {
+impl From<FetchError> for AppError {
+    fn from(error: FetchError) -> AppError {
         match error {
             FetchError::Blocked(refusal) => {
-                Trouble::refused(Code::BlockedAddress, refusal.to_string())
+                AppError::refused(Code::BlockedAddress, refusal.to_string())
             }
-            FetchError::UnknownHost(_) => Trouble::Unreachable("its host has no address".into()),
-            _ => Trouble::Unreachable("its host could not be looked up".into()),
+            FetchError::UnknownHost(_) => AppError::Unreachable("its host has no address".into()),
+            _ => AppError::Unreachable("its host could not be looked up".into()),
         }
     }
 }

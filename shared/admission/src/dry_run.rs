@@ -1,0 +1,34 @@
+//! How a batch's list was read, with nothing started.
+
+use moratus_batches::{Item, ItemState, ItemView};
+use moratus_core::problem::Problem;
+use moratus_sheet::Sheet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const SHOWN: usize = 5;
+
+#[derive(Serialize, JsonSchema)]
+pub struct DryRun {
+    total: usize,
+    columns: Vec<String>,
+    #[schemars(length(max = SHOWN))]
+    items: Vec<ItemView>,
+    bad_rows: usize,
+    #[schemars(length(max = SHOWN))]
+    errors: Vec<Problem>,
+}
+
+impl DryRun {
+    pub(crate) fn of(sheet: Sheet) -> DryRun {
+        let view = |item: &Item| ItemState::before_start(item.clone()).view();
+        let flaws = sheet.items.iter().filter_map(|item| item.flaw.as_ref());
+        DryRun {
+            total: sheet.items.len(),
+            items: sheet.items.iter().take(SHOWN).map(view).collect(),
+            bad_rows: flaws.clone().count(),
+            errors: flaws.take(SHOWN).cloned().collect(),
+            columns: sheet.columns,
+        }
+    }
+}
