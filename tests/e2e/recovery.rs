@@ -1,7 +1,5 @@
 //! Leases, deadlines, lost messages and large logs.
 
-use std::time::Duration;
-
 use moratus_core::decide::{Command, Report};
 use moratus_core::ids::{Owner, RunId};
 use moratus_core::work::Work;

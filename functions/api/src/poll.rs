@@ -1,5 +1,6 @@
 //! Polling, made for phones: while nothing changes, a poll reads one row and sends no body.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
@@ -35,7 +36,7 @@ pub struct Poll {
 
 #[derive(Serialize, JsonSchema)]
 pub struct EventList {
-    events: Vec<NumberedEvent>,
+    events: Vec<Arc<NumberedEvent>>,
     /// The last `seq` returned, else `after`.
     cursor: u64,
     /// The event at `cursor` is `run_finished`.

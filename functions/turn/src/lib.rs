@@ -26,7 +26,7 @@ use tokio::time::timeout;
 
 use context::Context;
 use prompt::Prompt;
-use provider::{Completion, Model, RawCall};
+use provider::{Completion, Model};
 
 const MAX_GRACE: Duration = Duration::from_secs(60);
 /// Each overflow takes a quarter off the window, or more.

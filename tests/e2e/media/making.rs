@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use futures::StreamExt;
 use futures::future::join_all;
 use moratus_tests::client::{each, list, outcomes, path, rows, text};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use futures::{Stream, StreamExt, future, stream};
+use futures::{Stream, StreamExt, future};
 use moratus_core::decide::Failure;
 use moratus_core::json::parse;
 use moratus_egress::{operator_client, retry_after};
@@ -13,10 +13,10 @@ use moratus_store::Settings;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 use sse_stream::SseStream;
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::UnboundedSender;
 use url::Url;
 
-use super::{Completion, anthropic, chat, errors, openai};
+use super::{Completion, errors};
 
 /// A small machine can take minutes over a long prompt before the first token.
 const MAX_SILENCE: Duration = Duration::from_secs(600);
