@@ -65,9 +65,8 @@ def closed(schema):
         return [closed(each) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    is_whole = "properties" in schema and set(schema["properties"]) != {"seq", "type", "at"}
     rest = {name: closed(value) for name, value in schema.items()}
-    return rest | ({"unevaluatedProperties": False} if is_whole else {})
+    return rest | ({"unevaluatedProperties": False} if "properties" in schema else {})
 
 
 def test_whole_runs_have_only_the_fields_that_the_file_names(serve, mock_apps):

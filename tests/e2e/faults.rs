@@ -10,12 +10,11 @@ use moratus_core::ids::{Owner, RunId};
 use moratus_tests::aws::{AwsCall, Fault};
 use moratus_tests::client::{PATIENCE, check_events, list, path, rows, text, texts, try_send};
 use moratus_tests::demo::{self, ANSWER, PLAN, ROWS};
-use moratus_tests::matrix::sample;
+use moratus_tests::matrix::{CASES_AT_ONCE, sample};
 use moratus_tests::world::{World, setup};
 use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
 
-const CASES_AT_ONCE: usize = 8;
 const CLAIM: &str = r#"PutItem"claimed""#;
 const FAULTS: [Fault; 6] = [
     Fault::CrashBefore,

@@ -56,7 +56,8 @@ fn settings_in(path: &Path) -> BTreeSet<String> {
             .collect();
     }
     let is_name = |part: &&str| {
-        part.starts_with("MORATUS_") && part.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+        let is_ours = part.starts_with("MORATUS_") && !part.starts_with("MORATUS_TEST_");
+        is_ours && part.chars().all(|c| c.is_ascii_uppercase() || c == '_')
     };
     let bytes = fs::read(path).unwrap();
     let source = String::from_utf8_lossy(&bytes);

@@ -4,6 +4,9 @@ use std::panic::AssertUnwindSafe;
 
 use futures::FutureExt;
 
+/// Each case is a whole deployment. Too many starve each other, until their short leases run out.
+pub const CASES_AT_ONCE: usize = 6;
+
 pub fn is_full() -> bool {
     std::env::var_os("MORATUS_FULL").is_some()
 }

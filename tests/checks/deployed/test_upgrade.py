@@ -23,7 +23,12 @@ def test_a_waiting_approval_and_a_running_batch_finish_after_an_upgrade(
     deploy = ["deploy", "--stack=upgraded", "--architecture=x86_64"]
     parameters = [f"{name}={value}" for name, value in mock_parameters.items()]
     printed = moratus(
-        *deploy, "--no-build", *parameters, "LeaseSeconds=4", program=built / "moratus", cwd=tmp_path
+        *deploy,
+        "--no-build",
+        *parameters,
+        "LeaseSeconds=4",
+        program=built / "moratus",
+        cwd=tmp_path,
     )
     key = dict(line.split(": ") for line in printed.splitlines())["API key"]
     client = httpx.Client(headers={"Authorization": f"Bearer {key}"}, timeout=60, trust_env=False)

@@ -4,33 +4,41 @@ use std::collections::BTreeSet;
 
 use futures::{StreamExt, stream};
 use moratus_tests::apps::Mishap;
-use moratus_tests::aws::Fault;
+use moratus_tests::aws::{AwsCall, Fault};
 use moratus_tests::client::{eventually, outcomes, try_send};
-use moratus_tests::matrix::{is_full, named, sample};
+use moratus_tests::matrix::{CASES_AT_ONCE, is_full, named, sample};
 
 use super::*;
 
-const CASES_AT_ONCE: usize = 16;
 const FAULTS: [Fault; 3] = [Fault::CrashBefore, Fault::CrashAfter, Fault::ReplyLost];
 
-/// Breaks the `nth` AWS call of the gate, the executor or the approval. Gives the outcome, how often
-/// the app acted, and how many calls there were.
-async fn play(nth: usize, fault: Option<Fault>) -> (String, usize, usize) {
+/// Calls are counted within their kind, so that a slow run's heartbeats shift no append.
+fn kind(call: &AwsCall) -> (&'static str, &str, bool) {
+    (call.function, &call.operation, call.is_append())
+}
+
+/// Breaks the last of `calls`, which are those of the gate, the executor and the approval in a
+/// sound run. Gives the outcome, how often the app acted, and this run's calls.
+async fn play(calls: &[AwsCall], fault: Option<Fault>) -> (String, usize, Vec<AwsCall>) {
     let app = MockApp::start(Revision::Handshake, Access::Token).await;
     let setup = match fault {
         None => allowing(&app).set("MORATUS_LEASE_SECONDS", "25"),
         Some(_) => allowing(&app).short_lease(),
     };
     let world = connect(setup, &app).await;
-    let is_counted = |call: &moratus_tests::aws::AwsCall| match call.function {
+    let is_counted = |call: &AwsCall| match call.function {
         "api" => call.body.to_string().contains("answered") || call.operation == "SendMessage",
         function => ["validate", "connected-app"].contains(&function),
     };
-    let mut seen = 0..;
     world.aws.take();
-    world
-        .aws
-        .plan(move |call| fault.filter(|_| is_counted(call) && seen.next() == Some(nth)));
+    if let Some((target, before)) = calls.split_last() {
+        let nth = before.iter().filter(|it| kind(it) == kind(target)).count();
+        let (target, mut seen) = (target.clone(), 0..);
+        world.aws.plan(move |call| {
+            let is_alike = is_counted(call) && kind(call) == kind(&target);
+            fault.filter(|_| is_alike && seen.next() == Some(nth))
+        });
+    }
     // As a phone would, the client repeats a request that got no answer.
     let insist = async |route: &str, body: Value| loop {
         let request = world
@@ -52,28 +60,22 @@ async fn play(nth: usize, fault: Option<Fault>) -> (String, usize, usize) {
     let (outcome, acted) = (outcomes(&run)[0].to_owned(), app.acted().len());
     let is_sound =
         (outcome == "done" && acted == 1) || (outcome == "outcome_unknown" && acted <= 1);
-    assert!(
-        is_sound,
-        "{fault:?} at call {nth}: acted {acted} times: {run}"
-    );
-    (
-        outcome,
-        acted,
-        world
-            .aws
-            .take()
-            .iter()
-            .filter(|call| is_counted(call))
-            .count(),
-    )
+    assert!(is_sound, "acted {acted} times: {run}");
+    let mut calls = world.aws.take();
+    calls.retain(is_counted);
+    (outcome, acted, calls)
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_app_acts_at_most_once_wherever_the_crash() {
-    let (.., calls) = play(0, None).await;
-    let cases = (0..calls).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
-    let played = stream::iter(sample(cases, 10))
-        .map(|(nth, fault)| named(format!("{fault:?} at call {nth}"), play(nth, fault)));
+    let (.., calls) = play(&[], None).await;
+    let cases = (0..calls.len()).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
+    let played = stream::iter(sample(cases, 10)).map(|(nth, fault)| {
+        named(
+            format!("{fault:?} at call {nth}"),
+            play(&calls[..=nth], fault),
+        )
+    });
     let endings = played
         .buffer_unordered(CASES_AT_ONCE)
         .map(|(outcome, acted, _)| format!("{outcome} after {acted}"));
@@ -86,7 +88,6 @@ async fn the_app_acts_at_most_once_wherever_the_crash() {
     if is_full() {
         assert_eq!(endings, expected.map(String::from).into());
     }
-    println!("{calls} calls, each broken in {} ways", FAULTS.len());
 }
 
 #[tokio::test]

@@ -6,15 +6,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use futures::{StreamExt, stream};
 use moratus_tests::aws::Fault;
 use moratus_tests::listener::Listener;
-use moratus_tests::matrix::{named, sample};
+use moratus_tests::matrix::{CASES_AT_ONCE, named, sample};
 
 use super::*;
 
-const CASES_AT_ONCE: usize = 16;
 const FAULTS: [Fault; 2] = [Fault::CrashAfter, Fault::ReplyLost];
 
 async fn assert_whole(world: &World, batch: &Value, count: usize, case: &str) {
-    assert_eq!(counts(batch), [count as u64, count as u64, 0, 0], "{case}");
+    let items = world.get(&route(batch, "/items")).await.json;
+    assert_eq!(
+        counts(batch),
+        [count as u64, count as u64, 0, 0],
+        "{case}: {items}"
+    );
     assert_eq!(batch["usage"]["input_tokens"], count * 100, "{case}");
     let lines = world
         .download(&batch["results"]["jsonl"])

@@ -6,11 +6,10 @@ use futures::{StreamExt, stream};
 use moratus_tests::aws::Fault;
 use moratus_tests::client::{list, outcomes};
 use moratus_tests::engines::PNG;
-use moratus_tests::matrix::{is_full, named, sample};
+use moratus_tests::matrix::{CASES_AT_ONCE, is_full, named, sample};
 
 use super::{FAL, OPENAI, REPLICATE, make, row, with};
 
-const CASES_AT_ONCE: usize = 16;
 const FAULTS: [Fault; 3] = [Fault::CrashBefore, Fault::CrashAfter, Fault::ReplyLost];
 
 /// Gives the call's outcome, the provider's count of jobs, and how many calls were made.
