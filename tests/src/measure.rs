@@ -21,15 +21,15 @@ pub fn peak_megabytes(process: &str) -> f64 {
     })
 }
 
-pub fn children() -> Vec<String> {
+/// The peaks of the living child processes together, in megabytes.
+pub fn children_peak() -> f64 {
     let threads = read_dir("/proc/self/task").unwrap();
     let lists =
         threads.filter_map(|thread| read_to_string(thread.ok()?.path().join("children")).ok());
     lists
         .collect::<String>()
         .split_whitespace()
-        .map(Into::into)
-        .collect()
+        .fold(0.0, |sum, child| sum + peak_megabytes(child))
 }
 
 pub fn data_folder() -> PathBuf {

@@ -7,7 +7,7 @@ use flate2::read::GzDecoder;
 use moratus_extract::html::extract;
 use moratus_tests::client::text;
 use moratus_tests::hostile;
-use moratus_tests::measure::{children, cpu_time, data_folder, peak_megabytes};
+use moratus_tests::measure::{children_peak, cpu_time, data_folder, peak_megabytes};
 use moratus_tests::world::setup;
 use serde_json::json;
 
@@ -25,7 +25,7 @@ async fn hostile_pages() {
             .call("read_webpage", json!({"urls": [world.web.url(path)]}))
             .await;
         assert_eq!(run["error"]["code"], expected);
-        let parsers: f64 = children().iter().map(|child| peak_megabytes(child)).sum();
+        let parsers = children_peak();
         println!(
             "{path}: {:.1?}, peak so far {:.0} MB with the mocks and services, and {parsers:.0} MB in parsers: {}",
             started.elapsed(),
