@@ -93,6 +93,7 @@ def keeps(shown, expected):
     return holds(shown) or holds(html.unescape(shown))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["docx", "pdf", "xlsx", "pptx"])
 def test_every_example_is_well_formed_and_keeps_its_text(binaries, tmp_path, format):
     assert len(EXAMPLES) == 1356
@@ -111,6 +112,7 @@ def test_every_example_is_well_formed_and_keeps_its_text(binaries, tmp_path, for
     assert lost == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["docx", "xlsx", "pptx"])
 def test_the_examples_together_pass_the_validators(binaries, tmp_path, format):
     # An example may leave a fence or an HTML block open, which the end of a quote closes.

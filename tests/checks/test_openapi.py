@@ -39,6 +39,7 @@ def before_call(context, case, kwargs):
 """
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_departure(client, mock_apps, tmp_path):
     (tmp_path / "hooks.py").write_text(HOOKS.format(url=mock_apps.token))
     done = subprocess.run(

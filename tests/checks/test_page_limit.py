@@ -8,6 +8,7 @@ import re
 import subprocess
 
 import docx
+import pytest
 from documents import create
 
 SEEDS = range(30)
@@ -127,6 +128,7 @@ def filled(path, boxes):
     return 1 - (min([bottom, *below]) - end) / (bottom - top)
 
 
+@pytest.mark.slow
 def test_one_page_means_one_page_and_only_a_full_one_is_refused(serve, tmp_path):
     client = serve()
     pairs = [fullest_and_shorter(client, tmp_path, Author(seed)) for seed in SEEDS]

@@ -155,6 +155,7 @@ def test_boto3_reads_the_mock(requests_of, mock):
     assert events[-2] == {"messageStop": {"stopReason": "tool_use"}}
 
 
+@pytest.mark.slow
 def test_the_smallest_real_model_makes_a_call_that_passes_the_gate(serve):
     """Downloads 270 MB from Hugging Face the first time."""
     hub = ("HOME", "XDG_CACHE_HOME", "HF_ENDPOINT", "SSL_CERT_FILE", "SSL_CERT_DIR")
