@@ -220,6 +220,80 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
+  MaxCallsPerDay:
+    Description: How many tool calls one owner may make in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  MaxStreams:
+    Description: How many event streams one owner may have open.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxTokensPerDay:
+    Description: MaxTokensPerDay for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxCallsPerDay:
+    Description: MaxCallsPerDay for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxActiveRuns:
+    Description: MaxActiveRuns for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxStreams:
+    Description: MaxStreams for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxImagesPerDay:
+    Description: MaxImagesPerDay for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxVideosPerDay:
+    Description: MaxVideosPerDay for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  UserMaxMusicPerDay:
+    Description: MaxMusicPerDay for someone who signs in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  TotalTokensPerDay:
+    Description: How many tokens the whole deployment may spend in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  TotalImagesPerDay:
+    Description: How many image jobs the whole deployment may start in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  TotalVideosPerDay:
+    Description: How many video jobs the whole deployment may start in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  TotalMusicPerDay:
+    Description: How many music jobs the whole deployment may start in a day.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  WaitSeconds:
+    Description: How long a step waits for a model that is rate-limited or down.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+  Contact:
+    Description: Your address or URL, which search services and sites are sent in User-Agent.
+    Type: String
+    Default: ""
   OidcIssuer:
     Description: Comma-separated OIDC issuers whose tokens are accepted, as they stand in `iss`.
     Type: String
@@ -312,6 +386,13 @@ Globals:
         MORATUS_BUCKET: !Ref Bucket
         MORATUS_LEASE_SECONDS: !Ref LeaseSeconds
         MORATUS_LOG: !Ref Log
+        MORATUS_WAIT_SECONDS: !Ref WaitSeconds
+        MORATUS_APPROVAL_SECONDS: !Ref ApprovalSeconds
+        MORATUS_MAX_TOKENS_PER_DAY: !Ref MaxTokensPerDay
+        MORATUS_MAX_CALLS_PER_DAY: !Ref MaxCallsPerDay
+        MORATUS_USER_MAX_TOKENS_PER_DAY: !Ref UserMaxTokensPerDay
+        MORATUS_USER_MAX_CALLS_PER_DAY: !Ref UserMaxCallsPerDay
+        MORATUS_TOTAL_TOKENS_PER_DAY: !Ref TotalTokensPerDay
 
 Resources:
   # ---- Storage
@@ -481,20 +562,20 @@ Resources:
           ResponseParameters:
             Headers: {Access-Control-Allow-Origin: "'*'"}
           ResponseTemplates:
-            application/json: '{"error": {"code": "invalid_request", "message": $context.error.messageString}}'
+            application/json: '{"error": {"code": "invalid_request", "message": $context.error.messageString, "user_message": "The request could not be understood."}}'
         # Despite its name, this is the gateway's answer to an unknown route.
         MISSING_AUTHENTICATION_TOKEN:
           StatusCode: 404
           ResponseParameters:
             Headers: {Access-Control-Allow-Origin: "'*'"}
           ResponseTemplates:
-            application/json: '{"error": {"code": "not_found", "message": "There is no such route."}}'
+            application/json: '{"error": {"code": "not_found", "message": "There is no such route.", "user_message": "This could not be found, and may have been deleted."}}'
         REQUEST_TOO_LARGE:
           StatusCode: 413
           ResponseParameters:
             Headers: {Access-Control-Allow-Origin: "'*'"}
           ResponseTemplates:
-            application/json: '{"error": {"code": "too_large", "message": "The request is too large."}}'
+            application/json: '{"error": {"code": "too_large", "message": "The request is too large.", "user_message": "The content is too large."}}'
         THROTTLED:
           StatusCode: 429
           ResponseParameters:
@@ -503,7 +584,7 @@ Resources:
               Access-Control-Allow-Origin: "'*'"
               Access-Control-Expose-Headers: "'Retry-After'"
           ResponseTemplates:
-            application/json: '{"error": {"code": "rate_limited", "message": "The server is busy. Try again."}}'
+            application/json: '{"error": {"code": "rate_limited", "message": "The server is busy. Try again.", "user_message": "There are too many requests just now, so please try again shortly."}}'
         DEFAULT_5XX:
           StatusCode: 503
           ResponseParameters:
@@ -512,7 +593,7 @@ Resources:
               Access-Control-Allow-Origin: "'*'"
               Access-Control-Expose-Headers: "'Retry-After'"
           ResponseTemplates:
-            application/json: '{"error": {"code": "unavailable", "message": "The server could not do this just now. Try again."}}'
+            application/json: '{"error": {"code": "unavailable", "message": "The server could not do this just now. Try again.", "user_message": "The service is unavailable just now, so please try again shortly."}}'
 
   ApiFunction:
     Type: AWS::Serverless::Function
@@ -538,14 +619,20 @@ Resources:
           MORATUS_MAX_TOKENS: !Ref MaxTokens
           MORATUS_MAX_SECONDS: !Ref MaxSeconds
           MORATUS_MAX_ACTIVE_RUNS: !Ref MaxActiveRuns
+          MORATUS_USER_MAX_ACTIVE_RUNS: !Ref UserMaxActiveRuns
           MORATUS_MAX_WRITES_PER_MINUTE: !Ref MaxWritesPerMinute
-          MORATUS_MAX_TOKENS_PER_DAY: !Ref MaxTokensPerDay
           MORATUS_IMAGE: !Ref Image
           MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_USER_MAX_IMAGES_PER_DAY: !Ref UserMaxImagesPerDay
+          MORATUS_TOTAL_IMAGES_PER_DAY: !Ref TotalImagesPerDay
           MORATUS_VIDEO: !Ref Video
           MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_USER_MAX_VIDEOS_PER_DAY: !Ref UserMaxVideosPerDay
+          MORATUS_TOTAL_VIDEOS_PER_DAY: !Ref TotalVideosPerDay
           MORATUS_MUSIC: !Ref Music
           MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_USER_MAX_MUSIC_PER_DAY: !Ref UserMaxMusicPerDay
+          MORATUS_TOTAL_MUSIC_PER_DAY: !Ref TotalMusicPerDay
           MORATUS_APPS: !Ref Apps
           MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
           MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
@@ -610,10 +697,17 @@ Resources:
                 Resource: [!GetAtt Table.Arn]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*", "owner#*"]}}
               - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
+              - Effect: Allow
                 Action: ["dynamodb:Query", "dynamodb:DeleteItem"]
                 Resource: [!GetAtt Table.Arn]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
-              # For what a refused start has already stored.
+              # For what a refused start has already stored, and an erased owner's inbox and outbox.
+              - Effect: Allow
+                Action: ["s3:ListBucket"]
+                Resource: [!GetAtt Bucket.Arn]
               - Effect: Allow
                 Action: ["s3:DeleteObject"]
                 Resource: [!Sub "${Bucket.Arn}/*"]
@@ -635,6 +729,8 @@ Resources:
           MORATUS_OIDC_CLIENT_ID: !Ref OidcClientId
           MORATUS_CORS_ORIGINS: !Ref CorsOrigins
           MORATUS_STREAM_SECONDS: !Ref StreamSeconds
+          MORATUS_MAX_STREAMS: !Ref MaxStreams
+          MORATUS_USER_MAX_STREAMS: !Ref UserMaxStreams
       Events:
         Stream:
           Type: Api
@@ -663,6 +759,10 @@ Resources:
                 Action: ["dynamodb:GetItem"]
                 Resource: [!GetAtt Table.Arn]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:Query"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["streams#*"]}}
 
   # ---- Workers
   #
@@ -722,6 +822,10 @@ Resources:
                   - !GetAtt ValidateQueue.Arn
                   - !GetAtt BatchQueue.Arn
                   - !GetAtt NotifyQueue.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!GetAtt Table.Arn]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               # An inference profile sends a request on to the model in another Region.
               - !If
                 - HasNoModelKey
@@ -767,7 +871,6 @@ Resources:
           MORATUS_QUEUE_VIDEO: !Ref VideoQueue
           MORATUS_QUEUE_MUSIC: !Ref MusicQueue
           MORATUS_QUEUE_CONNECTED_APP: !Ref ConnectedAppQueue
-          MORATUS_APPROVAL_SECONDS: !Ref ApprovalSeconds
           MORATUS_WEB_ALLOW: !Ref WebAllow
           MORATUS_WEB_ANY_URL: !Ref WebAnyUrl
       Events:
@@ -831,6 +934,7 @@ Resources:
           MORATUS_QUEUE_WEB_SEARCH: !Ref WebSearchQueue
           MORATUS_SEARCH: !Ref Search
           MORATUS_SEARCH_URL: !Ref SearchUrl
+          MORATUS_CONTACT: !Ref Contact
           MORATUS_SEARCH_KEY_SECRET: !Ref SearchKeySecret
       Events:
         Work:
@@ -889,6 +993,7 @@ Resources:
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_READ_WEBPAGE: !Ref ReadWebpageQueue
           MORATUS_WEB_ALLOW: !Ref WebAllow
+          MORATUS_CONTACT: !Ref Contact
       Events:
         Work:
           Type: SQS
@@ -994,6 +1099,8 @@ Resources:
           MORATUS_IMAGE_KEY_SECRET: !Ref ImageKeySecret
           MORATUS_IMAGE_OPTIONS: !Ref ImageOptions
           MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_USER_MAX_IMAGES_PER_DAY: !Ref UserMaxImagesPerDay
+          MORATUS_TOTAL_IMAGES_PER_DAY: !Ref TotalImagesPerDay
           MORATUS_MEDIA_SECONDS: !Ref MediaSeconds
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
       Events:
@@ -1059,6 +1166,8 @@ Resources:
           MORATUS_VIDEO_KEY_SECRET: !Ref VideoKeySecret
           MORATUS_VIDEO_OPTIONS: !Ref VideoOptions
           MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_USER_MAX_VIDEOS_PER_DAY: !Ref UserMaxVideosPerDay
+          MORATUS_TOTAL_VIDEOS_PER_DAY: !Ref TotalVideosPerDay
           MORATUS_MEDIA_SECONDS: !Ref MediaSeconds
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
       Events:
@@ -1124,6 +1233,8 @@ Resources:
           MORATUS_MUSIC_KEY_SECRET: !Ref MusicKeySecret
           MORATUS_MUSIC_OPTIONS: !Ref MusicOptions
           MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_USER_MAX_MUSIC_PER_DAY: !Ref UserMaxMusicPerDay
+          MORATUS_TOTAL_MUSIC_PER_DAY: !Ref TotalMusicPerDay
           MORATUS_MEDIA_SECONDS: !Ref MediaSeconds
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
       Events:
@@ -1275,7 +1386,7 @@ Resources:
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn, !GetAtt NotifyQueue.Arn]
               - Effect: Allow
-                Action: ["dynamodb:GetItem"]
+                Action: ["dynamodb:Query"]
                 Resource: [!GetAtt Table.Arn]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               - Effect: Allow
@@ -1305,14 +1416,20 @@ Resources:
           MORATUS_MAX_TOKENS: !Ref MaxTokens
           MORATUS_MAX_SECONDS: !Ref MaxSeconds
           MORATUS_MAX_ACTIVE_RUNS: !Ref MaxActiveRuns
+          MORATUS_USER_MAX_ACTIVE_RUNS: !Ref UserMaxActiveRuns
           MORATUS_MAX_WRITES_PER_MINUTE: !Ref MaxWritesPerMinute
-          MORATUS_MAX_TOKENS_PER_DAY: !Ref MaxTokensPerDay
           MORATUS_IMAGE: !Ref Image
           MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_USER_MAX_IMAGES_PER_DAY: !Ref UserMaxImagesPerDay
+          MORATUS_TOTAL_IMAGES_PER_DAY: !Ref TotalImagesPerDay
           MORATUS_VIDEO: !Ref Video
           MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_USER_MAX_VIDEOS_PER_DAY: !Ref UserMaxVideosPerDay
+          MORATUS_TOTAL_VIDEOS_PER_DAY: !Ref TotalVideosPerDay
           MORATUS_MUSIC: !Ref Music
           MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_USER_MAX_MUSIC_PER_DAY: !Ref UserMaxMusicPerDay
+          MORATUS_TOTAL_MUSIC_PER_DAY: !Ref TotalMusicPerDay
           MORATUS_APPS: !Ref Apps
           MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
           MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret

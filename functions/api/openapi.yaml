@@ -138,7 +138,7 @@ paths:
         "200":
           description: >-
             Each `id` is a `seq`, and each `data` an `Event`. The stream ends after `run_finished`,
-            or at its time limit, when the client reconnects.
+            at its time limit, or while the run waits for approval alone. The client then reconnects.
           content:
             text/event-stream: {}
         "204":
@@ -146,6 +146,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooMany"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/runs/{id}/calls/{call_id}:

@@ -101,7 +101,7 @@ async fn calls_at_one_index_or_none_are_told_apart_and_a_placeholder_is_dropped(
     assert_eq!(outcomes(&run), ["done"; 3]);
     assert_eq!(
         each(&replayed_calls(&world), "id"),
-        json!(["a", "b", "call_1_3"])
+        json!(["a", "b", "27d83fb3b"])
     );
     assert_eq!(world.web.requests("/search").len(), 3);
 }
@@ -157,7 +157,7 @@ async fn mended_arguments_run_while_the_event_shows_what_was_sent() {
 }
 
 #[tokio::test]
-async fn signatures_and_reasoning_are_replayed_unchanged_until_the_prompt_changes() {
+async fn signatures_and_reasoning_are_replayed_unchanged_even_when_the_prompt_changes() {
     let signature = json!({"google": {"thought_signature": "s".repeat(5000)}});
     let sent = signature.clone();
     let world = setup()
@@ -180,15 +180,7 @@ async fn signatures_and_reasoning_are_replayed_unchanged_until_the_prompt_change
         .collect();
     assert_eq!(steps[0]["reasoning_content"], "Let me look.");
     assert_eq!(steps[0]["tool_calls"][0]["extra_content"], signature);
-    assert!(
-        steps[1]["reasoning_content"].is_null()
-            && steps[1]["tool_calls"][0]["extra_content"].is_null()
-    );
-    assert!(
-        !json!(world.events(&run).await)
-            .to_string()
-            .contains("Let me")
-    );
+    assert_eq!(steps[1], steps[0]);
 }
 
 #[tokio::test]

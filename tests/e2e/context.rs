@@ -161,9 +161,9 @@ async fn sources_and_files_stay_usable_after_a_summary_that_names_none() {
     let script = |asked: &Asked| {
         let listed = || {
             text(&asked.messages()[1]["content"])
-                .split_once('\n')
+                .lines()
+                .nth(1)
                 .unwrap()
-                .1
                 .parse::<Value>()
                 .unwrap()
         };

@@ -136,10 +136,12 @@ async fn each_step_sends_the_model_the_last_prompt_and_what_happened_since() {
                 "edit_document"
             ])
         );
-        assert_eq!(
-            each(&functions, "parameters"),
-            each(&catalogue["items"], "input_schema")
-        );
+        let mut schemas = list(&each(&catalogue["items"], "input_schema")).to_vec();
+        schemas
+            .iter_mut()
+            .for_each(moratus_schema::without_patterns);
+        assert_eq!(each(&functions, "parameters"), json!(schemas));
+        assert!(!functions.to_string().contains(r#""pattern""#));
     }
     let (last, results) = (&requests[3], requests[3].results());
     assert_eq!(

@@ -94,14 +94,10 @@ async fn run_and_check(world: &World) {
     let download = world.http.get(text(&file["url"])).send().await.unwrap();
     assert_eq!(file["size"], download.bytes().await.unwrap().len());
     let usage = &get("/v1/me".into()).await["usage"];
-    assert_eq!(
-        (&usage["active_runs"], &usage["input_tokens"]),
-        (&0.into(), &400.into())
-    );
-    assert_eq!(
-        list(&get("/v1/conversations".into()).await["items"]).len(),
-        1
-    );
+    // A request whose worker died counts too.
+    let own = &run["usage"]["input_tokens"];
+    assert!(usage["input_tokens"] == *own && own.as_u64() >= Some(400));
+    assert_eq!([&usage["active_runs"], &usage["calls"]], [0, 3]);
 }
 
 /// Every call that a demo makes on any machine. A slow one adds looks for a cancel and further

@@ -1,5 +1,5 @@
 use moratus_tests::client::{outcomes, path, send, text, texts};
-use moratus_tests::model::{Asked, Say, call, say};
+use moratus_tests::model::{Asked, PROVIDERS, Say, call, say};
 use moratus_tests::world::setup;
 use reqwest::Method;
 use serde_json::json;
@@ -205,28 +205,35 @@ async fn writes_are_limited_but_reading_and_stopping_are_not() {
 }
 
 #[tokio::test]
-async fn a_spent_daily_budget_refuses_new_runs_and_shows_in_me() {
-    let world = setup()
-        .set("MORATUS_MAX_TOKENS_PER_DAY", "200")
-        .start(|_| say("Hi"))
-        .await;
-    world.run(json!({"input": "a"})).await;
-    world.run(json!({"input": "b"})).await;
-    let refused = world.post("/v1/runs", json!({"input": "c"})).await;
-    assert!(
-        refused.refusal() == (429, "quota_exceeded") && refused.headers.contains_key("retry-after")
-    );
-    let me = world.get("/v1/me").await.expect(200);
-    assert_eq!(
-        (&me["usage"]["input_tokens"], &me["usage"]["output_tokens"]),
-        (&json!(200), &json!(40))
-    );
-    assert_eq!(
-        (
-            &me["limits"]["max_tokens_per_day"],
-            &me["limits"]["max_steps"]
-        ),
-        (&json!(200), &json!(100))
-    );
-    world.other_owner().run(json!({"input": "c"})).await;
+async fn a_model_that_hangs_or_trickles_at_every_step_is_stopped_by_the_run_s_time() {
+    let script = |asked: &Asked| match asked.body.to_string().contains("Hang") {
+        true => say("").hang(),
+        false => (0..5000).fold(say(""), |say, _| say.text("and ").pause(200)),
+    };
+    let world = setup().start(script).await;
+    let runs = ["Hang", "Trickle"].map(async |input| {
+        let run = world
+            .run(json!({"input": input, "limits": {"max_seconds": 1}}))
+            .await;
+        assert_eq!(
+            (text(&run["error"]["code"]), texts(&run)),
+            ("timeout", vec![])
+        );
+        assert!(run["usage"]["input_tokens"].as_u64() > Some(1000));
+    });
+    futures::future::join_all(runs).await;
+}
+
+#[tokio::test]
+async fn a_reply_that_never_ends_is_cut_off_at_the_run_s_tokens() {
+    for provider in PROVIDERS {
+        let endless = |_: &Asked| say(&"again ".repeat(2000)).hang();
+        let world = setup().provider(provider).start(endless).await;
+        let run = world
+            .run(json!({"input": "Go", "limits": {"max_tokens": 1000}}))
+            .await;
+        assert_eq!(run["stop_reason"], "max_tokens", "{provider}");
+        let written = run["usage"]["output_tokens"].as_u64().unwrap();
+        assert!((1000..1400).contains(&written), "{provider}: {written}");
+    }
 }

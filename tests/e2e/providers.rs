@@ -154,7 +154,7 @@ async fn broken_calls_never_run_and_leave_a_valid_history(provider: &'static str
 
 async fn a_chat_goes_on_after_a_cancel_a_limit_and_without_tools(provider: &'static str) {
     let script = |asked: &Asked| match (asked.question(), asked.step()) {
-        ("Loop", step) => say("")
+        ("Loop", step @ ..2) => say("")
             .think("More.")
             .call("web_search", json!({"query": step.to_string()})),
         (url, 0) if url.starts_with("http") => say("")

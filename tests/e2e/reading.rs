@@ -238,3 +238,24 @@ async fn a_server_that_is_not_on_the_allow_list_sees_no_connection() {
     forbidden.set_nonblocking(true).unwrap();
     assert!(forbidden.accept().is_err());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_owner_s_slow_reads_do_not_hold_up_another_s() {
+    let world = setup().start_without_script().await;
+    let slow = json!({"name": "read_webpage", "arguments": {"urls": [world.web.url("/hang")]}});
+    let slow =
+        futures::future::join_all((0..70).map(|_| world.start(json!({"tool_call": slow})))).await;
+    let is_full = async || world.web.requests("/hang").len() >= 32;
+    moratus_tests::client::eventually("the reader is full", is_full).await;
+    let (other, page) = (world.other_owner(), world.web.url("/haber/1"));
+    assert_eq!(
+        other.call("read_webpage", json!({"urls": [page]})).await["status"],
+        "completed"
+    );
+    assert_eq!(
+        world.web.requests("/hang").len(),
+        32,
+        "it waited for one of {}",
+        slow.len()
+    );
+}

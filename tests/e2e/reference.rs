@@ -5,7 +5,9 @@ use std::path::Path;
 
 use axum::response::IntoResponse;
 use moratus_core::fact::Retry;
-use moratus_core::problem::Code;
+use moratus_core::locale::Locale;
+use moratus_core::output::Warning;
+use moratus_core::problem::{Code, Problem};
 use moratus_http::ApiError;
 use moratus_markdown::WARNING_CODES;
 use moratus_tests::client::text;
@@ -57,6 +59,40 @@ fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String
     table
 }
 
+fn warnings() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    let others = [
+        &moratus_media::OPTION_IGNORED,
+        &moratus_web_search::ENGINES_DOWN,
+    ];
+    let warnings = WARNING_CODES.iter().chain(others);
+    warnings.chain(&moratus_connected_app::WARNINGS)
+}
+
+#[test]
+fn every_error_and_warning_has_one_plain_sentence_in_each_language() {
+    let schema = json!(schemars::schema_for!(Code));
+    let of_errors = schema["oneOf"].as_array().unwrap().iter().map(|variant| {
+        let problem = Problem::new(
+            serde_json::from_value(variant["const"].clone()).unwrap(),
+            "",
+        );
+        let said = [Locale::En, Locale::Tr].map(|it| problem.clone().for_user(it).user_message);
+        (text(&variant["const"]), said)
+    });
+    let of_warnings = warnings().map(|(code, _)| {
+        let said =
+            [Locale::En, Locale::Tr].map(|it| Warning::new(code, "").for_user(it).user_message);
+        (*code, said)
+    });
+    for (code, [english, turkish]) in of_errors.chain(of_warnings) {
+        assert_ne!(english, turkish, "{code}");
+        for said in [english, turkish] {
+            let sentence = said.strip_suffix('.').expect(code);
+            assert!(!sentence.contains(['.', '_', '`']), "{code}: {said}");
+        }
+    }
+}
+
 #[test]
 fn the_error_reference_is_current() {
     let schema = json!(schemars::schema_for!(Code));
@@ -84,9 +120,7 @@ fn the_error_reference_is_current() {
             table(&["Code", "Cause"], rows)
         );
     }
-    let warnings = WARNING_CODES.iter().chain([&moratus_media::OPTION_IGNORED]);
-    let warnings = warnings.chain(&moratus_connected_app::WARNINGS);
-    let warnings = warnings.map(|(code, cause)| vec![format!("`{code}`"), cause.to_string()]);
+    let warnings = warnings().map(|(code, cause)| vec![format!("`{code}`"), cause.to_string()]);
     page += "\n## Warnings\n\nA call succeeds despite these.\n";
     page += &table(&["Code", "Cause"], warnings);
     assert_current("errors.md", "Errors", page);

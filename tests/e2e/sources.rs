@@ -197,6 +197,7 @@ async fn a_figure_that_its_sources_do_not_hold_is_named_to_the_model_and_the_rea
         "{warnings}"
     );
     assert!(text(&warnings[0]["message"]).contains("17.534"));
+    assert!(text(&warnings[0]["user_message"]).starts_with("A figure"));
     assert_eq!(
         world
             .model
@@ -206,7 +207,7 @@ async fn a_figure_that_its_sources_do_not_hold_is_named_to_the_model_and_the_rea
             .results()
             .pop()
             .unwrap()["warnings"],
-        *warnings
+        json!([{"code": "unsupported_figure", "message": warnings[0]["message"]}])
     );
     assert_eq!(
         json!([run["sources"][0]["read"], run["sources"][0]["cited"]]),

@@ -2,7 +2,7 @@ use std::pin::pin;
 
 use futures::StreamExt;
 use futures::future::join_all;
-use moratus_tests::client::{check_events, path, send};
+use moratus_tests::client::{check_events, eventually, path, send};
 use moratus_tests::demo;
 use moratus_tests::model::say;
 use moratus_tests::world::setup;
@@ -84,4 +84,29 @@ async fn a_quiet_stream_is_kept_alive_and_closes_itself_at_its_time_limit() {
     assert_eq!(response.headers()["cache-control"], "no-cache");
     assert_eq!(response.text().await.unwrap(), ": open\n\n:\n\n");
     assert_eq!(world.get(&path(&run, "")).await.json["status"], "running");
+}
+
+#[tokio::test]
+async fn an_owner_s_streams_are_capped_and_one_ends_when_its_key_is_revoked() {
+    let setup = setup().set("MORATUS_MAX_STREAMS", "2");
+    let world = setup.start(|_| say("").hang()).await;
+    let run = world.start(json!({"input": "a"})).await;
+    let open = async || {
+        world
+            .request(Method::GET, &path(&run, "/stream"))
+            .send()
+            .await
+            .unwrap()
+    };
+    let (first, second) = (open().await, open().await);
+    assert_eq!(
+        [first.status(), second.status(), open().await.status()],
+        [200, 200, 429]
+    );
+    drop(first);
+    eventually("its place is free", async || open().await.status() == 200).await;
+
+    world.services().store.replace_keys(&[]).await.unwrap();
+    // A stream's own time limit is longer than the client waits.
+    assert!(second.text().await.unwrap().contains("run_started"));
 }

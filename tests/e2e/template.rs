@@ -166,7 +166,8 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
             .iter()
             .filter(|engine| [engine.tool.queue, "api", "intake"].contains(&name))
         {
-            read.extend([engine.setting, engine.per_day.0].map(String::from));
+            read.insert(engine.setting.into());
+            read.extend(engine.cap_settings());
         }
         if !events(name, "Api").is_empty() {
             read.extend(settings_in(&root().join("shared/http/src")));
@@ -205,6 +206,16 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
         let readable = allowed(name, "secretsmanager:GetSecretValue");
         assert_eq!(readable, secrets, "{name}");
     }
+}
+
+#[test]
+fn every_function_gets_the_settings_that_the_store_reads() {
+    let given = &TEMPLATE["Globals"]["Function"]["Environment"]["Variables"];
+    let mut read = settings_in(&root().join("shared/store/src"));
+    // A prefix, and a unit test's own.
+    read.retain(|setting| !setting.ends_with('_') && setting != "MORATUS_X");
+    read.retain(|setting| given[setting].is_null());
+    assert_eq!(read, BTreeSet::new());
 }
 
 #[test]

@@ -20,8 +20,9 @@ pub type Reach = Arc<dyn Fn(&'static str, &SdkConfig) -> SdkConfig + Send + Sync
 pub struct Functions(pub Vec<Function>);
 
 impl Default for Functions {
-    /// A test does not own its `main`, so pages are parsed by another program.
+    /// A test does not own its `main`, so another program parses pages and checks schemas.
     fn default() -> Functions {
+        moratus_schema::check_with(testkit());
         let mut functions = Functions(wiring::functions());
         *functions.reader("read-webpage") = Box::new(|aws, settings| {
             let services = Services::new(aws, settings)?;

@@ -84,6 +84,7 @@ impl Setup {
             MockWeb::start(self.web).await,
         );
         let mut settings = Settings::default();
+        settings.set("MORATUS_WAIT_SECONDS", "9");
         let provider = model.settings(self.provider.unwrap_or("chat"));
         for (name, value) in mock_settings(&model, &web).into_iter().chain(provider) {
             settings.set(name, value);

@@ -10,6 +10,7 @@ mod writing;
 const USAGE: &str = "usage: testkit mocks | fixture FOLDER | write FORMAT FILE... | bench NAME";
 
 fn main() {
+    moratus_schema::serve_if_asked();
     let mut arguments = std::env::args().skip(1);
     match arguments.next().as_deref() {
         Some(moratus_extract::parser::ARGUMENT) => parser::serve(),

@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use moratus_apps::{AppError, SignIn, View};
-use moratus_http::{ApiError, Caller, Path, Query};
+use moratus_http::{ApiError, Caller, Path, Query, preferred_locale};
 use moratus_tools::is_app_name;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,6 +25,7 @@ pub async fn list(
     State(api): State<Api>,
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
+    headers: HeaderMap,
 ) -> Result<Json<List<View>>, ApiError> {
     let after = paging.after(|name| is_app_name(name).then(|| name.to_owned()))?;
     let after = after.unwrap_or_default();
@@ -37,13 +38,17 @@ pub async fn list(
         .last()
         .filter(|_| has_more)
         .map(|last| last.name.clone());
-    Ok(page(views, next))
+    let views = views
+        .into_iter()
+        .map(|view| view.for_user(preferred_locale(&headers)));
+    Ok(page(views.collect(), next))
 }
 
 pub async fn put(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(name): Path<String>,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Json<View>, ApiError> {
     let wish = body::read(body).await?;
@@ -52,7 +57,7 @@ pub async fn put(
         .apps
         .put(&owner, &name, wish)
         .await
-        .map(Json)
+        .map(|view| Json(view.for_user(preferred_locale(&headers))))
         .map_err(refusal)
 }
 
@@ -90,6 +95,7 @@ pub async fn finish_sign_in(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(name): Path<String>,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Json<View>, ApiError> {
     let Return { returned_to } = body::read(body).await?;
@@ -99,7 +105,9 @@ pub async fn finish_sign_in(
         .apps
         .finish_sign_in(&owner, &name, &returned_to)
         .await;
-    finished.map(Json).map_err(refusal)
+    finished
+        .map(|view| Json(view.for_user(preferred_locale(&headers))))
+        .map_err(refusal)
 }
 
 fn refusal(failure: AppError) -> ApiError {

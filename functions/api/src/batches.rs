@@ -12,15 +12,14 @@ use moratus_batches::{Batch, BatchView, ItemState, ItemView};
 use moratus_core::ids::{BatchId, Owner};
 use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
-use moratus_http::{ApiError, Caller, Path, Query};
+use moratus_http::{ApiError, Caller, Path, Query, preferred_locale};
 use moratus_sheet::Sheet;
 use moratus_store::clock;
 use tokio::time::{Instant, sleep};
 
-use crate::language::preferred_locale;
 use crate::paging::{List, Paging, fits, page};
 use crate::start::idempotency;
-use crate::{Api, upload};
+use crate::{Api, body, upload};
 
 /// How long a cancel waits to answer with the batch ended.
 const CANCEL_WAIT: Duration = Duration::from_secs(15);
@@ -34,18 +33,13 @@ impl Api {
     }
 
     async fn begin(&self, owner: &Owner, request: BatchRequest) -> Result<Response, ApiError> {
-        let admit = async {
-            self.admission.ensure_tokens_left(owner).await?;
-            self.admission.admit_write(owner).await
-        };
-        Ok(
-            match self.admission.begin_batch(owner, request, admit).await? {
-                BatchStart::Batch(batch) => {
-                    (StatusCode::ACCEPTED, Json(batch.view())).into_response()
-                }
-                BatchStart::DryRun(preview) => Json(preview).into_response(),
-            },
-        )
+        let locale = body::named_locale(&request.json);
+        let admit = self.admission.admit_write(owner);
+        let begun = self.admission.begin_batch(owner, request, admit).await;
+        Ok(match begun.map_err(|refusal| refusal.in_locale(locale))? {
+            BatchStart::Batch(batch) => (StatusCode::ACCEPTED, Json(batch.view())).into_response(),
+            BatchStart::DryRun(preview) => Json(preview).into_response(),
+        })
     }
 
     pub async fn delete_batch(&self, id: &BatchId) -> anyhow::Result<()> {

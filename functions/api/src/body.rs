@@ -2,6 +2,7 @@
 
 use axum::body::{Body, Bytes};
 use futures::TryStreamExt;
+use moratus_core::locale::Locale;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use serde::de::DeserializeOwned;
@@ -37,4 +38,8 @@ pub async fn read_object(body: Body) -> Result<Map<String, Value>, ApiError> {
 
 pub async fn read<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
     fields(read_object(body).await?.into())
+}
+
+pub fn named_locale(json: &Map<String, Value>) -> Option<Locale> {
+    Locale::from_tag(json.get("locale")?.as_str()?)
 }

@@ -5,7 +5,6 @@ mod batches;
 mod body;
 mod chats;
 mod files;
-mod language;
 mod me;
 mod openapi;
 mod page;
@@ -29,6 +28,8 @@ use moratus_batches::Batches;
 use moratus_http::{Credentials, Origins, with_json_errors};
 use moratus_store::webhook_key::WebhookKeys;
 use moratus_store::{Services, Settings};
+
+pub use me::Erased;
 
 #[derive(Clone)]
 struct Api {

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use futures::future::{join_all, try_join_all};
 use moratus_admission::Allowance;
+use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller};
 use moratus_store::clock;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use crate::Api;
 
@@ -36,6 +37,8 @@ struct Today {
     date: String,
     input_tokens: u64,
     output_tokens: u64,
+    /// Of tools.
+    calls: u64,
     active_runs: u64,
     /// Media jobs started, by tool. Only the engines on offer are listed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -47,6 +50,8 @@ struct Today {
 struct OwnerLimits {
     #[serde(flatten)]
     allowance: Allowance,
+    max_tokens_per_day: u64,
+    max_calls_per_day: u64,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     max_jobs_per_day: BTreeMap<&'static str, u64>,
 }
@@ -54,8 +59,10 @@ struct OwnerLimits {
 pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<Me>, ApiError> {
     let (store, now) = (&api.services.store, clock::now());
     let (usage, active_runs) =
-        tokio::try_join!(store.usage_on(&owner, now), store.active_runs(&owner))?;
-    let max_jobs_per_day = BTreeMap::from_iter(api.admission.offer.jobs_per_day.clone());
+        tokio::try_join!(store.spent_on(&owner, now), store.active_runs(&owner))?;
+    let caps = api.services.daily_caps.of(&owner);
+    let engines = api.admission.offer.jobs_per_day.iter();
+    let max_jobs_per_day = BTreeMap::from_iter(engines.map(|(tool, it)| (*tool, it.of(&owner))));
     let mut jobs = BTreeMap::new();
     for &tool in max_jobs_per_day.keys() {
         jobs.insert(tool, store.jobs_on(&owner, tool, now).await?);
@@ -65,19 +72,29 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
             date: now.date(),
             input_tokens: usage.input_tokens,
             output_tokens: usage.output_tokens,
+            calls: usage.calls,
             active_runs,
             jobs,
         },
         limits: OwnerLimits {
-            allowance: api.admission.allowance,
+            allowance: api.admission.allowance.of(&owner),
+            max_tokens_per_day: caps.tokens,
+            max_calls_per_day: caps.calls,
             max_jobs_per_day,
         },
         webhook_secret: api.webhook_keys.secret_of(&owner),
     }))
 }
 
+/// Marks the reply, for a host that keeps files of its own.
+#[derive(Clone)]
+pub struct Erased(pub Owner);
+
 /// Today's counts stay, or erasing would renew a spent budget.
-pub async fn erase(State(api): State<Api>, Caller(owner): Caller) -> Result<StatusCode, ApiError> {
+pub async fn erase(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+) -> Result<(StatusCode, Extension<Erased>), ApiError> {
     api.admission.admit_write(&owner).await?;
     api.admission.apps.remove_all(&owner).await?;
     let end = Instant::now() + ERASING_TIME;
@@ -87,12 +104,17 @@ pub async fn erase(State(api): State<Api>, Caller(owner): Caller) -> Result<Stat
         let chats = store.chats(&owner, None, CHATS_AT_ONCE).await?;
         let batches = api.batches.list(&owner, None, CHATS_AT_ONCE).await?;
         if chats.is_empty() && batches.is_empty() {
-            return Ok(StatusCode::NO_CONTENT);
+            let purging = api.services.bucket.purge_boxes(&owner);
+            let Ok(purged) = timeout_at(end, purging).await else {
+                break;
+            };
+            purged?;
+            return Ok((StatusCode::NO_CONTENT, Extension(Erased(owner))));
         }
         try_join_all(batches.iter().map(|batch| api.delete_batch(&batch.id))).await?;
         let deleted = join_all(chats.iter().map(|chat| api.delete_chat(&chat.id))).await;
         deleted.into_iter().collect::<anyhow::Result<()>>()?;
     }
-    let message = "Not every chat is deleted yet. Repeat the request.";
+    let message = "Not everything is deleted yet. Repeat the request.";
     Err(ApiError::new(Code::Unavailable, message).retry_after(Duration::from_secs(1)))
 }

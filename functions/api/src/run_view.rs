@@ -19,6 +19,9 @@ pub struct RunView {
     status: Status,
     /// The `seq` of the last event that this reflects.
     cursor: u64,
+    /// While a step waits for a busy model: when it is tried again.
+    #[schemars(with = "Option<DateTime>")]
+    waiting_until: Option<String>,
     input: Option<String>,
     items: Vec<Item>,
     sources: Vec<ListedSource>,
@@ -57,6 +60,7 @@ pub fn run_view(run: &Run) -> RunView {
         conversation_id: run.id.chat.to_string(),
         status: run.status(),
         cursor: run.cursor(),
+        waiting_until: run.waiting_until().map(str::to_owned),
         input: run.input().map(str::to_owned),
         items: items(run),
         sources: run.announced_sources(),

@@ -50,15 +50,13 @@ impl Consumer for BatchWorker {
 
 impl BatchWorker {
     async fn advance(&self, id: &BatchId, slot: Option<u32>) -> Result<()> {
-        let (store, batches) = (&self.services.store, &self.batches);
+        let batches = &self.batches;
         let held = batches.hold(id).await?;
         let Some(mut held) = held.filter(|held| held.batch.finished_at.is_none()) else {
             return Ok(());
         };
-        let (plan, spent) = tokio::try_join!(
-            batches.plan(&held.batch),
-            store.usage_on(id.owner(), clock::now())
-        )?;
+        let (plan, quota) =
+            tokio::try_join!(batches.plan(&held.batch), self.services.quota(id.owner()))?;
         // News of an item that is already counted may be a redelivery, after a crash before the
         // next ones were started.
         let slots = match slot.filter(|slot| held.batch.active.contains(slot)) {
@@ -77,7 +75,7 @@ impl BatchWorker {
                 run.iter()
                     .for_each(|run| batch.note_item(*slot, run, clock::now()));
             }
-            match spent.total() < plan.yields_at_tokens {
+            match quota.for_batches().refusal().is_none() {
                 true => batch.admit(clock::now()),
                 false => Vec::new(),
             }

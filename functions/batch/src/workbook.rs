@@ -7,6 +7,7 @@ use std::fs::File;
 use anyhow::Result;
 use moratus_batches::{ItemResult, ItemState, Plan};
 use moratus_core::event::Status;
+use moratus_core::limits::StopReason;
 use moratus_core::locale::Locale;
 use moratus_schema::{declared, sole_type};
 use rust_xlsxwriter::{
@@ -118,12 +119,21 @@ impl ResultSheet {
         let status = match result.status {
             Status::Failed => self.locale.pick("failed", "başarısız"),
             Status::Cancelled => self.locale.pick("cancelled", "iptal edildi"),
+            _ if result
+                .stop_reason
+                .is_some_and(|it| it != StopReason::Answered) =>
+            {
+                self.locale.pick("cut short", "yarıda kaldı")
+            }
             _ => self.locale.pick("completed", "tamamlandı"),
         };
         let text = |text: String| (Value::from(text), false);
         let output = result.output.as_ref().unwrap_or(&Value::Null);
         let answer = cells::plain(result.text.as_deref().unwrap_or_default(), &result.sources);
-        let error = result.error.as_ref().map(|error| error.message.clone());
+        let error = result.error.as_ref().map(|error| match self.locale {
+            Locale::En => error.message.clone(),
+            Locale::Tr => format!("{} ({})", error.user_message, error.message),
+        });
         let values = self
             .properties
             .iter()

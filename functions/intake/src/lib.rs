@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use moratus_admission::{Admission, BatchRequest, BatchStart};
 use moratus_core::ids::Owner;
+use moratus_core::locale::Locale;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use moratus_store::metrics::{self, Metric};
@@ -78,7 +79,6 @@ impl Intake {
         }: Arrival,
     ) -> Result<()> {
         let begun = match (&owner, request) {
-            // With today's tokens spent, it waits for tomorrow's.
             (Some(owner), Ok(request)) => {
                 self.admission
                     .begin_batch(owner, request, async { Ok(()) })
@@ -107,7 +107,7 @@ impl Intake {
                 metrics::record(&[Metric::Count("BatchesRefused", 1)]);
                 (
                     "error",
-                    json!({"error": refusal.problem(), "at": clock::now().to_string()}),
+                    json!({"error": refusal.problem().clone().for_user(Locale::En), "at": clock::now().to_string()}),
                 )
             }
         };

@@ -3,12 +3,14 @@
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_batches::{Batch, Batches};
+use moratus_core::ids::Owner;
+use moratus_core::locale::Locale;
 use moratus_core::message::Outgoing;
 use moratus_core::problem::{Code, Problem};
 use moratus_core::time::Time;
 use moratus_store::{Due, Services};
 use moratus_worker::Delivery;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::each::{AT_ONCE, each};
 
@@ -79,8 +81,18 @@ async fn purge_batch(services: &Services, batch: &Batch, until: u32) -> Result<(
 /// A request on the intake queue is the one message that holds what is nowhere else.
 pub async fn return_request(services: &Services, delivery: &Delivery) -> Result<()> {
     let message = "This request could not be taken in after ten tries. Send it again.";
-    let error = json!({"error": Problem::new(Code::Internal, message), "request": delivery.body});
-    let key = format!("outbox/_unknown/{}.error.json", delivery.id);
+    let error = json!({"error": Problem::new(Code::Internal, message).for_user(Locale::En), "request": delivery.body});
+    // In its owner's folder, erasure finds it.
+    let request: Value = serde_json::from_str(&delivery.body).unwrap_or_default();
+    let owner = request["owner"]
+        .as_str()
+        .or(request["detail"]["owner"].as_str());
+    let folder = owner.filter(|name| Owner::is_folder_name(name));
+    let key = format!(
+        "outbox/{}/{}.error.json",
+        folder.unwrap_or("_unknown"),
+        delivery.id
+    );
     services
         .bucket
         .put_at(&key, format!("{error:#}\n").into())

@@ -46,8 +46,17 @@ impl Sweep {
             stages.push(batches::delete_old(services, now - retention, now).await);
             stages.push(self.delete_old_chats(now - retention).await);
         }
-        stages.push(batches::purge(services, now).await);
-        stages.push(self.purge_chats(now).await);
+        stages.push(self.purge(now).await);
+        stages.into_iter().collect()
+    }
+
+    /// Removes what was deleted, and what a broken start left, if it is due by then.
+    pub async fn purge(&self, until: Time) -> Result<()> {
+        let stages = [
+            batches::purge(&self.services, until).await,
+            self.purge_chats(until).await,
+            self.clear_start_marks(until).await,
+        ];
         stages.into_iter().collect()
     }
 
@@ -71,6 +80,16 @@ impl Sweep {
         each(store.due(Due::Idle, idle_since), |chat| {
             (chat.id.clone(), async move {
                 store.tombstone(&chat.latest(), chat.due_at).await.map(drop)
+            })
+        })
+        .await
+    }
+
+    async fn clear_start_marks(&self, now: Time) -> Result<()> {
+        let store = &self.services.store;
+        each(store.start_marks(now), |mark| {
+            (mark.id.clone(), async move {
+                store.clear_start_mark(&mark).await
             })
         })
         .await

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 #[derive(Clone)]
 pub enum Message {
     User(String),
+    /// From the server, in the user's place.
+    Notice(&'static str),
     /// A step. Its calls carry their results, so the two can never be parted.
     Assistant {
         text: String,
@@ -25,7 +27,7 @@ pub struct Exchange {
     /// Shared with the prompt, since results are most of a chat.
     pub result: Arc<str>,
     pub failed: bool,
-    /// Stands in for `id` where the model's own is missing, repeated or not allowed.
+    /// Ours, from which `id` is made where the model's own is missing, repeated or not allowed.
     pub call_id: String,
 }
 
@@ -50,6 +52,7 @@ impl Message {
     pub fn bytes(&self) -> usize {
         match self {
             Message::User(text) => text.len(),
+            Message::Notice(text) => text.len(),
             Message::Assistant { text, calls, .. } => {
                 let size = |call: &Exchange| call.arguments.to_string().len() + call.result.len();
                 text.len() + calls.iter().map(size).sum::<usize>()
@@ -59,7 +62,7 @@ impl Message {
 
     pub fn calls(&self) -> &[Exchange] {
         match self {
-            Message::User(_) => &[],
+            Message::User(_) | Message::Notice(_) => &[],
             Message::Assistant { calls, .. } => calls,
         }
     }
@@ -68,6 +71,7 @@ impl Message {
     pub fn content(&self) -> Value {
         match self {
             Message::User(text) => json!(text),
+            Message::Notice(text) => json!(text),
             Message::Assistant {
                 text,
                 calls,

@@ -8,13 +8,15 @@ use moratus_worker::{Attempt, WorkError};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
+use crate::markup::Piece;
+
 /// With the write that ends the step, no second holds more than ten.
 const WRITE_EVERY: Duration = Duration::from_millis(120);
 
 /// Returns the text that is left when the model stops, which goes out with the step's end.
 pub async fn relay(
     attempt: &Attempt,
-    mut deltas: UnboundedReceiver<String>,
+    mut deltas: UnboundedReceiver<Piece>,
 ) -> Result<String, WorkError> {
     let (mut unsaid, mut next_write) = (String::new(), Instant::now());
     // Blank lines before a tool call are not a message.
@@ -23,11 +25,17 @@ pub async fn relay(
         tokio::select! {
             biased;
             delta = deltas.recv() => {
-                let Some(delta) = delta else {
-                    return Ok(if has_words { unsaid } else { String::new() });
-                };
-                has_words |= !delta.trim().is_empty();
-                unsaid.push_str(&delta);
+                match delta {
+                    None => return Ok(if has_words { unsaid } else { String::new() }),
+                    Some(Piece::Text(text)) => {
+                        has_words |= !text.trim().is_empty();
+                        unsaid.push_str(&text);
+                    }
+                    Some(Piece::Unsay) => {
+                        (unsaid, has_words) = (String::new(), false);
+                        attempt.report(Report::Unsay).await?;
+                    }
+                }
             }
             () = sleep_until(next_write), if has_words && !unsaid.is_empty() => {
                 next_write = Instant::now() + WRITE_EVERY;

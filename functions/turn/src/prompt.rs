@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::message::Message;
 
 const MAX_PLAIN_ID_BYTES: usize = 64;
+const SHORT_ID_BYTES: usize = 9;
 
 #[derive(Clone, Default)]
 pub struct Prompt {
@@ -19,7 +20,7 @@ pub struct Prompt {
     pub messages: Vec<Message>,
     /// No call may be made. The tools stay declared, since the history refers to them.
     pub must_answer: bool,
-    /// What this step's opaque blocks will be valid with.
+    /// What this step's opaque blocks will be valid with: digests of the model, and of all that it read.
     pub binding: String,
     /// Equal for prompts that start alike, and says nothing of their owner.
     pub cache_key: String,
@@ -33,14 +34,24 @@ pub struct Declared {
 }
 
 /// What a provider demands of a history.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Rules {
-    /// A call's id is at most 64 letters, digits, `_` and `-`.
-    pub plain_ids: bool,
+    pub is_valid_id: fn(&str) -> bool,
     /// A history with calls needs at least one declared tool.
     pub calls_need_tools: bool,
-    /// A reasoning block is refused if anything before it has changed.
-    pub blocks_bind_history: bool,
+    /// What is still sent of a model's own blocks once anything before them has changed.
+    pub when_history_changed: fn(Value) -> Option<Value>,
+}
+
+/// At most 64 letters, digits, `_` and `-`.
+pub fn is_plain_id(id: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    id.len() <= MAX_PLAIN_ID_BYTES && id.chars().all(is_allowed)
+}
+
+/// What Mistral demands, and every other provider accepts.
+pub fn is_short_id(id: &str) -> bool {
+    id.len() == SHORT_ID_BYTES && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 impl Prompt {
@@ -66,8 +77,7 @@ impl Prompt {
                 schema: json!({"type": "object", "properties": {}}),
             });
         }
-        self.binding = digest(&json!([model_name, self.system, self.declared()]));
-        self.open_valid_blocks(rules, bucket).await?;
+        self.open_valid_blocks(model_name, rules, bucket).await?;
         Ok(self)
     }
 
@@ -84,45 +94,48 @@ impl Prompt {
     }
 
     fn settle_ids(&mut self, rules: Rules) {
-        let is_plain = |id: &str| {
-            let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-            id.len() <= MAX_PLAIN_ID_BYTES && id.chars().all(is_allowed)
-        };
         let mut used = HashSet::from([String::new()]);
         for message in &mut self.messages {
             let Message::Assistant { calls, .. } = message else {
                 continue;
             };
             for call in calls {
-                while (rules.plain_ids && !is_plain(&call.id)) || !used.insert(call.id.clone()) {
-                    call.id = std::mem::replace(&mut call.call_id, format!("call_x{}", used.len()));
+                while !(rules.is_valid_id)(&call.id) || !used.insert(call.id.clone()) {
+                    call.id = digest(&json!([call.call_id, call.id]))[..SHORT_ID_BYTES].to_owned();
                 }
             }
         }
     }
 
-    /// Where blocks are bound to all that precedes them, so is our binding. Then any change, such
-    /// as a compaction or another window, drops exactly the blocks that would be refused.
-    async fn open_valid_blocks(&mut self, rules: Rules, bucket: &Bucket) -> Result<()> {
+    /// Signed blocks are bound to all that precedes them, and so is our binding. Then any change,
+    /// such as a compaction or another window, drops exactly the blocks that would be refused.
+    async fn open_valid_blocks(
+        &mut self,
+        model_name: &str,
+        rules: Rules,
+        bucket: &Bucket,
+    ) -> Result<()> {
+        let model = digest(&model_name.into());
+        let mut history = digest(&json!([self.system, self.declared()]));
         for message in &mut self.messages {
             if let Message::Assistant { calls, opaque, .. } = message {
-                for replay in calls
-                    .iter_mut()
-                    .map(|call| &mut call.opaque)
-                    .chain([opaque])
-                {
-                    if let Some(logged) = replay
-                        .logged
-                        .take_if(|logged| logged.binding == self.binding)
-                    {
-                        replay.value = Some(bucket.open(&logged.body).await?);
+                let of_calls = calls.iter_mut().map(|call| &mut call.opaque);
+                for replay in of_calls.chain([opaque]) {
+                    let Some(logged) = replay.logged.take() else {
+                        continue;
+                    };
+                    if let Some(then) = logged.binding.strip_prefix(&model) {
+                        let value = bucket.open(&logged.body).await?;
+                        replay.value = match then == history {
+                            true => Some(value),
+                            false => (rules.when_history_changed)(value),
+                        };
                     }
                 }
             }
-            if rules.blocks_bind_history {
-                self.binding = digest(&json!([self.binding, message.content()]));
-            }
+            history = digest(&json!([history, message.content()]));
         }
+        self.binding = model + &history;
         Ok(())
     }
 }

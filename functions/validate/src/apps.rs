@@ -5,12 +5,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use moratus_core::decide::Verdict;
 use moratus_core::fact::Permit;
-use moratus_core::problem::{Code, Problem};
-use moratus_tools::APP_QUEUE;
+use moratus_core::problem::Problem;
+use moratus_tools::{APP_QUEUE, too_large_to_approve};
 use moratus_worker::Attempt;
 use serde_json::Value;
 
-use crate::foreign::{MAX_SHOWN_BYTES, admitted};
+use crate::foreign::admitted;
 use crate::mended::mended;
 
 pub async fn judge(attempt: &Attempt, name: &str, sent: Value, wait: Duration) -> Result<Verdict> {
@@ -22,11 +22,8 @@ pub async fn judge(attempt: &Attempt, name: &str, sent: Value, wait: Duration) -
         Ok(arguments) => arguments,
         Err(problem) => return refuse(problem),
     };
-    if tool.needs_approval && arguments.to_string().len() > MAX_SHOWN_BYTES {
-        let message = format!(
-            "The call was not run: arguments that need approval may be at most {MAX_SHOWN_BYTES} bytes."
-        );
-        return refuse(Problem::new(Code::TooLarge, message));
+    if let Some(problem) = too_large_to_approve(&arguments).filter(|_| tool.needs_approval) {
+        return refuse(problem);
     }
     let permit = Permit {
         queue: APP_QUEUE.to_owned(),

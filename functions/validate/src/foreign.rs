@@ -7,11 +7,8 @@ use serde_json::Value;
 
 use crate::gate::invalid_arguments;
 
-/// For what is shown whole in the run's every view: an approval's arguments, and a result.
-pub const MAX_SHOWN_BYTES: usize = 256 * 1024;
-
 pub async fn admitted(schema: &Value, sent: Value) -> Result<Result<Value, Problem>> {
-    Ok(match admit(schema.clone(), sent).await? {
+    Ok(match admit(schema, &sent).await? {
         Ok(arguments) if arguments.is_object() => Ok(arguments),
         Ok(_) => Err(invalid_arguments(vec![Detail::new(
             "",

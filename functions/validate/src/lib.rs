@@ -28,24 +28,17 @@ use gate::{Gate, Passed};
 use mended::mended;
 use urls::UrlPolicy;
 
-const DAY_SECONDS: u64 = 86_400;
-
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     let urls = UrlPolicy {
         guard: settings.parsed("MORATUS_WEB_ALLOW")?.unwrap_or_default(),
         opens_any: settings.parsed("MORATUS_WEB_ANY_URL")?.unwrap_or(false),
     };
-    let wait = settings.number(
-        "MORATUS_APPROVAL_SECONDS",
-        7 * DAY_SECONDS,
-        1..=90 * DAY_SECONDS,
-    )?;
     Ok(worker(
         services,
         Validator {
             gate: Gate::new()?,
             urls,
-            approval_wait: Duration::from_secs(wait),
+            approval_wait: settings.approval_wait()?,
         },
     ))
 }

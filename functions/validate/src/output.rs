@@ -3,9 +3,10 @@
 use anyhow::Result;
 use moratus_core::decide::Verdict;
 use moratus_core::problem::{Code, Problem};
+use moratus_tools::MAX_SHOWN_BYTES;
 use serde_json::Value;
 
-use crate::foreign::{MAX_SHOWN_BYTES, admitted};
+use crate::foreign::admitted;
 
 pub async fn judge(schema: &Value, sent: Value) -> Result<Verdict> {
     Ok(match admitted(schema, sent).await? {

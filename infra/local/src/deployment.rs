@@ -11,6 +11,7 @@ use aws_config::SdkConfig;
 use axum::Router;
 use axum::serve::ListenerExt;
 use moratus_core::ids::Owner;
+use moratus_core::time::Time;
 use moratus_http::Origins;
 use moratus_store::queues::setting_for;
 use moratus_store::{Services, Settings, clock, with_attempt_timeout};
@@ -21,7 +22,7 @@ use tokio_util::sync::DropGuard;
 use crate::DataDir;
 use crate::browsers::Allowed;
 use crate::embedded::{self, BUCKET, TABLE};
-use crate::inbox::Inbox;
+use crate::inbox::{self, Inbox};
 use crate::pump::{LONG_POLL, Pump};
 use crate::tasks::Tasks;
 use crate::wiring::{self, Function, Kind};
@@ -46,6 +47,8 @@ pub struct Deployment {
     pub aws: SdkConfig,
     /// The settings with the table, the bucket and every queue added.
     pub settings: Settings,
+    /// Whose files those are that lie in no owner's folder of the inbox.
+    first_owner: Owner,
     _stop: DropGuard,
     tasks: Tasks,
     data: DataDir,
@@ -53,8 +56,13 @@ pub struct Deployment {
 
 impl Deployment {
     /// Takes files from the folder `inbox` of the data, which it gives, and links `outbox` beside it.
-    pub fn watch_inbox(&self, default_owner: &str) -> Result<PathBuf> {
-        let inbox = Inbox::open(self.data.path(), default_owner, &self.aws, &self.settings)?;
+    pub fn watch_inbox(&self) -> Result<PathBuf> {
+        let inbox = Inbox::open(
+            self.data.path(),
+            &self.first_owner,
+            &self.aws,
+            &self.settings,
+        )?;
         let folder = inbox.folder.clone();
         self.tasks.spawn(inbox.watch());
         Ok(folder)
@@ -67,6 +75,7 @@ impl Deployment {
     ) -> Result<Deployment> {
         // Every invocation holds a few sockets, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(u64::MAX).ok();
+        clock::watch_for_sleep();
         let tasks = Tasks::default();
         let stop = tasks.until_dropped();
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, config.port)).await;
@@ -100,7 +109,10 @@ impl Deployment {
             hosts: host.config.hosts.clone(),
             origins: Origins::from_settings(&host.config.settings)?,
         };
-        let routes = allowed.applied_to(host.start_functions(functions, admin.lease).await?);
+        let first_owner = Owner::of_key(host.config.keys.first().map_or("", |(name, _)| name));
+        let routes = host.start_functions(functions, admin.lease).await?;
+        let routes = inbox::erased_with_owners(routes, data.path(), &first_owner);
+        let routes = allowed.applied_to(routes);
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let server =
             axum::serve(listener, routes).with_graceful_shutdown(host.tasks.clone().stopped());
@@ -109,6 +121,7 @@ impl Deployment {
             address,
             settings: host.settings_with(wiring::queues()),
             aws: host.aws,
+            first_owner,
             _stop: stop,
             tasks: host.tasks,
             data,
@@ -125,8 +138,6 @@ struct Host {
 }
 
 impl Host {
-    /// As on AWS, a run's message is hidden for its function's timeout, which its worker shortens.
-    /// The other readers do not, so a lease stands in here.
     async fn create_queues(&mut self, functions: &[Function], lease: Duration) -> Result<()> {
         let dead_letters = embedded::create_dead_letter_queue(&self.sqs).await?;
         for function in functions {
@@ -134,11 +145,9 @@ impl Host {
             let url = match function.kind {
                 Kind::Routes(_) => continue,
                 Kind::Sweep(_) => dead_letters.clone(),
-                Kind::Queue { .. } if wiring::run_queues().any(|queue| queue == name) => {
-                    let timeout = Duration::from_secs(function.timeout_seconds);
-                    embedded::create_queue(sqs, name, timeout).await?
+                Kind::Queue { .. } => {
+                    embedded::create_queue(sqs, name, visibility(function, lease)).await?
                 }
-                Kind::Queue { .. } => embedded::create_queue(sqs, name, lease).await?,
             };
             self.queues.insert(name, url);
         }
@@ -155,6 +164,7 @@ impl Host {
                 queue_url: self.queues[function.name].clone(),
                 consumer,
                 timeout: Duration::from_secs(function.timeout_seconds),
+                visibility: visibility(function, lease),
             };
             match &function.kind {
                 Kind::Routes(build) => {
@@ -173,6 +183,10 @@ impl Host {
         }
         for sweep in sweeps {
             sweep.resume_all().await?;
+            // No earlier worker or request is alive, so nothing that was deleted need wait for one.
+            if let Err(error) = sweep.purge(Time(u64::MAX)).await {
+                tracing::warn!(error = format!("{error:#}"), "a purge failed");
+            }
             self.tasks
                 .spawn(schedule(sweep, lease.min(MAX_SWEEP_PERIOD)));
         }
@@ -189,6 +203,15 @@ impl Host {
             settings.set(setting_for(name), &self.queues[name]);
         }
         settings
+    }
+}
+
+/// As on AWS, a run's message is hidden for its function's timeout, which its worker shortens.
+/// The other readers do not, so a lease stands in here.
+fn visibility(function: &Function, lease: Duration) -> Duration {
+    match wiring::run_queues().any(|queue| queue == function.name) {
+        true => Duration::from_secs(function.timeout_seconds),
+        false => lease,
     }
 }
 

@@ -9,7 +9,12 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use aws_config::SdkConfig;
+use axum::Router;
+use axum::middleware::map_response;
+use axum::response::Response;
+use moratus_api::Erased;
 use moratus_core::ids::Owner;
+use moratus_http::ApiError;
 use moratus_store::bucket::Bucket;
 use moratus_store::{Services, Settings, clock};
 use moratus_worker::{Consumer, Delivery};
@@ -36,7 +41,7 @@ type Stamp = (u64, SystemTime);
 impl Inbox {
     pub fn open(
         data: &Path,
-        default_owner: &str,
+        default_owner: &Owner,
         aws: &SdkConfig,
         settings: &Settings,
     ) -> Result<Inbox> {
@@ -53,7 +58,7 @@ impl Inbox {
         let services = Services::new(aws, settings)?;
         Ok(Inbox {
             folder,
-            default_owner: Owner::of_key(default_owner).folder(),
+            default_owner: default_owner.folder(),
             bucket: services.bucket.clone(),
             intake: moratus_intake::consumer(services, settings)?,
         })
@@ -124,6 +129,33 @@ impl Inbox {
             parts => format!("inbox/{}", parts.join("/")),
         })
     }
+}
+
+/// Makes an erasure remove the owner's files from the inbox too, the taken ones included.
+pub fn erased_with_owners(routes: Router, data: &Path, default_owner: &Owner) -> Router {
+    let (inbox, default_owner) = (data.join("inbox"), default_owner.clone());
+    routes.layer(map_response(move |response: Response| {
+        let erased = response.extensions().get().map(|Erased(owner)| {
+            let mut folders = [inbox.clone(), inbox.join(TAKEN)].into_iter();
+            folders.try_for_each(|folder| erase(&folder, owner, *owner == default_owner))
+        });
+        std::future::ready(match erased {
+            Some(Err(error)) => Err(ApiError::from(anyhow::Error::from(error))),
+            _ => Ok(response),
+        })
+    }))
+}
+
+fn erase(folder: &Path, owner: &Owner, has_loose_files: bool) -> io::Result<()> {
+    for entry in fs::read_dir(folder).into_iter().flatten() {
+        let entry = entry?;
+        match entry.path().is_dir() {
+            true if *entry.file_name() == *owner.folder() => fs::remove_dir_all(entry.path())?,
+            false if has_loose_files => fs::remove_file(entry.path())?,
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn gather(folder: &Path, depth: usize, found: &mut HashMap<PathBuf, Stamp>) -> io::Result<()> {

@@ -6,8 +6,7 @@ use moratus_core::ids::Owner;
 use moratus_core::limits::Limits;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
-use moratus_store::{DAY, MINUTE};
-use moratus_store::{Settings, clock};
+use moratus_store::{MINUTE, Settings, clock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -19,16 +18,16 @@ pub struct Allowance {
     pub run: Limits,
     pub max_active_runs: u64,
     pub max_writes_per_minute: u64,
-    pub max_tokens_per_day: u64,
     pub max_active_batches: u64,
     pub max_batch_concurrency: u64,
     pub max_batch_tokens: u64,
+    #[serde(skip)]
+    user_max_active_runs: u64,
 }
 
 impl Allowance {
     pub fn from_settings(settings: &Settings) -> anyhow::Result<Allowance> {
-        let limit =
-            |name: &str, default: u64| settings.number(name, default, 1..=1_000_000_000_000);
+        let limit = |name: &str, default: u64| settings.limit(name, default);
         let default = Limits::default();
         Ok(Allowance {
             run: Limits {
@@ -39,11 +38,18 @@ impl Allowance {
             },
             max_active_runs: limit("MORATUS_MAX_ACTIVE_RUNS", 1000)?,
             max_writes_per_minute: limit("MORATUS_MAX_WRITES_PER_MINUTE", 6000)?,
-            max_tokens_per_day: limit("MORATUS_MAX_TOKENS_PER_DAY", 1_000_000_000)?,
+            user_max_active_runs: limit("MORATUS_USER_MAX_ACTIVE_RUNS", 10)?,
             max_active_batches: limit("MORATUS_MAX_ACTIVE_BATCHES", 20)?,
             max_batch_concurrency: settings.number("MORATUS_MAX_BATCH_CONCURRENCY", 10, 1..=200)?,
             max_batch_tokens: limit("MORATUS_MAX_BATCH_TOKENS", 500_000_000)?,
         })
+    }
+
+    pub fn of(mut self, owner: &Owner) -> Allowance {
+        if owner.is_user() {
+            self.max_active_runs = self.max_active_runs.min(self.user_max_active_runs);
+        }
+        self
     }
 
     pub fn too_many_writes(&self) -> ApiError {
@@ -76,13 +82,13 @@ impl Admission {
             .ok_or_else(|| self.allowance.too_many_writes())
     }
 
-    pub async fn ensure_tokens_left(&self, owner: &Owner) -> Result<(), ApiError> {
-        let (now, most) = (clock::now(), self.allowance.max_tokens_per_day);
-        if self.services.store.usage_on(owner, now).await?.total() < most {
-            return Ok(());
+    pub async fn ensure_quota_left(&self, owner: &Owner) -> Result<(), ApiError> {
+        let quota = self.services.quota(owner).await?;
+        match quota.refusal() {
+            None => Ok(()),
+            Some(problem) => {
+                Err(ApiError::from(problem).retry_after(quota.renews_at.since(clock::now())))
+            }
         }
-        let message =
-            format!("Today's {most} tokens are spent. The budget renews at midnight UTC.");
-        Err(ApiError::new(Code::QuotaExceeded, message).retry_after(now.until_next(DAY)))
     }
 }

@@ -25,8 +25,6 @@ use crate::listed::{self, Listed};
 use crate::{Admission, Admitted, RequestContext, take_fields};
 
 const PAGES_AT_ONCE: usize = 16;
-/// Of an owner's tokens of a day, batches leave a tenth to chats.
-const KEPT_FOR_CHATS: u64 = 10;
 
 pub struct BatchRequest {
     pub json: Map<String, Value>,
@@ -127,7 +125,7 @@ impl Admission {
             .read(given.items, given.template, admitted.locale())
             .await?;
         if given.dry_run == Some(true) {
-            return Ok(BatchStart::DryRun(DryRun::of(sheet)));
+            return Ok(BatchStart::DryRun(DryRun::of(sheet, admitted.locale())));
         }
         admit.await?;
         let lower =
@@ -136,6 +134,7 @@ impl Admission {
         let settings = BatchSettings {
             name: name.trim_end_matches('.').to_owned(),
             request_digest,
+            locale: admitted.locale(),
             concurrency: lower(own.concurrency, self.allowance.max_batch_concurrency) as u32,
             max_total_tokens: lower(own.max_total_tokens, self.allowance.max_batch_tokens),
         };
@@ -164,7 +163,7 @@ impl Admission {
         asked: Map<String, Value>,
         mut sheet: Sheet,
     ) -> Result<BatchStart, ApiError> {
-        let (bucket, home) = (&self.services.bucket, &id.0);
+        let (bucket, home) = (&self.services.for_start().bucket, &id.0);
         let slots_before = give_slots(&mut sheet.items);
         let pages = Vec::from_iter(
             sheet
@@ -177,7 +176,6 @@ impl Admission {
         // The batch is announced, and not its every item.
         let webhook_url = options.webhook_url.take();
         options.is_announced = false;
-        let day = self.allowance.max_tokens_per_day;
         let plan = Plan {
             options,
             asked,
@@ -185,7 +183,6 @@ impl Admission {
             columns: sheet.columns,
             pages: pages.buffered(PAGES_AT_ONCE).try_collect().await?,
             slots_before,
-            yields_at_tokens: day - day / KEPT_FOR_CHATS,
         };
         let key = bucket.put(home, json!(plan).to_string().into()).await?;
         let batch = Batch::new(id, settings, key, &sheet.items, clock::now());
@@ -197,7 +194,6 @@ impl Admission {
                 first.ok_or_else(|| ApiError::not_found("batch"))
             }
             BatchStarted::TooMany => {
-                // No purge would ever find them.
                 bucket
                     .delete([plan.pages, vec![batch.plan]].concat())
                     .await?;

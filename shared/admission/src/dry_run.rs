@@ -1,6 +1,7 @@
 //! How a batch's list was read, with nothing started.
 
 use moratus_batches::{Item, ItemState, ItemView};
+use moratus_core::locale::Locale;
 use moratus_core::problem::Problem;
 use moratus_sheet::Sheet;
 use schemars::JsonSchema;
@@ -20,14 +21,17 @@ pub struct DryRun {
 }
 
 impl DryRun {
-    pub(crate) fn of(sheet: Sheet) -> DryRun {
-        let view = |item: &Item| ItemState::before_start(item.clone()).view();
+    pub(crate) fn of(sheet: Sheet, locale: Locale) -> DryRun {
+        let view = |item: &Item| ItemState::before_start(item.clone(), locale).view();
         let flaws = sheet.items.iter().filter_map(|item| item.flaw.as_ref());
         DryRun {
             total: sheet.items.len(),
             items: sheet.items.iter().take(SHOWN).map(view).collect(),
             bad_rows: flaws.clone().count(),
-            errors: flaws.take(SHOWN).cloned().collect(),
+            errors: flaws
+                .take(SHOWN)
+                .map(|flaw| flaw.clone().for_user(locale))
+                .collect(),
             columns: sheet.columns,
         }
     }

@@ -1,12 +1,12 @@
 //! The built-in tools that this deployment offers.
 
-use moratus_store::Settings;
+use moratus_store::{JobCaps, Settings};
 use moratus_tools::{ENGINES, TOOLS, ToolSpec};
 
 pub struct Offer {
     pub tools: Vec<&'static ToolSpec>,
     /// Each engine on offer, by its tool's name.
-    pub jobs_per_day: Vec<(&'static str, u64)>,
+    pub jobs_per_day: Vec<(&'static str, JobCaps)>,
 }
 
 impl Offer {
@@ -14,7 +14,9 @@ impl Offer {
         let (mut tools, mut jobs_per_day) = (TOOLS.to_vec(), Vec::new());
         for engine in ENGINES {
             match settings.text(engine.setting) {
-                Some(_) => jobs_per_day.push((engine.tool.name, settings.jobs_per_day(engine)?)),
+                Some(_) => {
+                    jobs_per_day.push((engine.tool.name, JobCaps::from_settings(settings, engine)?))
+                }
                 None => tools.retain(|tool| tool.name != engine.tool.name),
             }
         }

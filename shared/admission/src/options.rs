@@ -1,5 +1,6 @@
 //! The options of a run, which a batch takes too.
 
+use std::collections::HashSet;
 use std::num::NonZeroU64;
 
 use moratus_core::ids::{ChatId, Owner};
@@ -9,6 +10,7 @@ use moratus_core::options::Options;
 use moratus_core::problem::{Code, Detail};
 use moratus_http::ApiError;
 use moratus_store::bucket::Bucket;
+use moratus_store::clock;
 use moratus_tools::{AppTool, app_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,6 +28,8 @@ const MAX_URL_BYTES: usize = 2048;
 #[serde(deny_unknown_fields)]
 pub struct RunOptions {
     locale: Option<Locale>,
+    /// An IANA name such as `Europe/Istanbul`, which sets the model's "today". UTC by default.
+    timezone: Option<String>,
     /// Added to the system prompt. At most 100,000 bytes.
     instructions: Option<String>,
     /// The names to offer, at most 120. All by default.
@@ -74,6 +78,12 @@ impl Admitted {
 
     /// Stores what is too large for a log with this chat.
     pub async fn kept_in(mut self, bucket: &Bucket, chat: &ChatId) -> anyhow::Result<Options> {
+        // An app's instructions are kept once, with its first tool.
+        let mut apps = HashSet::new();
+        for tool in &mut self.app_tools {
+            tool.instructions
+                .take_if(|_| !apps.insert(tool.app.clone()));
+        }
         if !self.app_tools.is_empty() {
             self.options.app_tools = Some(bucket.keep(chat, json!(self.app_tools)).await?);
         }
@@ -95,6 +105,14 @@ impl Admission {
         } = context;
         let asked: RunOptions = fields(json.into())?;
         problems.extend(asked.oversizes());
+        if let Some(None) = asked
+            .timezone
+            .as_ref()
+            .map(|name| clock::now().date_in(name))
+        {
+            let rule = "must be an IANA name, such as Europe/Istanbul";
+            problems.push(Detail::new("/timezone", rule));
+        }
         let mut app_tools = self.app_tools(owner, &asked, called).await?;
         let own = self.offer.tools.iter().map(|tool| tool.name);
         let known = Vec::from_iter(own.chain(app_tools.iter().map(|tool| tool.name.as_str())));
@@ -116,6 +134,7 @@ impl Admission {
         }
         let options = Options {
             locale: asked.locale.or(locale).unwrap_or_default(),
+            timezone: asked.timezone,
             instructions: asked.instructions,
             tools,
             limits: asked.limits.unwrap_or_default().under(self.allowance.run),
@@ -163,7 +182,7 @@ async fn output_flaw(schema: &mut Value, called: Option<&str>) -> anyhow::Result
         return Ok(Some("must describe an object".to_owned()));
     }
     moratus_schema::with_nulls(schema);
-    let flaw = moratus_schema::vet(schema.clone()).await?;
+    let flaw = moratus_schema::vet(&[schema]).await?.pop().flatten();
     Ok(flaw.map(|flaw| format!("is not a usable JSON Schema: {flaw}")))
 }
 

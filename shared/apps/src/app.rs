@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use moratus_core::ids::Owner;
 use moratus_core::json::digest;
 use moratus_core::problem::Problem;
 use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use url::Url;
 
 use crate::fields::Approval;
 use crate::grant::Grant;
@@ -19,11 +21,19 @@ use crate::vault::{Sealed, Vault};
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub name: String,
-    /// `None` for an app at the operator's address.
+    /// `None` for an app at the operator's address. With `sealed_url` it is only that one's origin.
     pub url: Option<String>,
+    /// The whole address, which may hold a key. Format 2 kept that in `url`.
+    pub sealed_url: Option<Sealed>,
+    /// What a sign-in asks for, in place of all that the app offers.
+    pub scopes: Option<Vec<String>>,
+    /// The issuer to expect, where it is not the address of its own metadata.
+    pub issuer: Option<String>,
     /// `None` leaves it to the operator, or to the default.
     pub approval: Option<Approval>,
     pub credential: Option<Sealed>,
+    /// When it was last connected, given a token or signed in to, which may be to another account.
+    pub account_since: Option<Time>,
     pub signing_in: Option<Sealed>,
     /// Until then, one function alone may use the token endpoint.
     pub exchanging_until: Option<Time>,
@@ -62,7 +72,19 @@ pub struct App {
 
 impl App {
     /// `None` for a row of an app that the operator no longer offers.
-    pub fn of(holder: &Owner, row: AppRow<Record>, offer: Option<&Arc<Offered>>) -> Option<App> {
+    pub fn of(
+        holder: &Owner,
+        mut row: AppRow<Record>,
+        offer: Option<&Arc<Offered>>,
+        vault: &Vault,
+    ) -> Option<App> {
+        let purpose = url_purpose(holder, &row.app.name);
+        let opened = row
+            .app
+            .sealed_url
+            .as_ref()
+            .and_then(|url| vault.open(&purpose, url));
+        row.app.url = opened.or(row.app.url);
         let (url, offered) = match &row.app.url {
             Some(url) => (url.clone(), None),
             None => (offer?.url.to_string(), offer.cloned()),
@@ -89,6 +111,18 @@ impl App {
         }
     }
 
+    /// Its record as it is stored.
+    pub fn sealed(&self, vault: &Vault) -> Result<Record> {
+        let mut record = self.record.clone();
+        if let Some(url) = &mut record.url {
+            if record.sealed_url.is_none() {
+                record.sealed_url = Some(vault.seal(&url_purpose(&self.holder, self.name()), url)?);
+            }
+            *url = Url::parse(url)?.origin().ascii_serialization();
+        }
+        Ok(record)
+    }
+
     pub fn name(&self) -> &str {
         &self.record.name
     }
@@ -100,6 +134,26 @@ impl App {
     pub fn approval(&self) -> Approval {
         let offered = self.offered.as_ref().map(|offered| offered.approval);
         self.record.approval.or(offered).unwrap_or_default()
+    }
+
+    pub fn needs_approval(&self, is_read_only: bool) -> bool {
+        match self.approval() {
+            Approval::Always => true,
+            Approval::Writes => !is_read_only,
+            Approval::Never => false,
+        }
+    }
+
+    pub fn scopes(&self) -> Option<&Vec<String>> {
+        let offered = self.offered.as_ref().and_then(|it| it.scopes.as_ref());
+        self.record.scopes.as_ref().or(offered)
+    }
+
+    /// An offered app's client secret goes only to the issuer that the operator expects.
+    pub fn issuer(&self) -> Option<&String> {
+        self.offered
+            .as_ref()
+            .map_or(self.record.issuer.as_ref(), |it| it.issuer.as_ref())
     }
 
     pub fn connection(&self) -> String {
@@ -125,4 +179,8 @@ impl App {
             ))
         })
     }
+}
+
+fn url_purpose(holder: &Owner, name: &str) -> String {
+    json!([holder, name]).to_string()
 }

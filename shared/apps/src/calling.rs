@@ -1,7 +1,9 @@
 //! One call of an app's tool.
 
 use moratus_core::ids::Owner;
+use moratus_core::problem::Code;
 use moratus_core::text::shorten;
+use moratus_core::time::Time;
 use moratus_tools::AppTool;
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 use serde_json::{Map, Value};
@@ -16,17 +18,26 @@ const MAX_CHALLENGE_CHARS: usize = 4000;
 const HEADER_KEYWORD: &str = "x-mcp-header";
 
 impl Apps {
-    /// Sends the call once, or twice where the app turned the first away for its token.
+    /// Sends the call once, or twice where the app turned the first away for its token. `None`
+    /// if it needs an approval that was not asked for, since the rule was looser when the run began.
     pub async fn call(
         &self,
         owner: &Owner,
         tool: &AppTool,
         arguments: &Map<String, Value>,
+        asked_at: Option<Time>,
         progress: &watch::Sender<Progress>,
-    ) -> Result<CallToolResult, AppError> {
+    ) -> Result<Option<CallToolResult>, AppError> {
         let app = self.find(owner, &tool.app).await?;
         let app = app.filter(|app| app.connection() == tool.connection);
         let app = &app.ok_or_else(AppError::disconnected)?;
+        if asked_at.is_none() && app.needs_approval(tool.read_only) {
+            return Ok(None);
+        }
+        if asked_at.is_some() && app.record.account_since > asked_at {
+            let message = "The app's token or sign-in changed while this call waited, so it might have run under another account. It was not run. Make it again only if the user asks.";
+            return Err(AppError::refused(Code::Denied, message));
+        }
         let client = &self.client_for(app)?;
         let calling = self.with_token(app, |token| async move {
             let session = Session::open(client, &app.url, token, Some(progress.clone())).await?;
@@ -49,7 +60,7 @@ impl Apps {
             }
             Err(_) => {}
         }
-        result
+        result.map(Some)
     }
 
     /// So that the owner is shown the need, and the next sign-in asks for the right scopes.

@@ -103,12 +103,12 @@ impl Apps {
         let client = &self.client_for(app)?;
         let asking = self.with_token(app, |token| async move {
             let session = Session::open(client, &app.url, token, None).await?;
-            let tools = session.tools().await;
+            let (tools, instructions) = (session.tools().await, session.instructions());
             session.close().await;
-            tools
+            Ok((tools?, instructions))
         });
-        let (tools, lasts) = asking.await?;
-        Ok((Listing::of(app, tools).await?, lasts))
+        let ((tools, lasts), instructions) = asking.await?;
+        Ok((Listing::of(app, tools, instructions).await?, lasts))
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Offered {
     pub approval: Approval,
     /// For an app that registers no clients by itself.
     pub client_id: Option<String>,
+    pub scopes: Option<Vec<String>>,
+    pub issuer: Option<String>,
     /// The client's secret if there is a `client_id`, and otherwise a token for everyone.
     #[serde(skip)]
     pub key: Option<String>,
@@ -31,7 +33,7 @@ impl Offered {
         let json = settings.text("MORATUS_APPS").unwrap_or("{}");
         let mut apps: BTreeMap<String, Offered> = serde_json::from_str(json).map_err(|error| {
             anyhow!(
-                r#"MORATUS_APPS must be JSON such as {{"wiki": {{"url": "https://example.com/mcp"}}}}, with `approval` and `client_id` if needed; see line {}, column {}"#,
+                r#"MORATUS_APPS must be JSON such as {{"wiki": {{"url": "https://example.com/mcp"}}}}, with `approval`, `client_id`, `scopes` and `issuer` if needed; see line {}, column {}"#,
                 error.line(),
                 error.column()
             )

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use futures::future::try_join_all;
 use moratus_core::ids::Owner;
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_egress::FetchError;
+use moratus_store::clock;
 use moratus_tools::is_app_name;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 
 use crate::app::{App, Credential, Record};
 use crate::fields::{Approval, NAME_RULE, is_token};
@@ -20,6 +23,8 @@ use crate::{AppError, Apps, View};
 
 const MAX_APPS: usize = 20;
 const MAX_URL_BYTES: usize = 2048;
+const MAX_SCOPES: usize = 50;
+const MAX_SCOPE_BYTES: usize = 256;
 const MAX_RACES: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
@@ -30,8 +35,15 @@ pub struct AppRequest {
     url: Option<String>,
     /// A bearer token, never shown again. Left out, it is kept unless `url` changes.
     token: Option<String>,
-    /// `writes` by default, or what the operator set for an offered app.
+    /// At first `writes`, or what the operator set for an offered app. It is kept as `token` is.
     approval: Option<Approval>,
+    /// What a sign-in asks for, in place of all that the app offers. It is kept as `token` is.
+    #[schemars(length(max = MAX_SCOPES))]
+    scopes: Option<Vec<String>>,
+    /// The issuer to expect, where the app's sign-in names another than its own address. It is kept
+    /// as `token` is.
+    #[schemars(length(max = 2048))]
+    issuer: Option<String>,
 }
 
 impl Apps {
@@ -99,7 +111,13 @@ impl Apps {
     pub(crate) async fn save(&self, app: &App, tools: Option<&str>) -> Result<bool> {
         let (over, tools) = (app.version.as_deref(), tools.map(str::to_owned));
         self.rows
-            .save_app(&app.holder, app.name(), over, &app.record, tools)
+            .save_app(
+                &app.holder,
+                app.name(),
+                over,
+                &app.sealed(&self.vault)?,
+                tools,
+            )
             .await
     }
 
@@ -113,26 +131,60 @@ impl Apps {
             let message = format!("An app's name {NAME_RULE}.");
             return Err(AppError::refused(Code::InvalidRequest, message));
         }
+        let is_scope = |scope: &String| is_token(scope) && scope.len() <= MAX_SCOPE_BYTES;
+        if request
+            .scopes
+            .as_ref()
+            .is_some_and(|all| all.len() > MAX_SCOPES || !all.iter().all(is_scope))
+        {
+            return Err(invalid(
+                "/scopes",
+                &format!("must be at most {MAX_SCOPES} names with no spaces"),
+            ));
+        }
+        if request
+            .issuer
+            .as_ref()
+            .is_some_and(|it| it.len() > MAX_URL_BYTES || Url::parse(it).is_err())
+        {
+            return Err(invalid("/issuer", "must be a whole address"));
+        }
         request.token = request.token.as_deref().map(plain_token).transpose()?;
         if let Some(url) = &mut request.url {
             *url = self.allowed(url).await?;
         }
-        self.write(owner, name, &request).await??;
+        if let Some(replaced) = self.write(owner, name, &request).await?? {
+            self.revoke(&replaced).await;
+        }
         self.view(owner, name).await
     }
 
+    /// Gives the app as it was, if its credential is gone now.
     async fn write(
         &self,
         owner: &Owner,
         name: &str,
         request: &AppRequest,
-    ) -> Result<Result<(), AppError>> {
+    ) -> Result<Result<Option<App>, AppError>> {
         for _ in 0..MAX_RACES {
-            let rows = self.rows.apps(owner).await?;
-            match self.wished(owner, name, request, rows) {
-                Ok(app) if self.save(&app, None).await? => return Ok(Ok(())),
-                Ok(_) => {}
+            let rows = self.rows.apps::<Record>(owner).await?;
+            let count = rows.len();
+            let row = rows.into_iter().find(|row| row.app.name == name);
+            if row.is_none() && count >= MAX_APPS {
+                let message =
+                    format!("An owner may connect at most {MAX_APPS} apps. Remove one first.");
+                return Ok(Err(AppError::refused(Code::InvalidRequest, message)));
+            }
+            let version = row.as_ref().map(|row| row.version.clone());
+            let old = row.and_then(|row| self.app_of(owner, row));
+            let app = match self.wished(owner, name, request, old.as_ref()) {
+                Ok(app) => App { version, ..app },
                 Err(failure) => return Ok(Err(failure)),
+            };
+            if self.save(&app, None).await? {
+                return Ok(Ok(
+                    old.filter(|old| old.record.credential != app.record.credential)
+                ));
             }
         }
         bail!("an app's record kept changing")
@@ -143,21 +195,14 @@ impl Apps {
         owner: &Owner,
         name: &str,
         request: &AppRequest,
-        rows: Vec<AppRow<Record>>,
+        old: Option<&App>,
     ) -> Result<App, AppError> {
-        let count = rows.len();
-        let row = rows.into_iter().find(|row| row.app.name == name);
-        if row.is_none() && count >= MAX_APPS {
-            let message =
-                format!("An owner may connect at most {MAX_APPS} apps. Remove one first.");
-            return Err(AppError::refused(Code::InvalidRequest, message));
-        }
-        let version = row.as_ref().map(|row| row.version.clone());
-        let kept = row.map(|row| row.app);
+        let kept = old.map(|old| old.record.clone());
         let kept = kept.filter(|old| request.url.is_none() || request.url == old.url);
         let record = kept.unwrap_or_else(|| Record {
             name: name.to_owned(),
             url: request.url.clone(),
+            account_since: request.url.as_ref().map(|_| clock::now()),
             ..Record::default()
         });
         let row = AppRow {
@@ -167,13 +212,19 @@ impl Apps {
         let mut app = self
             .app_of(owner, row)
             .ok_or_else(|| invalid("/url", "is required"))?;
-        app.version = version;
-        app.record.approval = request.approval;
+        let record = &mut app.record;
+        record.approval = request.approval.or(record.approval);
+        record.scopes = request.scopes.clone().or(record.scopes.take());
+        record.issuer = request.issuer.clone().or(record.issuer.take());
         if let Some(listed) = &mut app.record.listed {
             listed.until = Default::default();
         }
         if let Some(token) = &request.token {
             require_confidential(&self.client_for(&app)?, &app.url)?;
+            if !matches!(app.credential(&self.vault), Some(Credential::Token(old)) if old == *token)
+            {
+                app.record.account_since = Some(clock::now());
+            }
             let credential = Credential::Token(token.clone());
             app.record.credential = Some(self.vault.seal(&app.purpose(), &credential)?);
             app.record.wanted = None;
@@ -197,8 +248,10 @@ impl Apps {
     }
 
     pub async fn remove(&self, owner: &Owner, name: &str) -> Result<(), AppError> {
-        if is_app_name(name) && self.rows.app::<Record>(owner, name).await?.is_some() {
-            return Ok(self.rows.delete_app(owner, name).await?);
+        if is_app_name(name)
+            && let Some(row) = self.rows.app(owner, name).await?
+        {
+            return Ok(self.delete(owner, row).await?);
         }
         Err(match self.offer(name) {
             Some(_) => AppError::refused(
@@ -210,8 +263,17 @@ impl Apps {
     }
 
     pub async fn remove_all(&self, owner: &Owner) -> Result<()> {
-        for row in self.rows.apps::<Record>(owner).await? {
-            self.rows.delete_app(owner, &row.app.name).await?;
+        let rows = self.rows.apps(owner).await?.into_iter();
+        try_join_all(rows.map(|row| self.delete(owner, row)))
+            .await
+            .map(drop)
+    }
+
+    /// The row goes first, so that an issuer that is slow or down keeps no access alive here.
+    async fn delete(&self, owner: &Owner, row: AppRow<Record>) -> Result<()> {
+        self.rows.delete_app(owner, &row.app.name).await?;
+        if let Some(app) = self.app_of(owner, row) {
+            self.revoke(&app).await;
         }
         Ok(())
     }
@@ -222,7 +284,7 @@ impl Apps {
 
     fn app_of(&self, holder: &Owner, row: AppRow<Record>) -> Option<App> {
         let offer = self.offer(&row.app.name);
-        App::of(holder, row, offer)
+        App::of(holder, row, offer, &self.vault)
     }
 }
 

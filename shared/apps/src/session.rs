@@ -134,6 +134,12 @@ impl Session {
         opened.map_err(|_| too_slow())?.map_err(AppError::harmless)
     }
 
+    /// What the app says of using its tools.
+    pub fn instructions(&self) -> Option<String> {
+        let said = self.0.peer_info()?.instructions.clone()?;
+        self.0.service().without_token(said).ok()
+    }
+
     /// With how long the app says that the list holds.
     pub async fn tools(&self) -> Result<(Vec<Tool>, Option<Duration>), AppError> {
         let listed = self.0.list_all_tools_with_max_pages(MAX_LIST_PAGES).await;

@@ -1,6 +1,7 @@
 //! What an app lists, sorted into the tools that can be offered and those that cannot.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 use moratus_core::text::shorten;
@@ -11,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::fields::Approval;
 
 /// A row of the table holds 400 KB.
 const MAX_LIST_BYTES: usize = 300_000;
@@ -24,6 +24,8 @@ const MAX_DESCRIPTION_CHARS: usize = 4000;
 pub struct Listing {
     pub connection: String,
     tools: Vec<ListedTool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<Arc<str>>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -43,13 +45,24 @@ pub struct Skipped {
 }
 
 impl Listing {
-    pub async fn of(app: &App, listed: Vec<Tool>) -> Result<Listing> {
+    pub async fn of(app: &App, listed: Vec<Tool>, instructions: Option<String>) -> Result<Listing> {
+        let instructions = instructions.filter(|said| !said.trim().is_empty());
         let mut listing = Listing {
             connection: app.connection(),
+            instructions: instructions.map(|said| shorten(&said, MAX_DESCRIPTION_CHARS).into()),
             ..Listing::default()
         };
         let (mut names, mut bytes) = (HashSet::new(), 0);
-        for tool in listed.into_iter().map(ListedTool::from) {
+        let listed = Vec::from_iter(listed.into_iter().map(ListedTool::from));
+        let schemas = listed
+            .iter()
+            .take(MAX_TOOLS + MAX_SKIPPED)
+            .map(|tool| &tool.schema);
+        let mut flaws = moratus_schema::vet(&Vec::from_iter(schemas))
+            .await?
+            .into_iter();
+        for tool in listed {
+            let flaw = flaws.next();
             let size = json!(tool).to_string().len();
             let reason = if !(1..=MAX_NAME_CHARS).contains(&tool.name.chars().count()) {
                 Some(format!(
@@ -57,13 +70,13 @@ impl Listing {
                 ))
             } else if !names.insert(AppTool::name_of(app.name(), &tool.name)) {
                 Some("An earlier tool has the same name.".to_owned())
-            } else if names.len() > MAX_TOOLS || bytes + size > MAX_LIST_BYTES {
+            } else if flaw.is_none() || names.len() > MAX_TOOLS || bytes + size > MAX_LIST_BYTES {
                 Some(format!(
                     "A list may have {MAX_TOOLS} tools in {MAX_LIST_BYTES} bytes."
                 ))
             } else {
-                let flaw = moratus_schema::vet(tool.schema.clone()).await?;
-                flaw.map(|flaw| format!("Its schema cannot be used: {flaw}."))
+                flaw.flatten()
+                    .map(|flaw| format!("Its schema cannot be used: {flaw}."))
             };
             match reason {
                 None => {
@@ -88,11 +101,8 @@ impl Listing {
             description: tool.description.clone(),
             schema: tool.schema.clone(),
             read_only: tool.read_only,
-            needs_approval: match app.approval() {
-                Approval::Always => true,
-                Approval::Writes => !tool.read_only,
-                Approval::Never => false,
-            },
+            needs_approval: app.needs_approval(tool.read_only),
+            instructions: self.instructions.clone(),
             connection: self.connection.clone(),
         });
         tools.collect()

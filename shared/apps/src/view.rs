@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::future::try_join_all;
 use moratus_core::ids::Owner;
+use moratus_core::locale::Locale;
 use moratus_core::problem::{Code, Problem};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -61,6 +62,13 @@ enum Status {
     Connected,
     SignInNeeded,
     Unreachable,
+}
+
+impl View {
+    pub fn for_user(mut self, locale: Option<Locale>) -> View {
+        self.error = self.error.map(|it| it.for_user(locale.unwrap_or_default()));
+        self
+    }
 }
 
 impl Apps {

@@ -3,6 +3,7 @@
 use moratus_core::event::Status;
 use moratus_core::ids::RunId;
 use moratus_core::limits::StopReason;
+use moratus_core::locale::Locale;
 use moratus_core::output::File;
 use moratus_core::problem::Problem;
 use moratus_core::run::Run;
@@ -63,19 +64,18 @@ impl ItemResult {
 }
 
 impl ItemState {
-    pub fn before_start(item: Item) -> ItemState {
+    pub fn before_start(item: Item, locale: Locale) -> ItemState {
         let result = item
             .flaw
             .as_ref()
             .map(|flaw| ItemResult::bare(Status::Failed, Some(flaw)));
-        let run = None;
-        ItemState { item, run, result }
+        ItemState::new(item, None, result, locale)
     }
 
     /// A result that is stored but not yet counted is not shown, so items and counts always agree.
     pub fn of(batch: &Batch, item: Item, stored: Option<ItemResult>) -> ItemState {
         let Some(slot) = item.slot else {
-            return ItemState::before_start(item);
+            return ItemState::before_start(item, batch.locale);
         };
         let result = match &batch.halted_by {
             _ if batch.active.contains(&slot) => Some(ItemResult::bare(Status::Running, None)),
@@ -86,6 +86,14 @@ impl ItemState {
                 .then(|| ItemResult::bare(Status::Cancelled, None)),
         };
         let run = (slot < batch.next).then(|| batch.run_of(slot));
+        ItemState::new(item, run, result, batch.locale)
+    }
+
+    fn new(item: Item, run: Option<RunId>, result: Option<ItemResult>, locale: Locale) -> Self {
+        let result = result.map(|result| ItemResult {
+            error: result.error.map(|error| error.for_user(locale)),
+            ..result
+        });
         ItemState { item, run, result }
     }
 }

@@ -18,8 +18,6 @@ pub struct Plan {
     pub pages: Vec<String>,
     /// For each page, how many slots come before it.
     pub slots_before: Vec<u32>,
-    /// The owner's tokens of a day at which the batch waits for the next day.
-    pub yields_at_tokens: u64,
 }
 
 impl Plan {

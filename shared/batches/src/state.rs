@@ -8,6 +8,7 @@ use std::time::Duration;
 use moratus_core::event::Status;
 use moratus_core::ids::{BatchId, ChatId, RunId};
 use moratus_core::limits::Usage;
+use moratus_core::locale::Locale;
 use moratus_core::notice::{Notice, NoticeId};
 use moratus_core::output::File;
 use moratus_core::problem::{Code, Problem};
@@ -33,6 +34,8 @@ pub struct Batch {
     pub plan: String,
     /// Of the request that made it, to tell a repeat from a reuse of its key.
     pub request_digest: String,
+    #[serde(default)]
+    pub locale: Locale,
     pub counts: Counts,
     pub usage: Usage,
     pub slots: u32,
@@ -81,6 +84,7 @@ pub struct ResultFile {
 pub struct BatchSettings {
     pub name: String,
     pub request_digest: String,
+    pub locale: Locale,
     pub concurrency: u32,
     pub max_total_tokens: u64,
 }
@@ -108,6 +112,7 @@ impl Batch {
             name: settings.name,
             plan,
             request_digest: settings.request_digest,
+            locale: settings.locale,
             counts: Counts {
                 total,
                 failed: total - slots,
@@ -148,7 +153,7 @@ impl Batch {
             return self.pace.slow_down(run.throttled_until, now);
         };
         self.active.remove(place);
-        self.usage.add(run.charge());
+        self.usage.add(run.usage);
         match ending.status {
             Status::Failed => self.counts.failed += 1,
             Status::Cancelled => self.counts.cancelled += 1,

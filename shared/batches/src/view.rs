@@ -75,7 +75,7 @@ impl Batch {
             status: self.status(),
             counts: self.counts,
             usage: self.usage,
-            error: self.error(),
+            error: self.error().map(|error| error.for_user(self.locale)),
             results: ResultFiles {
                 workbook: file(&self.results.workbook),
                 jsonl: file(&self.results.jsonl),

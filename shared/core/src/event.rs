@@ -30,6 +30,11 @@ pub enum Event {
     TextDiscarded {
         message_id: String,
     },
+    /// The model is busy, or a daily cap holds a batch's item back. The step is tried again then.
+    Waiting {
+        #[schemars(with = "DateTime")]
+        until: String,
+    },
     ToolCall {
         call_id: String,
         name: String,

@@ -35,8 +35,13 @@ pub enum Fact {
         work: Work,
         until: Time,
     },
-    /// The model is rate-limited. For a batch's item that is a wait until then, and no failure.
+    /// A provider is rate-limited or down. That is a wait until then, and no failure.
     Throttled {
+        work: Work,
+        until: Time,
+    },
+    /// A batch's item waits for room under a daily cap, with its clock stopped.
+    Deferred {
         work: Work,
         until: Time,
     },
@@ -50,6 +55,16 @@ pub enum Fact {
     },
     /// The whole deployment was down. Every claim is void, and none counts as a failure.
     Resumed,
+    /// The machine slept for this long since the entry before.
+    Slept {
+        millis: u64,
+    },
+    /// The model is being sent about this many tokens, which count even if no reply is logged.
+    Prompted {
+        input_tokens: u64,
+    },
+    /// What a request that gave no step took.
+    Spent(Usage),
     /// The next model step is the last.
     LimitReached(StopReason),
     /// `usage` is what writing the summary took.

@@ -24,9 +24,14 @@ impl Owner {
         Owner(format!("oidc:{issuer}#{subject}"))
     }
 
-    /// Holds what the operator offers to everyone. No caller is this owner.
+    /// Holds what the operator offers to everyone, and the deployment's own counts. No caller is this owner.
     pub fn operator() -> Owner {
         Owner("operator".to_owned())
+    }
+
+    /// Someone who signed in, and so has the lower limits.
+    pub fn is_user(&self) -> bool {
+        self.0.starts_with("oidc:")
     }
 
     /// Whether a key's owner can be named by a folder of the inbox.

@@ -20,4 +20,5 @@ pub mod problem;
 pub mod run;
 pub mod text;
 pub mod time;
+mod user_message;
 pub mod work;

@@ -14,6 +14,9 @@ pub const RESULT_TOOL: &str = "submit_result";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     pub locale: Locale,
+    /// An IANA name, for the model's "today".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
     pub instructions: Option<String>,
     pub tools: Vec<String>,
     /// The description of each of `tools` that is an app's.
@@ -37,6 +40,9 @@ pub struct Options {
     /// Whether its end and its waits are announced, by webhook or as events.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_announced: bool,
+    /// Which of its owner's rows counts it as active. Format 2 had only one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub active_shard: Option<u64>,
     /// Format 2 named it `batch`.
     #[serde(default, alias = "batch", skip_serializing_if = "Origin::is_user")]
     pub origin: Origin,
@@ -58,7 +64,7 @@ pub struct Policy {
     pub is_listed: bool,
     /// It counts among the owner's active runs.
     pub is_counted: bool,
-    /// Nobody waits for it: it yields to chats, and waits out a rate limit.
+    /// Nobody waits for it: it yields to chats, and waits for room under a daily cap.
     pub is_background: bool,
     /// Someone is there to approve a call.
     pub can_ask: bool,

@@ -155,7 +155,21 @@ pub struct File {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Warning {
     pub code: String,
+    /// For the model and the operator, in English.
     pub message: String,
+    /// One sentence for the user, in their language.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub user_message: String,
+}
+
+impl Warning {
+    pub fn new(code: &str, message: impl Into<String>) -> Warning {
+        Warning {
+            code: code.to_owned(),
+            message: message.into(),
+            user_message: String::new(),
+        }
+    }
 }
 
 /// An address that a tool returned, under the number that it keeps through its chat.

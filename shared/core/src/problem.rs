@@ -9,7 +9,11 @@ pub struct Problem {
     /// An open set.
     #[schemars(with = "String")]
     pub code: Code,
+    /// For the model and the operator, in English.
     pub message: String,
+    /// One sentence for the user, in their language.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub user_message: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<Detail>,
 }
@@ -34,6 +38,7 @@ impl Problem {
         Problem {
             code,
             message: message.into(),
+            user_message: String::new(),
             details: Vec::new(),
         }
     }
@@ -73,12 +78,14 @@ pub enum Code {
     /// Gate: The arguments of a call that needs approval, or of a result, are over 256 KB; or a step has over 256 calls
     /// Call: A page, a document, a generated file or an app's reply is past a limit, which the message names
     TooLarge,
-    /// Request: Too many writes, active runs or active batches; see `Retry-After`
+    /// Request: Too many writes, active runs, active batches or open streams; see `Retry-After`
     RateLimited,
-    /// Request: Today's tokens are spent; see `Retry-After`
-    /// Call: The owner has started as many of these jobs as a day allows
+    /// Request: A [daily cap](settings.md#daily-caps) is reached; see `Retry-After`
+    /// Gate: A daily cap is reached
+    /// Call: The owner, or the deployment, has started as many of these jobs as a day allows
+    /// Run: A daily cap was reached while it ran
     QuotaExceeded,
-    /// Request: Storage or the OIDC issuer failed, or the server is full. Repeat the request, with its `Idempotency-Key`
+    /// Request: Storage or the OIDC issuer failed, or the server or its disk is full. Repeat the request, with its `Idempotency-Key`
     Unavailable,
     /// Gate: The run offers no such tool
     UnknownTool,
@@ -115,7 +122,7 @@ pub enum Code {
     TooManyPages,
     /// Call: The search service, a media provider or an app failed, refused the request or could not be reached. For a search, this is not the same as no results
     ProviderError,
-    /// Call: The owner denied the call, did not answer in time, or could not be asked, as in a batch
+    /// Call: The owner denied the call, did not answer in time, or could not be asked, as in a batch; or the app's account changed while the call waited
     Denied,
     /// Call: The app ran its tool and reported an error
     ToolError,
@@ -139,13 +146,13 @@ pub enum Code {
     ModelNotConfigured,
     /// Run: The key or the role was refused
     ModelUnauthorized,
-    /// Run: The account is out of credit
+    /// Run: The account is out of credit, or over its spending limit
     ModelBilling,
     /// Run: The server refused the request, for example for an unknown model
     ModelRejected,
-    /// Run: Five attempts met an outage, a rate limit, or a broken or empty reply
+    /// Run: An outage or a rate limit outlasted [the wait](models.md#when-a-request-fails), or five replies were broken, malformed or empty
     ModelUnavailable,
-    /// Run: The provider filtered the reply
+    /// Run: The provider filtered the request or the reply
     ContentFiltered,
     /// Run: The message does not fit the model's window, even with the rest of the chat summarised
     ContextOverflow,

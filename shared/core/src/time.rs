@@ -38,6 +38,13 @@ impl Time {
         self.timestamp().strftime("%F").to_string()
     }
 
+    /// The day in the time zone of that IANA name, if there is one.
+    pub fn date_in(self, timezone: &str) -> Option<String> {
+        let zoned = self.timestamp().in_tz(timezone).ok();
+        let known = zoned.filter(|zoned| !zoned.time_zone().is_unknown());
+        Some(known?.date().to_string())
+    }
+
     /// The time left of the current minute or day, given that period's length.
     pub fn until_next(self, period: Duration) -> Duration {
         period - Duration::from_millis(self.0 % millis(period))

@@ -65,6 +65,11 @@ impl Client {
         })
     }
 
+    pub fn with_contact(mut self, contact: Option<&str>) -> Self {
+        self.transport.user_agent = crate::user_agent(contact);
+        self
+    }
+
     /// Fetches `url`, following redirects.
     pub async fn get(&self, url: &str, limits: Limits) -> Result<Fetched, FetchError> {
         let (url, response) = self.open(url, limits).await?;

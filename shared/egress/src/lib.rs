@@ -23,4 +23,4 @@ pub use guard::Guard;
 pub use network::Network;
 pub use operator::{is_on_this_machine, operator_client, retry_after, wait_asked};
 pub use response::Response;
-pub use transport::{Line, USER_AGENT};
+pub use transport::{Line, USER_AGENT, user_agent};

@@ -18,11 +18,18 @@ use crate::{FetchError, SetupError};
 /// How Moratus names itself to the sites that it reads.
 pub const USER_AGENT: &str = concat!("Moratus/", env!("CARGO_PKG_VERSION"));
 
+/// With the operator's address, by which a site can reach them. Wikimedia allows such a client twenty
+/// times the requests.
+pub fn user_agent(contact: Option<&str>) -> String {
+    contact.map_or(USER_AGENT.to_owned(), |it| format!("{USER_AGENT} ({it})"))
+}
+
 /// Each request gets an HTTP client of its own, so that no connection outlives the check that
 /// allowed it. The costly part, the root certificates, is loaded once and shared.
 #[derive(Clone)]
 pub(crate) struct Transport {
     tls: Arc<ClientConfig>,
+    pub user_agent: String,
 }
 
 impl Transport {
@@ -33,7 +40,10 @@ impl Transport {
             .map_err(SetupError)?
             .with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Ok(Self { tls: Arc::new(tls) })
+        Ok(Self {
+            tls: Arc::new(tls),
+            user_agent: user_agent(None),
+        })
     }
 
     /// `connect_time` is shared out among `addresses`, so that a dead one leaves time for the next.
@@ -58,7 +68,7 @@ impl Transport {
             .connect_timeout(connect_time)
             .tls_backend_preconfigured(ClientConfig::clone(&self.tls))
             .default_headers(rerouted.map(|host| (HOST, host)).into_iter().collect())
-            .user_agent(USER_AGENT)
+            .user_agent(&self.user_agent)
             .build()
             .map_err(FetchError::from_http)?;
         Ok(Line { http, target })

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{FromRef, FromRequestParts};
+use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use moratus_core::ids::Owner;
@@ -29,6 +30,13 @@ impl Credentials {
             oidc: Arc::new(Oidc::from_settings(settings)?),
         })
     }
+
+    pub async fn owner_of(&self, secret: &str) -> Result<Option<Owner>, ApiError> {
+        Ok(match self.oidc.issuer_named_by(secret) {
+            Some(issuer) => self.oidc.owner_of(secret, issuer).await?,
+            None => self.keys.owner_of(secret).await?,
+        })
+    }
 }
 
 impl<S: Sync> FromRequestParts<S> for Caller
@@ -42,22 +50,13 @@ where
             let message = "Send a valid API key or OIDC token as `Authorization: Bearer SECRET`.";
             ApiError::new(Code::Unauthorized, message)
         };
-        let secret = bearer(parts).ok_or_else(refusal)?;
-        let Credentials { keys, oidc } = Credentials::from_ref(state);
-        let owner = match oidc.issuer_named_by(secret) {
-            Some(issuer) => oidc.owner_of(secret, issuer).await?,
-            None => keys.owner_of(secret).await?,
-        };
+        let secret = bearer(&parts.headers).ok_or_else(refusal)?;
+        let owner = Credentials::from_ref(state).owner_of(secret).await?;
         owner.map(Caller).ok_or_else(refusal)
     }
 }
 
-fn bearer(parts: &Parts) -> Option<&str> {
-    let (scheme, secret) = parts
-        .headers
-        .get(AUTHORIZATION)?
-        .to_str()
-        .ok()?
-        .split_once(' ')?;
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, secret) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }

@@ -2,13 +2,19 @@
 
 use std::time::Duration;
 
-use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::extract::Request;
+use axum::http::header::{CONTENT_LENGTH, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
+use moratus_core::locale::Locale;
 use moratus_core::problem::{Code, Detail, Problem};
+use moratus_store::is_disk_full;
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use crate::preferred_locale;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ErrorReply {
@@ -44,6 +50,19 @@ impl ApiError {
         error
     }
 
+    pub fn disk_full() -> ApiError {
+        let message = "The disk of the server's data folder is full.";
+        ApiError::new(Code::Unavailable, message).retry_after(Duration::from_secs(60))
+    }
+
+    /// For a request that names its locale, which outranks `Accept-Language`.
+    pub fn in_locale(mut self, locale: Option<Locale>) -> ApiError {
+        if let Some(locale) = locale {
+            self.problem = self.problem.for_user(locale);
+        }
+        self
+    }
+
     pub fn problem(&self) -> &Problem {
         &self.problem
     }
@@ -66,6 +85,9 @@ impl From<Problem> for ApiError {
 impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> ApiError {
         tracing::error!(error = format!("{error:#}"), "a request failed");
+        if is_disk_full(&error) {
+            return ApiError::disk_full();
+        }
         ApiError::new(
             Code::Unavailable,
             "The server could not do this just now. Try again.",
@@ -91,8 +113,9 @@ impl IntoResponse for ApiError {
             Code::RateLimited | Code::QuotaExceeded => StatusCode::TOO_MANY_REQUESTS,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
-        let error = self.problem;
+        let error = self.problem.clone().for_user(Locale::default());
         let mut response = (status, Json(ErrorReply { error })).into_response();
+        response.extensions_mut().insert(self.problem);
         let headers = response.headers_mut();
         if let Some(wait) = self.retry_after {
             headers.insert(RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).into());
@@ -104,7 +127,8 @@ impl IntoResponse for ApiError {
     }
 }
 
-/// Gives unknown routes and methods the same error shape as everything else.
+/// Gives unknown routes and methods the same error shape as everything else, and words each error
+/// in its caller's language.
 pub fn with_json_errors(router: Router) -> Router {
     router
         .fallback(async || ApiError::not_found("route"))
@@ -114,4 +138,16 @@ pub fn with_json_errors(router: Router) -> Router {
                 "This route does not take that method.",
             )
         })
+        .layer(from_fn(in_callers_language))
+}
+
+async fn in_callers_language(request: Request, next: Next) -> Response {
+    let locale = preferred_locale(request.headers());
+    let mut response = next.run(request).await;
+    if let (Some(locale), Some(problem)) = (locale, response.extensions_mut().remove::<Problem>()) {
+        let error = problem.for_user(locale);
+        *response.body_mut() = Json(ErrorReply { error }).into_response().into_body();
+        response.headers_mut().remove(CONTENT_LENGTH);
+    }
+    response
 }

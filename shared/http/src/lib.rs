@@ -4,13 +4,15 @@
 mod caller;
 mod cors;
 mod error;
+mod language;
 mod oidc;
 mod params;
 mod runs;
 
-pub use caller::{Caller, Credentials};
+pub use caller::{Caller, Credentials, bearer};
 pub use cors::{ORIGINS_SETTING, Origins};
 pub use error::{ApiError, ErrorReply, with_json_errors};
+pub use language::preferred_locale;
 pub use oidc::{Oidc, SignIn};
 pub use params::{Path, Query};
 pub use runs::{ensure_not_deleted, run_id, visible_run};

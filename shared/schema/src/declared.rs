@@ -10,6 +10,7 @@ const MAX_KEY_CHARS: usize = 64;
 pub fn declared(schema: &Value) -> Value {
     let mut schema = inlined(schema);
     tidy(&mut schema);
+    without_patterns(&mut schema);
     let mut properties = Map::new();
     let mut required = Vec::new();
     gather(&schema, true, &mut properties, &mut required);
@@ -29,6 +30,22 @@ pub fn declared(schema: &Value) -> Value {
         root["additionalProperties"] = others.clone();
     }
     root
+}
+
+/// Servers that decode under a grammar refuse most patterns, or read them as anchored. Another's
+/// pattern is told in words instead.
+pub fn without_patterns(schema: &mut Value) {
+    let Some(fields) = schema.as_object_mut() else {
+        return;
+    };
+    if let Some(Value::String(pattern)) = fields.shift_remove("pattern")
+        && pattern != r"\S"
+    {
+        let said = fields.get("description").and_then(Value::as_str);
+        let told = format!("{} Must match {pattern}", said.unwrap_or_default());
+        fields.insert("description".into(), told.trim_start().into());
+    }
+    parts(fields).into_iter().for_each(without_patterns);
 }
 
 /// No provider takes a choice of shapes at the top, so all their properties are offered together.

@@ -1,6 +1,7 @@
 //! JSON Schema for the gate and for models. Our own schemas are plain. An app's may be anything.
 
 mod check;
+mod checker;
 mod declared;
 mod foreign;
 mod inline;
@@ -9,6 +10,7 @@ mod nullable;
 mod weight;
 
 pub use check::Schema;
-pub use declared::declared;
-pub use foreign::{Unfit, admit, vet};
+pub use checker::{admit, check_with, serve_if_asked, vet};
+pub use declared::{declared, without_patterns};
+pub use foreign::{Unfit, flaw_of, judge};
 pub use nullable::{sole_type, with_nulls};

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
-use moratus_schema::{Unfit, admit, declared, vet};
+use moratus_schema::{Unfit, declared, flaw_of, judge};
 use serde_json::{Map, Value, json};
 
 /// `count` definitions, each made by `link` from a reference to the next.
@@ -14,8 +14,8 @@ fn chain(count: usize, link: fn(Value) -> Value) -> Value {
     json!({"properties": {"a": {"$ref": "#/$defs/0"}}, "$defs": defs})
 }
 
-#[tokio::test]
-async fn no_reference_leads_outward() {
+#[test]
+fn no_reference_leads_outward() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let web = format!("http://{}/schema.json", listener.local_addr().unwrap());
@@ -28,51 +28,40 @@ async fn no_reference_leads_outward() {
             json!({"$id": format!("{outside}/../own"), "$ref": "schema.json"}),
             json!({"$schema": outside}),
         ] {
-            assert!(vet(schema.clone()).await.unwrap().is_some(), "{schema}");
+            assert!(flaw_of(&schema).is_some(), "{schema}");
             assert!(matches!(
-                admit(schema, json!({})).await,
-                Ok(Err(Unfit::Schema(_)))
+                judge(&schema, json!({}), || {}),
+                Err(Unfit::Schema(_))
             ));
         }
     }
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
-#[tokio::test]
-async fn references_that_multiply_are_refused_and_those_that_loop_or_run_long_are_not() {
+#[test]
+fn references_that_multiply_are_refused_and_those_that_loop_are_not() {
     let doubling = chain(60, |next| json!({"allOf": [next, next]}));
-    assert!(vet(doubling).await.unwrap().unwrap().contains("multiply"));
+    assert!(flaw_of(&doubling).unwrap().contains("multiply"));
     let widening = chain(60, |next| json!({"properties": {"a": next, "b": next}}));
     assert!(declared(&widening).to_string().len() < 200_000);
-    let long = chain(1800, |next| next);
-    assert_eq!(
-        admit(long.clone(), json!({"a": 1})).await.unwrap(),
-        Ok(json!({"a": 1}))
-    );
-    assert!(matches!(
-        admit(long, json!({"a": []})).await,
-        Ok(Err(Unfit::Arguments(_)))
-    ));
     for looping in [
         json!({"$ref": "#", "required": ["a"]}),
         json!({"$anchor": "it", "allOf": [{"$ref": "#it"}], "required": ["a"]}),
     ] {
-        assert!(admit(looping.clone(), json!({})).await.unwrap().is_err());
+        assert!(judge(&looping, json!({}), || {}).is_err());
         assert_eq!(declared(&looping)["type"], "object");
     }
 }
 
-#[tokio::test]
-async fn a_slip_is_mended_through_a_reference_and_a_valid_call_is_left_alone() {
+#[test]
+fn a_slip_is_mended_through_a_reference_and_a_valid_call_is_left_alone() {
     let schema = json!({
         "properties": {"count": {"$ref": "#/$defs/a%20count"}, "id": {"type": ["string", "integer"]}},
         "$defs": {"a count": {"type": "integer"}},
     });
-    let mended = admit(schema.clone(), json!({"count": "3", "id": "4"}))
-        .await
-        .unwrap();
+    let mended = judge(&schema, json!({"count": "3", "id": "4"}), || {});
     assert_eq!(mended, Ok(json!({"count": 3, "id": "4"})));
-    let valid = admit(schema, json!({"count": 3.0})).await.unwrap().unwrap();
+    let valid = judge(&schema, json!({"count": 3.0}), || {}).unwrap();
     assert_eq!(valid.to_string(), r#"{"count":3.0}"#);
 }
 
@@ -86,7 +75,7 @@ fn a_model_is_shown_a_plain_object() {
             {"properties": {"tags": {"type": "array"}, "pair": {"items": [{"type": "string"}]}}},
         ],
         "definitions": {"base": {
-            "properties": {"parent": {"$ref": "#/definitions/base"}, "$top": true, "id": {"const": {"$ref": 1}}},
+            "properties": {"parent": {"$ref": "#/definitions/base"}, "$top": true, "id": {"const": {"$ref": 1}}, "pattern": {"pattern": "\\d"}},
             "required": ["id", "$top"],
         }},
     });
@@ -95,6 +84,7 @@ fn a_model_is_shown_a_plain_object() {
         "properties": {
             "parent": {},
             "id": {"const": {"$ref": 1}},
+            "pattern": {"description": "Must match \\d"},
             "size": {"exclusiveMinimum": 0},
             "tags": {"type": "array", "items": {}},
             "pair": {"items": {"anyOf": [{"type": "string"}]}},

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use moratus_schema::{Schema, Unfit, admit, declared, vet};
+use moratus_schema::{Schema, Unfit, declared, flaw_of, judge};
 use serde_json::{Map, Value, json};
 
 fn data(path: &str) -> PathBuf {
@@ -14,8 +14,8 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-#[tokio::test]
-async fn the_check_agrees_with_the_json_schema_suite() {
+#[test]
+fn the_check_agrees_with_the_json_schema_suite() {
     let (mut agreed, mut remote) = (0, 0);
     for file in fs::read_dir(data("json-schema-suite/tests/draft2020-12")).unwrap() {
         let file = file.unwrap().path();
@@ -23,7 +23,7 @@ async fn the_check_agrees_with_the_json_schema_suite() {
         for group in list(&groups) {
             let (schema, cases) = (&group["schema"], list(&group["tests"]));
             let place = format!("{}: {}", file.display(), group["description"]);
-            if let Some(flaw) = vet(schema.clone()).await.unwrap() {
+            if let Some(flaw) = flaw_of(&schema) {
                 let names_remote = schema.to_string().contains("localhost:1234");
                 assert!(names_remote, "{place}: {flaw}");
                 println!("needs a remote schema: {}: {flaw}", group["description"]);
@@ -39,7 +39,7 @@ async fn the_check_agrees_with_the_json_schema_suite() {
                     is_valid,
                     "{place}: {case}"
                 );
-                match admit(schema.clone(), value.clone()).await.unwrap() {
+                match judge(&schema, value.clone(), || {}) {
                     Ok(passed) => {
                         assert_eq!(passed == *value, is_valid, "{place}: {case}");
                         assert!(checker.accepts(&passed));
@@ -92,8 +92,8 @@ fn accepted(choices: &Value, nth: usize) -> Value {
     }
 }
 
-#[tokio::test]
-async fn real_calls_pass_unchanged_and_never_without_a_required_argument() {
+#[test]
+fn real_calls_pass_unchanged_and_never_without_a_required_argument() {
     let (mut passed, mut misfits, mut refused) = (0, 0, 0);
     for name in ["simple", "multiple", "parallel", "parallel_multiple"] {
         let lines = fs::read_to_string(data(&format!("bfcl/live_{name}.jsonl"))).unwrap();
@@ -107,7 +107,7 @@ async fn real_calls_pass_unchanged_and_never_without_a_required_argument() {
                     .find(|it| it["name"] == **tool);
                 let mut schema = tool.unwrap()["parameters"].clone();
                 as_json_schema(&mut schema);
-                assert_eq!(vet(schema.clone()).await.unwrap(), None, "{}", case["id"]);
+                assert_eq!(flaw_of(&schema), None, "{}", case["id"]);
                 let mut calls = Vec::from_iter((0..40).map(|nth| accepted(choices, nth)));
                 calls.dedup();
                 for call in calls {
@@ -115,7 +115,7 @@ async fn real_calls_pass_unchanged_and_never_without_a_required_argument() {
                         misfits += 1;
                         continue;
                     }
-                    let admitted = admit(schema.clone(), call.clone()).await.unwrap();
+                    let admitted = judge(&schema, call.clone(), || {});
                     assert_eq!(json!(admitted.ok()).to_string(), call.to_string());
                     assert!(
                         jsonschema::is_valid(&declared(&schema), &call),
@@ -126,7 +126,7 @@ async fn real_calls_pass_unchanged_and_never_without_a_required_argument() {
                     for required in list(&schema["required"]).iter().filter_map(Value::as_str) {
                         let mut lacking = call.clone();
                         lacking.as_object_mut().unwrap().remove(required).unwrap();
-                        let judged = admit(schema.clone(), lacking).await.unwrap();
+                        let judged = judge(&schema, lacking, || {});
                         let Err(Unfit::Arguments(problems)) = judged else {
                             panic!("{} passed without {required}", case["id"]);
                         };

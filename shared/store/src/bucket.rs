@@ -9,7 +9,7 @@ use aws_sdk_s3::Client;
 use aws_sdk_s3::presigning::PresigningConfig;
 use aws_sdk_s3::types::{Delete, ObjectIdentifier};
 use bytes::Bytes;
-use moratus_core::ids::ChatId;
+use moratus_core::ids::{ChatId, Owner};
 use moratus_core::output::{Body, File};
 use moratus_core::time::Time;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -17,6 +17,7 @@ use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use serde_json::Value;
 
+use crate::orphans::Marker;
 use crate::outage::send_until;
 use crate::random;
 
@@ -31,6 +32,7 @@ pub struct Bucket {
     pub(crate) client: Client,
     pub(crate) name: String,
     pub(crate) retries_until: Time,
+    pub(crate) marker: Option<Arc<Marker>>,
     /// Every step of a run reads the same results again, and an object never changes.
     recent: Arc<Cache<String, Bytes, Length>>,
 }
@@ -53,6 +55,7 @@ impl Bucket {
             client: Client::from_conf(config),
             name: name.to_owned(),
             retries_until: Time::default(),
+            marker: None,
             recent: Arc::new(Cache::with_weighter(100, CACHED_BYTES, Length)),
         }
     }
@@ -73,6 +76,9 @@ impl Bucket {
     }
 
     pub async fn put(&self, chat: &ChatId, bytes: Bytes) -> Result<String> {
+        if let Some(marker) = &self.marker {
+            Box::pin(marker.mark(chat)).await?;
+        }
         let key = new_key(chat);
         let request = || self.client.put_object().bucket(&self.name).key(&key);
         let send = || request().body(bytes.clone().into()).send();
@@ -115,6 +121,15 @@ impl Bucket {
 
     pub async fn purge(&self, chat: &ChatId) -> Result<()> {
         self.purge_folder(&format!("{chat}/")).await
+    }
+
+    /// The lists that an owner put in the bucket, and all that the outbox has for them.
+    pub async fn purge_boxes(&self, owner: &Owner) -> Result<()> {
+        for name in ["inbox", "lists", "outbox"] {
+            self.purge_folder(&format!("{name}/{}/", owner.folder()))
+                .await?;
+        }
+        Ok(())
     }
 
     pub async fn purge_folder(&self, prefix: &str) -> Result<()> {

@@ -71,7 +71,7 @@ impl Due {
     }
 }
 
-fn key(chat: &ChatId) -> Key {
+pub(crate) fn key(chat: &ChatId) -> Key {
     Key::in_chat(chat, "chat")
 }
 

@@ -3,11 +3,14 @@
 
 use anyhow::Result;
 use moratus_core::ids::{ChatId, Owner, RunId};
+use moratus_core::problem::{Code, Problem};
 use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
+use moratus_tools::Engine;
 use serde::{Deserialize, Serialize};
 
 use crate::owners::DAY;
+use crate::settings::Settings;
 use crate::store::Store;
 use crate::table::{self, DUE, Key, Rows, number};
 use crate::write::Write;
@@ -25,6 +28,33 @@ pub struct PendingCancel {
 
 #[derive(Serialize, Deserialize)]
 struct Cancelled {}
+
+/// How many jobs of one engine may start in a day.
+#[derive(Clone, Copy)]
+pub struct JobCaps {
+    owner: u64,
+    user: u64,
+    pub total: u64,
+}
+
+impl JobCaps {
+    pub fn from_settings(settings: &Settings, engine: &Engine) -> Result<JobCaps> {
+        let [for_owner, for_user, in_total] = engine.cap_settings();
+        let owner = settings.limit(&for_owner, engine.per_day)?;
+        Ok(JobCaps {
+            owner,
+            user: settings.limit(&for_user, engine.per_day / 10)?.min(owner),
+            total: settings.limit(&in_total, 2 * owner.max(engine.per_day))?,
+        })
+    }
+
+    pub fn of(&self, owner: &Owner) -> u64 {
+        match owner.is_user() {
+            true => self.user,
+            false => self.owner,
+        }
+    }
+}
 
 fn pending_key(run: &RunId) -> Key {
     Key::in_chat(&run.chat, format!("recall#{}", run.number))
@@ -60,26 +90,42 @@ impl Store {
         Ok(row.map_or(0, |row| row.job_count))
     }
 
-    /// Counts a call's job, once however often it is asked, unless `most` are counted today.
+    /// Counts a call's job, once however often it is asked, unless that would pass a cap.
     pub async fn admit_job(
         &self,
         chat: &ChatId,
         call: &Call,
-        most: u64,
+        caps: JobCaps,
         now: Time,
-    ) -> Result<bool> {
+    ) -> Result<Result<(), Problem>> {
         let expiry = number((now + DAY * 2).seconds());
         let mark = Key::in_chat(chat, format!("counted#{}", call.id));
         let mark = Write::update(&mark, "expires_at = :expiry").value(":expiry", expiry.clone());
-        let key = jobs_key(chat.owner(), &call.name, now);
-        let count = Write::update(&key, "expires_at = :expiry ADD job_count :one")
-            .only_if("attribute_not_exists(job_count) OR job_count < :most")
-            .value(":expiry", expiry)
-            .value(":one", number(1))
-            .value(":most", number(most));
-        let writes = vec![mark.only_if_absent(), count];
-        // The mark comes first, so a call that is counted already is never refused by the count.
-        Ok(self.table.write_all(writes).await? != Some(1))
+        let count = |owner: &Owner, most: u64| {
+            let key = jobs_key(owner, &call.name, now);
+            Write::update(&key, "expires_at = :expiry ADD job_count :one")
+                .only_if("attribute_not_exists(job_count) OR job_count < :most")
+                .value(":expiry", expiry.clone())
+                .value(":one", number(1))
+                .value(":most", number(most))
+        };
+        let own = caps.of(chat.owner());
+        // The mark comes first, so a call that is counted already is never refused by a count.
+        let writes = vec![
+            mark.only_if_absent(),
+            count(chat.owner(), own),
+            count(&Owner::operator(), caps.total),
+        ];
+        let (who, most) = match self.table.write_all(writes).await? {
+            None | Some(0) => return Ok(Ok(())),
+            Some(1) => ("user", own),
+            Some(_) => ("whole deployment", caps.total),
+        };
+        let message = format!(
+            "The {who} has reached the limit of {most} a day for {}. It renews at midnight UTC.",
+            call.name
+        );
+        Ok(Err(Problem::new(Code::QuotaExceeded, message)))
     }
 
     pub fn pending_cancels(&self, until: Time) -> Rows<PendingCancel> {

@@ -17,7 +17,7 @@ use crate::payload::Payload;
 use crate::store::Store;
 use crate::table::{self, Key};
 use crate::write::Write;
-use crate::{chats, clock, jobs, notices, observe, owners, random};
+use crate::{chats, clock, jobs, news, notices, observe, owners, quota, random};
 
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
 const MAX_INLINE_BYTES: usize = 7 * 1024;
@@ -129,6 +129,13 @@ impl Store {
         if let Some(newer) = self.runs.get(&run.id).filter(|it| it.length > run.length) {
             run = newer;
         }
+        if let Some(slept) = clock::slept_since(run.updated_at) {
+            run = Box::pin(self.carry_out(run, &Command::Slept(slept))).await?;
+        }
+        Box::pin(self.carry_out(run, command)).await
+    }
+
+    async fn carry_out(&self, mut run: Arc<Run>, command: &Command) -> Result<Arc<Run>> {
         let mut races = 0;
         while let Some(decision) = decide(&run, command, clock::now(), label_row) {
             let (started, beside) = (Instant::now(), writes_beside(&run, &decision.run)?);
@@ -190,6 +197,7 @@ impl Store {
             }
         }
         observe::appended(&run, &entry);
+        news::tell(&run.id);
         Ok(Ok(self.runs.keep(run)))
     }
 
@@ -198,10 +206,10 @@ impl Store {
     }
 }
 
-/// What must change in the same transaction as the log. A run's end frees its chat and counts
-/// against its owner.
+/// What must change in the same transaction as the log. What a run spends is counted at once,
+/// and its end frees its chat.
 fn writes_beside(before: &Run, after: &Run) -> Result<Vec<Write>> {
-    let mut writes = Vec::new();
+    let mut writes = quota::on_change(before, after);
     if after.is_finished() {
         writes.push(chats::on_finish(after));
         writes.extend(owners::on_finish(after));

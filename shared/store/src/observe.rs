@@ -19,7 +19,7 @@ pub(crate) fn appended(run: &Run, entry: &Entry) {
 
 fn measure(run: &Run, fact: &Fact) {
     match fact {
-        Fact::Released { .. } => metrics::record(&[Count("Retries", 1)]),
+        Fact::Released { .. } | Fact::Throttled { .. } => metrics::record(&[Count("Retries", 1)]),
         Fact::Event(Event::ToolResult { name, row, .. }) => {
             let other = moratus_tools::app_of(name).map_or("unknown", |_| "app");
             let tool = moratus_tools::find(name).map_or(other, |tool| tool.name);

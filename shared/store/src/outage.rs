@@ -13,6 +13,13 @@ const THROTTLED: [&str; 3] = [
     "RequestLimitExceeded",
 ];
 
+/// The code of the embedded services' error when the data folder's disk is full.
+pub const DISK_FULL: &str = "DataFolderDiskFull";
+
+pub fn is_disk_full(error: &anyhow::Error) -> bool {
+    format!("{error:#}").contains(DISK_FULL)
+}
+
 /// Repeats a request until it is answered or `deadline` has passed. As with the SDK's retries, an
 /// earlier try may have had its effect.
 pub(crate) async fn send_until<T, E, F>(

@@ -15,6 +15,7 @@ use moratus_core::time::Time;
 use crate::bucket::Bucket;
 use crate::clock;
 use crate::queues::Queues;
+use crate::quota::DailyCaps;
 use crate::settings::Settings;
 use crate::store::Store;
 
@@ -25,6 +26,7 @@ pub struct Services {
     pub queues: Queues,
     /// How long a claim lasts without a heartbeat.
     pub lease: Duration,
+    pub daily_caps: DailyCaps,
     /// For a client of a service that only one function uses.
     pub aws: SdkConfig,
     /// Empty on one machine.
@@ -41,6 +43,7 @@ impl Services {
             bucket,
             queues: Queues::new(aws, settings),
             lease: Duration::from_secs(lease),
+            daily_caps: DailyCaps::from_settings(settings)?,
             aws: aws.clone(),
             stack: settings
                 .text("MORATUS_STACK")

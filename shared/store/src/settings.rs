@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use moratus_tools::Engine;
 use url::Url;
+
+use crate::DAY;
 
 #[derive(Clone, Default)]
 pub struct Settings(HashMap<String, String>);
@@ -66,9 +68,21 @@ impl Settings {
         }
     }
 
-    pub fn jobs_per_day(&self, engine: &Engine) -> Result<u64> {
-        let (name, default) = engine.per_day;
-        self.number(name, default, 1..=1_000_000_000)
+    pub fn limit(&self, name: &str, default: u64) -> Result<u64> {
+        self.number(name, default, 1..=1_000_000_000_000)
+    }
+
+    /// How long a call waits for approval.
+    pub fn approval_wait(&self) -> Result<Duration> {
+        let day = DAY.as_secs();
+        let seconds = self.number("MORATUS_APPROVAL_SECONDS", 7 * day, 1..=90 * day)?;
+        Ok(Duration::from_secs(seconds))
+    }
+
+    /// How long a step waits for a model that is rate-limited or down.
+    pub fn patience(&self) -> Result<Duration> {
+        let seconds = self.number("MORATUS_WAIT_SECONDS", 180, 0..=3600)?;
+        Ok(Duration::from_secs(seconds))
     }
 
     /// A service's base address, with `path` added to it.
@@ -84,7 +98,7 @@ impl Settings {
         Ok(Some(url))
     }
 
-    /// A key that is sent in a header.
+    /// A key, or another value that is sent in a header.
     pub fn key(&self, name: &str) -> Result<Option<String>> {
         match self.text(name) {
             Some(key) if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {

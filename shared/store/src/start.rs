@@ -4,14 +4,20 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use moratus_core::decide::Decision;
+use moratus_core::decide::{self, Decision, Prompt};
+use moratus_core::ids::RunId;
+use moratus_core::options::Options;
 use moratus_core::output::Body;
 use moratus_core::run::Run;
 
-use crate::{Receipt, Store, chats, owners};
+use crate::counters::Counter;
+use crate::write::Write;
+use crate::{Receipt, Store, chats, clock, owners, quota};
 
 pub struct NewRun {
-    pub opening: Decision,
+    pub id: RunId,
+    pub options: Options,
+    pub prompt: Prompt,
     /// Used only if this is the chat's first run.
     pub title: String,
     pub max_active_runs: u64,
@@ -45,38 +51,79 @@ impl Store {
         }
     }
 
+    /// A refused start keeps nothing, or it would be a way to store without limit.
     pub async fn start(&self, new: NewRun) -> Result<Started> {
-        let run = &new.opening.run;
-        let (id, now) = (run.id.clone(), run.created_at);
+        let started = self.start_in_any_shard(&new).await?;
+        if !matches!(started, Started::Yes(_)) {
+            let arguments = match &new.prompt {
+                Prompt::Direct(call) => call.details.whole.clone(),
+                Prompt::Input(_) => None,
+            };
+            let bodies = arguments.into_iter().chain(new.options.app_tools);
+            let keys = bodies.filter_map(|body| match body {
+                Body::Stored(key) => Some(key),
+                Body::Inline(_) => None,
+            });
+            self.bucket.delete(keys.collect()).await?;
+        }
+        Ok(started)
+    }
+
+    async fn start_in_any_shard(&self, new: &NewRun) -> Result<Started> {
+        let (owner, now) = (new.id.chat.owner(), clock::now());
+        let writes = Counter::writes(owner, new.max_writes_per_minute, now);
+        let active = Counter::active_runs(owner, new.max_active_runs);
+        let mut shards = [writes.any_shard(), active.any_shard()];
+        loop {
+            let options = Options {
+                active_shard: Some(shards[1]),
+                ..new.options.clone()
+            };
+            let opening = decide::open(new.id.clone(), options, &new.prompt, now);
+            let counts = [writes.add_one(shards[0]), active.add_one(shards[1])];
+            let started = self.try_start(new, opening, counts).await?;
+            // A full shard does not mean that all are.
+            let (counter, shard) = match started {
+                Started::TooManyWrites => (&writes, &mut shards[0]),
+                Started::TooManyActive => (&active, &mut shards[1]),
+                _ => return Ok(started),
+            };
+            match counter.shard_with_room(&self.table).await? {
+                Some(other) => *shard = other,
+                None => return Ok(started),
+            }
+        }
+    }
+
+    async fn try_start(
+        &self,
+        new: &NewRun,
+        opening: Decision,
+        [one_write, one_active]: [Write; 2],
+    ) -> Result<Started> {
+        let run = &opening.run;
         // In order of precedence: a repeated request is answered before any other check.
         let mut guarded = Vec::new();
         if let Some(receipt) = &new.receipt {
-            guarded.push((owners::record(receipt, now)?, Started::KeyTaken));
+            guarded.push((owners::record(receipt, run.created_at)?, Started::KeyTaken));
         }
-        let count = owners::count_write(id.chat.owner(), new.max_writes_per_minute, now);
         guarded.extend([
-            (chats::on_start(run, new.title)?, Started::ChatChanged),
-            (count, Started::TooManyWrites),
             (
-                owners::on_start(run, new.max_active_runs),
-                Started::TooManyActive,
+                chats::on_start(run, new.title.clone())?,
+                Started::ChatChanged,
             ),
+            (one_write, Started::TooManyWrites),
+            (one_active, Started::TooManyActive),
         ]);
-        let (writes, mut refusals): (Vec<_>, Vec<_>) = guarded.into_iter().unzip();
-        let mut unused_keys = Vec::new();
-        let arguments = run.calls().filter_map(|call| call.details.whole.as_ref());
-        for body in arguments.chain(&run.options.app_tools) {
-            if let Body::Stored(key) = body {
-                unused_keys.push(key.clone());
-            }
-        }
-        let refused = match self.append(new.opening, writes).await? {
+        let (mut writes, mut refusals): (Vec<_>, Vec<_>) = guarded.into_iter().unzip();
+        writes.extend(quota::on_change(&Run::empty(run.id.clone()), run));
+        let refused = match self.append(opening, writes).await? {
             Ok(run) => return Ok(Started::Yes(run)),
             Err(refused) => refused,
         };
-        // No purge would ever find these if the chat was to be a new one.
-        unused_keys.extend(refused.unused_key);
-        self.bucket.delete(unused_keys).await?;
+        self.bucket
+            .delete(Vec::from_iter(refused.unused_key))
+            .await?;
         Ok(refused
             .by
             .map_or(Started::ChatChanged, |index| refusals.swap_remove(index)))

@@ -20,7 +20,10 @@ impl Moment<'_> {
             Fact::Opened(_) => (None, "run started".to_owned()),
             Fact::Claimed { work, .. } => of_work(work, "claimed"),
             Fact::Released { work, .. } => of_work(work, "failed, and will be tried again"),
-            Fact::Throttled { work, .. } => of_work(work, "waits for a rate limit"),
+            Fact::Throttled { work, .. } => of_work(work, "waits for a busy provider"),
+            Fact::Deferred { work, .. } => of_work(work, "waits for a daily cap"),
+            Fact::Slept { millis } => (None, format!("the machine slept for {} s", millis / 1000)),
+            Fact::Spent(usage) => (None, format!("no reply, {}", tokens(usage))),
             Fact::Output(_) => (None, "result accepted".to_owned()),
             Fact::Parked {
                 call_id, ticket, ..
@@ -37,6 +40,7 @@ impl Moment<'_> {
             Fact::Answered { call_id, answer } => (Some(call_id), word(answer)),
             Fact::Event(event) => of_event(event)?,
             Fact::Called(_)
+            | Fact::Prompted { .. }
             | Fact::ResultStored { .. }
             | Fact::SourcesImported(_)
             | Fact::Cited(_) => {
@@ -63,7 +67,10 @@ fn of_event(event: &Event) -> Option<(Option<&String>, String)> {
             (None, what)
         }
         Event::TextDiscarded { .. } => (None, "an unfinished reply was discarded".to_owned()),
-        Event::RunStarted { .. } | Event::Text { .. } | Event::ToolProgress { .. } => return None,
+        Event::RunStarted { .. }
+        | Event::Waiting { .. }
+        | Event::Text { .. }
+        | Event::ToolProgress { .. } => return None,
     })
 }
 

@@ -12,7 +12,7 @@ use crate::clock;
 use crate::outage::send_until;
 use crate::table::{FORMAT_ATTRIBUTE, FORMAT_VERSION, Item, Key, Table, number};
 
-/// The SDK does not retry a write that met a transaction, and an owner's counters are contended.
+/// The SDK does not retry a write that met a transaction.
 const CONFLICT_RETRIES: u32 = 12;
 
 #[derive(Clone)]
@@ -38,9 +38,18 @@ impl Write {
 
     /// `assignments` is a `SET` clause without the keyword, which other clauses may follow.
     pub fn update(key: &Key, assignments: &str) -> Write {
+        Write::changing(key, &format!(", {assignments}"))
+    }
+
+    /// `additions` is an `ADD` clause without the keyword.
+    pub fn add(key: &Key, additions: &str) -> Write {
+        Write::changing(key, &format!(" ADD {additions}"))
+    }
+
+    fn changing(key: &Key, rest: &str) -> Write {
         let action = Action::Update {
             key: key.item(),
-            expression: format!("SET {FORMAT_ATTRIBUTE} = :format, {assignments}"),
+            expression: format!("SET {FORMAT_ATTRIBUTE} = :format{rest}"),
         };
         Write::of(action).value(":format", number(FORMAT_VERSION))
     }

@@ -1,8 +1,10 @@
 //! The tools of connected apps. Each run has its own list of them, fixed when it starts.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use moratus_core::fact::Retry;
+use moratus_core::problem::{Code, Problem};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,6 +14,8 @@ use crate::spec::Labels;
 pub const APP_QUEUE: &str = "connected-app";
 /// The longest that an app may take over one call.
 pub const APP_TIMEOUT: Duration = Duration::from_secs(280);
+/// For what is shown whole in the run's every view: an approval's arguments, and a result.
+pub const MAX_SHOWN_BYTES: usize = 256 * 1024;
 const SEPARATOR: &str = "__";
 const MAX_APP_NAME_CHARS: usize = 32;
 
@@ -35,6 +39,9 @@ pub struct AppTool {
     pub needs_approval: bool,
     /// A digest of the app's address, so that a call goes only where it was meant for.
     pub connection: String,
+    /// What the app says of using its tools.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<Arc<str>>,
 }
 
 impl AppTool {
@@ -49,6 +56,13 @@ impl AppTool {
             Retry::Never
         }
     }
+}
+
+pub fn too_large_to_approve(arguments: &Value) -> Option<Problem> {
+    let message = format!(
+        "The call was not run: arguments that need approval may be at most {MAX_SHOWN_BYTES} bytes."
+    );
+    (arguments.to_string().len() > MAX_SHOWN_BYTES).then(|| Problem::new(Code::TooLarge, message))
 }
 
 /// No two pairs of such a name and a tool's are joined into the same `APP__TOOL`.

@@ -14,7 +14,9 @@ mod schema;
 mod spec;
 mod web_search;
 
-pub use apps::{APP_QUEUE, APP_TIMEOUT, AppTool, app_of, is_app_name};
+pub use apps::{
+    APP_QUEUE, APP_TIMEOUT, AppTool, MAX_SHOWN_BYTES, app_of, is_app_name, too_large_to_approve,
+};
 pub use catalogue::{TOOLS, find};
 pub use document_source::DocumentSource;
 pub use documents::{CreateDocument, Edit, EditDocument, Format};

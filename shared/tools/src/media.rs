@@ -11,24 +11,36 @@ use crate::spec::{Arguments, Labels, ToolSpec, file_names};
 pub struct Engine {
     pub tool: &'static ToolSpec,
     pub setting: &'static str,
-    /// The setting for how many jobs one owner may start in a day, and its default.
-    pub per_day: (&'static str, u64),
+    /// What the settings of its daily caps call its jobs.
+    jobs: &'static str,
+    /// How many one owner may start in a day, by default.
+    pub per_day: u64,
+}
+
+impl Engine {
+    /// The settings of its daily caps: for an owner, for a user, and for the deployment.
+    pub fn cap_settings(&self) -> [String; 3] {
+        ["MAX", "USER_MAX", "TOTAL"].map(|whose| format!("MORATUS_{whose}_{}_PER_DAY", self.jobs))
+    }
 }
 
 pub const IMAGE: Engine = Engine {
     tool: GenerateImage::SPEC,
     setting: "MORATUS_IMAGE",
-    per_day: ("MORATUS_MAX_IMAGES_PER_DAY", 200),
+    jobs: "IMAGES",
+    per_day: 200,
 };
 pub const VIDEO: Engine = Engine {
     tool: GenerateVideo::SPEC,
     setting: "MORATUS_VIDEO",
-    per_day: ("MORATUS_MAX_VIDEOS_PER_DAY", 30),
+    jobs: "VIDEOS",
+    per_day: 30,
 };
 pub const MUSIC: Engine = Engine {
     tool: GenerateMusic::SPEC,
     setting: "MORATUS_MUSIC",
-    per_day: ("MORATUS_MAX_MUSIC_PER_DAY", 50),
+    jobs: "MUSIC",
+    per_day: 50,
 };
 pub const ENGINES: [&Engine; 3] = [&IMAGE, &VIDEO, &MUSIC];
 

@@ -44,6 +44,11 @@ impl Attempt {
         Ok(latest.clone())
     }
 
+    /// Whether the work is still this attempt's in that state of the run.
+    pub fn is_current(&self, run: &Run) -> bool {
+        run.is_held_by(&self.work, &self.id)
+    }
+
     /// The apps' tools that the run offers.
     pub async fn app_tools(&self) -> Result<Vec<AppTool>> {
         let Some(body) = &self.run.options.app_tools else {

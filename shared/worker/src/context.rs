@@ -12,8 +12,9 @@ use moratus_core::locale::Locale;
 use moratus_core::output::{Source, StoredText};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Call;
-use moratus_store::clock;
+use moratus_core::time::Time;
 use moratus_store::upload::Upload;
+use moratus_store::{JobCaps, clock};
 use moratus_tools::{AppTool, DocumentSource};
 use serde_json::Value;
 
@@ -57,12 +58,17 @@ impl ToolContext<'_> {
         self.call.ticket.as_ref()
     }
 
-    /// Counts the call as one of today's paid jobs. False if the owner has had `most` already.
-    pub async fn count_job(&self, most: u64) -> Result<bool> {
+    /// When its owner was asked to approve the call, if they were.
+    pub fn asked_at(&self) -> Option<Time> {
+        self.call.asked_at
+    }
+
+    /// Counts the call as one of today's paid jobs. The inner error is a cap that refuses it.
+    pub async fn count_job(&self, caps: JobCaps) -> Result<Result<(), Problem>> {
         let Attempt { run, services, .. } = self.attempt;
         let counted = services
             .store
-            .admit_job(&run.id.chat, self.call, most, clock::now());
+            .admit_job(&run.id.chat, self.call, caps, clock::now());
         briefly(counted).await
     }
 

@@ -30,6 +30,11 @@ pub enum ToolResult {
         progress: Option<Progress>,
         pause: Duration,
     },
+    /// It was not sent, since it has come to need approval. `run` is called again if it gets that.
+    Ask {
+        arguments: Value,
+        wait: Duration,
+    },
     /// It has certainly had no effect, so `run` is called again after `pause`.
     NotSent {
         pause: Duration,

@@ -106,6 +106,7 @@ impl<T: Tool> Worker for Executor<T> {
         };
         let parking = match result {
             ToolResult::Done(output) => return Ok(output.store(attempt).await?),
+            ToolResult::Ask { arguments, wait } => return Ok(Outcome::Ask { arguments, wait }),
             ToolResult::Wait {
                 ticket,
                 progress,

@@ -1,6 +1,7 @@
 //! Connected apps.
 
 mod approval;
+mod changes;
 mod connecting;
 mod crashes;
 mod oauth;

@@ -180,3 +180,49 @@ async fn each_owner_signs_in_to_an_offered_app_with_the_operators_client() {
     );
     assert!(app.state().authority.registrations.is_empty());
 }
+
+#[tokio::test]
+async fn removing_an_app_moving_it_or_erasing_its_owner_revokes_its_tokens() {
+    for way in ["/v1/apps/mail", "/v1/me", "moved"] {
+        let (world, app) = unsigned().await;
+        sign_in(&world).await;
+        match way {
+            "moved" => put(&world, "mail", json!({"url": app.url() + "?v=2"}))
+                .await
+                .expect(200),
+            route => delete(&world, route).await.expect(204),
+        };
+        let authority = &app.state().authority;
+        assert_eq!(
+            [&authority.access_token, &authority.refresh_token],
+            [&None; 2],
+            "{way}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_app_can_name_its_scopes_and_the_issuer_to_expect() {
+    let (world, app) = unsigned().await;
+    app.state().authority.alias = Some("https://id.example.org");
+    let refused = begin(&world).await.expect(422);
+    assert!(text(&refused["error"]["message"]).contains("https://id.example.org"));
+    put(
+        &world,
+        "mail",
+        json!({"issuer": "https://other.example.org"}),
+    )
+    .await
+    .expect(200);
+    begin(&world).await.expect(422);
+
+    let named = json!({"issuer": "https://id.example.org", "scopes": ["mail.read"]});
+    put(&world, "mail", named).await.expect(200);
+    let begun = begin(&world).await.expect(200);
+    let url = text(&begun["authorization_url"]);
+    assert!(
+        url.contains("&scope=mail.read&") && url.ends_with("&access_type=offline"),
+        "{url}"
+    );
+    sign_in(&world).await;
+}

@@ -207,7 +207,7 @@ async fn a_bad_request_leaves_its_error_in_the_outbox() {
     };
     world.sweep().consume(dead).await.unwrap();
     assert_eq!(
-        reply(&world, "_unknown/m1.error").await["request"],
+        reply(&world, "first/m1.error").await["request"],
         r#"{"owner":"first"}"#
     );
 }

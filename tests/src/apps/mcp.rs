@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::{Access, Mishap, Revision, Shared, TOKEN};
 use crate::client::text;
 
+const INSTRUCTIONS: &str = "Read before you send.";
 const STATELESS: &str = "2026-07-28";
 const TOOLS_PER_PAGE: usize = 3;
 
@@ -84,12 +85,13 @@ pub async fn handle(
     match method {
         "server/discover" => Json(answer(json!({
             "supportedVersions": [STATELESS], "capabilities": {"tools": {}}, "ttlMs": 0, "cacheScope": "private",
+            "instructions": INSTRUCTIONS,
         })))
         .into_response(),
         "initialize" => {
             app.open_sessions += 1;
             let info = json!({"name": "mock", "version": "1"});
-            let result = json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info});
+            let result = json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info, "instructions": INSTRUCTIONS});
             ([("mcp-session-id", "session")], Json(answer(result))).into_response()
         }
         "tools/list" => {

@@ -22,6 +22,8 @@ type Fields = HashMap<String, String>;
 pub struct Authority {
     /// Replace fields of its metadata.
     pub overrides: Vec<(&'static str, String)>,
+    /// What its metadata names as the issuer, while it stays at its own address.
+    pub alias: Option<&'static str>,
     pub declines: bool,
     pub registrations: Vec<Value>,
     /// The `grant_type` of each request for tokens.
@@ -45,6 +47,7 @@ pub fn routes() -> Router<Shared> {
         .route("/register", post(register))
         .route("/authorize", get(authorize))
         .route("/token", post(token))
+        .route("/revoke", post(revoke))
 }
 
 async fn resource(State(state): State<Shared>) -> Json<Value> {
@@ -64,9 +67,10 @@ async fn metadata(State(state): State<Shared>) -> Json<Value> {
     let app = state.lock().unwrap();
     let at = |path| format!("{}/{path}", app.base);
     let mut metadata = json!({
-        "issuer": app.base,
+        "issuer": app.authority.alias.unwrap_or(&app.base),
         "authorization_endpoint": at("authorize"),
         "token_endpoint": at("token"),
+        "revocation_endpoint": at("revoke"),
         "registration_endpoint": at("register"),
         "response_types_supported": ["code"],
         "code_challenge_methods_supported": ["S256"],
@@ -100,6 +104,13 @@ async fn authorize(State(state): State<Shared>, Query(asked): Query<Fields>) -> 
     );
     authority.asked = Some(asked);
     Redirect::to(back.unwrap().as_str())
+}
+
+async fn revoke(State(state): State<Shared>, Form(form): Form<Fields>) {
+    let authority = &mut state.lock().unwrap().authority;
+    for kept in [&mut authority.access_token, &mut authority.refresh_token] {
+        kept.take_if(|token| *token == form["token"] && form["client_id"] == "registered");
+    }
 }
 
 async fn token(State(state): State<Shared>, Form(form): Form<Fields>) -> Response {

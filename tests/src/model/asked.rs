@@ -43,7 +43,11 @@ impl Asked {
             .messages()
             .iter()
             .rfind(|message| message["role"] == "user");
-        last.unwrap()["content"].as_str().unwrap()
+        // A notice or a summary may be joined to its start.
+        let joined = text(&last.unwrap()["content"]);
+        let starts =
+            [".)\n\n", "]}\n\n"].map(|end| joined.rfind(end).map_or(0, |at| at + end.len()));
+        &joined[starts[0].max(starts[1])..]
     }
 
     /// How many steps the model has taken since the user last spoke.
@@ -83,6 +87,13 @@ impl Asked {
     }
 
     pub(super) fn broken_rule(&self) -> Option<&'static str> {
+        if self.sent.path.ends_with("/chat/completions") {
+            let is_refused =
+                |pair: &[&str]| pair[1] == "user" && ["user", "tool"].contains(&pair[0]);
+            if self.roles().windows(2).any(is_refused) {
+                return Some("a user's message follows another, or a tool's result");
+            }
+        }
         let (mut open, mut seen) = (Vec::new(), HashSet::new());
         for message in self.messages() {
             if message["role"] == "tool" {

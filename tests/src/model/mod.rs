@@ -138,11 +138,12 @@ fn refused(Refusal { status, kind, body }: Refusal) -> Response {
 
 fn respond(protocol: &dyn Protocol, sent: &Sent, say: Say, open: Arc<AtomicUsize>) -> Response {
     if let Some((status, error)) = say.error {
-        return refused(Refusal {
-            status,
-            kind: "",
-            body: json!({"error": error}),
-        });
+        let (kind, body) = ("", json!({"error": error}));
+        let mut response = refused(Refusal { status, kind, body });
+        if say.names_no_wait {
+            response.headers_mut().remove("retry-after");
+        }
+        return response;
     }
     if let Some(trouble) = say
         .trouble

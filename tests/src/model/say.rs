@@ -22,6 +22,7 @@ pub struct Say {
     pub(super) error: Option<(u16, Value)>,
     pub(super) trouble: Option<Trouble>,
     pub(super) is_cached: bool,
+    pub(super) names_no_wait: bool,
 }
 
 pub fn say(text: &str) -> Say {
@@ -58,6 +59,12 @@ pub fn fail(trouble: Trouble) -> Say {
 impl Say {
     pub fn fail(mut self, trouble: Trouble) -> Say {
         self.trouble = Some(trouble);
+        self
+    }
+
+    /// Leaves `Retry-After` out of a refusal.
+    pub fn with_no_wait(mut self) -> Say {
+        self.names_no_wait = true;
         self
     }
 

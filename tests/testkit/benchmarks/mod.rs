@@ -2,6 +2,7 @@
 
 mod batches;
 mod bill;
+mod crowds;
 mod documents;
 mod load;
 mod media;
@@ -18,13 +19,14 @@ pub fn run(name: &str) {
         "peer" => peer::run(),
         "bill" => bill::run(),
         "reliability" => reliability(),
+        "crowds" => crowds::run(),
         "reading" => reading::run(),
         "pdfs" => pdfs::run(),
         "documents" => documents::run(),
         "batches" => batches::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, reading, pdfs, documents, media or batches"
+            "name a benchmark: peer, bill, reliability, crowds, reading, pdfs, documents, media or batches"
         ),
     }
 }

@@ -2,6 +2,7 @@
 
 import { parseJson } from "./json.js";
 import { renew } from "./oidc.js";
+import { locale } from "./words.js";
 
 const MAX_PAUSE_MS = 8000;
 /** Longer than the longest wait that a poll can ask for. */
@@ -49,6 +50,7 @@ export async function send(path, options, mayRenew = true) {
     cache: "no-store",
     headers: {
       Authorization: `Bearer ${key}`,
+      "Accept-Language": locale,
       ...(body && { "Content-Type": "application/json" }),
       ...headers,
     },
@@ -104,12 +106,12 @@ export function within(milliseconds, signal) {
 
 let waking = new AbortController();
 
-/** Aborts when the network comes or goes, or the tab is shown: open connections may be dead then. */
+/** Aborts when the network comes or goes, or the tab is shown or hidden: open connections may be dead then. */
 export function nextWaking() {
   return waking.signal;
 }
 
-function wake() {
+export function wake() {
   const earlier = waking;
   waking = new AbortController();
   earlier.abort();
@@ -118,7 +120,7 @@ function wake() {
 
 addEventListener("online", wake);
 addEventListener("offline", wake);
-document.addEventListener("visibilitychange", () => document.hidden || wake());
+document.addEventListener("visibilitychange", wake);
 
 /** @param {number} milliseconds */
 export function rest(milliseconds) {

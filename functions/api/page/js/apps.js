@@ -60,7 +60,7 @@ async function act(action) {
   const tell = (error) => {
     if (!(error instanceof Refusal)) throw error;
     const details = (error.problem.details ?? []).map((it) => `${it.path.slice(1)}: ${it.message}`);
-    complaint.textContent = details.join("; ") || explain(error.problem);
+    complaint.textContent = details.join("; ") || withReason(error.problem);
   };
   try {
     await action?.().catch(tell);
@@ -105,6 +105,14 @@ async function remove(name) {
   });
 }
 
+/**
+ * Whoever connects an app needs the exact cause.
+ * @param {Problem} problem
+ */
+function withReason(problem) {
+  return problem.user_message ? `${explain(problem)} (${problem.message})` : problem.message;
+}
+
 /** @param {App} app */
 function appView(app) {
   const { name } = app;
@@ -121,7 +129,7 @@ function appView(app) {
    * @param {() => Promise<void>} action
    */
   const button = (word, action) => {
-    const className = word === "signIn" ? "primary" : "";
+    const className = word === "signIn" && app.status === "sign_in_needed" ? "primary" : "";
     const properties = {
       className,
       ariaLabel: `${say(word)}: ${name}`,
@@ -132,7 +140,9 @@ function appView(app) {
   const actions = element("div", { className: "choices" });
   actions.append(approval);
   if (app.removable) actions.append(button("remove", () => remove(name)));
-  if (app.status === "sign_in_needed") actions.append(button("signIn", () => leaveForApp(name)));
+  // Some apps list their tools to anyone, and refuse only a call.
+  const maySignIn = app.status === "sign_in_needed" || app.auth === "none";
+  if (maySignIn) actions.append(button("signIn", () => leaveForApp(name)));
   const cause = app.status === "unreachable" ? app.error : null;
   const state = element("span", { className: `state ${app.status}` }, say(STATES[app.status]));
   return element(
@@ -140,7 +150,7 @@ function appView(app) {
     {},
     element("div", { className: "heading" }, element("h3", {}, name), state),
     element("small", {}, app.url ?? say("appOffered")),
-    cause && element("small", {}, explain(cause)),
+    cause && element("small", {}, withReason(cause)),
     app.tools.length + app.skipped.length > 0 && toolsView(app),
     actions,
   );

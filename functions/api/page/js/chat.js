@@ -1,6 +1,6 @@
 // One open chat: its runs, and the message on its way. It draws nothing, and fires `change`.
 
-import { Refusal, request } from "./api.js";
+import { Refusal, request, wake } from "./api.js";
 import { follow } from "./follow.js";
 import { isActive, rowsOf } from "./run.js";
 import { locale } from "./words.js";
@@ -91,6 +91,7 @@ export class Chat extends EventTarget {
       method: "POST",
       body: { approve },
     });
+    wake();
   }
 
   /**

@@ -3,7 +3,7 @@
 
 import { nextWaking, request, rest, send, within } from "./api.js";
 import { parseJson } from "./json.js";
-import { apply, isActive } from "./run.js";
+import { apply, isActive, isAsleep } from "./run.js";
 
 /** The server writes a comment at once, and then every ten seconds. */
 const FIRST_BYTE_MS = 5000;
@@ -13,6 +13,8 @@ const POLL_SECONDS = 20;
 const MIN_POLL_MS = 300;
 /** How long to poll before a stream that failed is tried again. */
 const POLLING_MS = 60_000;
+/** How often to look whether an approval was answered elsewhere, or has expired. */
+const ASLEEP_MS = 4000;
 
 /** @typedef {(events: RunEvent[]) => void} Receive */
 
@@ -33,6 +35,15 @@ export async function follow(run, changed, signal) {
     const waking = nextWaking();
     const interrupted = AbortSignal.any([signal, waking]);
     try {
+      if (document.hidden) {
+        await rest(POLLING_MS);
+        continue;
+      }
+      if (isAsleep(run)) {
+        await rest(ASLEEP_MS);
+        await catchUp(run, receive, signal);
+        continue;
+      }
       if (Date.now() < pollUntil) {
         await longPoll(run, receive, interrupted).catch(() => catchUp(run, receive, interrupted));
         continue;
@@ -41,7 +52,7 @@ export async function follow(run, changed, signal) {
       await stream(run, receive, interrupted).catch(() => {});
       const wasUseful = run.cursor > cursor || Date.now() - opened > SILENCE_MS;
       if (isActive(run)) await catchUp(run, receive, interrupted);
-      if (!wasUseful) pollUntil = Date.now() + POLLING_MS;
+      if (!wasUseful && !waking.aborted) pollUntil = Date.now() + POLLING_MS;
     } catch (error) {
       if (!waking.aborted) throw error;
     }

@@ -5,6 +5,15 @@ export function isActive(run) {
   return run.status === "running" || run.status === "waiting";
 }
 
+/**
+ * Whether only an approval can move it on.
+ * @param {Run} run
+ */
+export function isAsleep(run) {
+  const states = rowsOf(run).map((row) => row.state);
+  return states.includes("waiting") && !states.includes("queued") && !states.includes("running");
+}
+
 /** @param {Run} run */
 export function rowsOf(run) {
   return run.items.filter((item) => item.type === "tool");
@@ -28,6 +37,7 @@ export function sourcesIn(result) {
 export function apply(run, event) {
   if (event.seq !== run.cursor + 1) return;
   run.cursor = event.seq;
+  run.waiting_until = event.type === "waiting" ? event.until : null;
   switch (event.type) {
     case "text": {
       const { message_id, delta } = event;

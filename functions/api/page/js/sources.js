@@ -30,6 +30,7 @@ export function problemView(problem) {
     "div",
     { className: "problem" },
     element("p", {}, `${explain(problem)} `, element("code", {}, problem.code)),
+    problem.user_message && element("small", { lang: "en" }, problem.message),
     details.length > 0 && element("ul", {}, ...details),
   );
 }

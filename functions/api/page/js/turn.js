@@ -58,10 +58,10 @@ export class TurnView {
     const isRowBusy = rowsOf(run).some((row) =>
       ["queued", "running", "waiting"].includes(row.state),
     );
-    patch(
-      this.#ending,
-      isActive(run) ? (isRowBusy ? [] : [working()]) : this.#end(cited, canRetry),
-    );
+    const underWay = run.waiting_until
+      ? element("p", { className: "muted", role: "status" }, say("waitingForModel"))
+      : working();
+    patch(this.#ending, isActive(run) ? (isRowBusy ? [] : [underWay]) : this.#end(cited, canRetry));
   }
 
   /** Reads out how the run ended. */

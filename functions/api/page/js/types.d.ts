@@ -3,6 +3,7 @@
 interface Problem {
   code: string;
   message: string;
+  user_message?: string;
   details?: { path: string; message: string }[];
 }
 
@@ -57,6 +58,7 @@ interface Run extends Ending {
   id: string;
   conversation_id: string;
   cursor: number;
+  waiting_until: string | null;
   input: string | null;
   items: (TextItem | Row)[];
   sources: Source[];
@@ -76,6 +78,7 @@ interface Call {
 type RunEvent = { seq: number } & (
   | { type: "text"; message_id: string; delta: string }
   | { type: "text_discarded"; message_id: string }
+  | { type: "waiting"; until: string }
   | { type: "tool_call"; call_id: string; name: string }
   | { type: "tool_progress"; row: Row }
   | ({ type: "tool_result"; row: Row } & ToolResult)
@@ -87,6 +90,7 @@ interface App {
   url: string | null;
   approval: "always" | "writes" | "never";
   removable: boolean;
+  auth: "none" | "token" | "oauth";
   status: "connected" | "sign_in_needed" | "unreachable";
   error: Problem | null;
   tools: { name: string; needs_approval: boolean }[];

@@ -106,6 +106,7 @@ const WORDS = {
   unreachable: ["The server cannot be reached.", "Sunucuya ulaşılamıyor."],
   version: ["Version", "Sürüm"],
   versions: ["Versions", "Sürümler"],
+  waitingForModel: ["The model is busy. Waiting…", "Model meşgul. Bekleniyor…"],
   warnings: ["Warnings", "Uyarılar"],
   welcome: ["What shall we look into?", "Neyi araştıralım?"],
   welcomeHint: [
@@ -115,28 +116,6 @@ const WORDS = {
   working: ["Working", "Çalışıyor"],
   you: ["You", "Siz"],
   withAccount: ["Continue with your account", "Hesabınızla devam edin"],
-};
-
-/**
- * The API's messages are English. These are the errors that a user can act on.
- * @type {Record<string, string | undefined>}
- */
-const TURKISH_ERRORS = {
-  app_disconnected: "Uygulama kaldırılmış ya da adresi değişmiş.",
-  app_unauthorized: "Uygulama erişimi reddetti. Bağlı uygulamalardan yeniden giriş yapın.",
-  approval_closed: "Bu çağrı için karar verilmiş ya da süre dolmuş.",
-  blocked_address: "Bu adres açılamaz. Herkese açık bir https adresi girin.",
-  content_filtered: "Model sağlayıcısı bu yanıtı engelledi.",
-  context_overflow: "Mesaj, modelin okuyabileceğinden uzun. Kısaltıp yeniden deneyin.",
-  conversation_busy: "Bu sohbette bir yanıt hâlâ hazırlanıyor.",
-  denied: "Onay verilmediği için bu çağrı çalıştırılmadı.",
-  model_unavailable: "Model şu an yanıt vermiyor. Biraz sonra yeniden deneyin.",
-  not_found: "Bu içerik bulunamadı. Silinmiş olabilir.",
-  quota_exceeded: "Bugünkü kullanım hakkınız doldu.",
-  rate_limited: "Çok fazla istek gönderildi. Biraz sonra yeniden deneyin.",
-  sign_in_failed: "Uygulamaya giriş yapılamadı. Yeniden deneyin ya da erişim anahtarı girin.",
-  timeout: "İşlem zamanında tamamlanamadı.",
-  too_large: "İçerik çok büyük.",
 };
 
 /** @typedef {keyof typeof WORDS} Word */
@@ -152,7 +131,7 @@ export function say(word) {
 
 /** @param {Problem} problem */
 export function explain(problem) {
-  return (locale === "tr" && TURKISH_ERRORS[problem.code]) || problem.message;
+  return problem.user_message ?? problem.message;
 }
 
 /** Fills in the words that `index.html` names. */

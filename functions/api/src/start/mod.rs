@@ -12,19 +12,17 @@ use axum::http::header::{ETAG, LOCATION};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use moratus_admission::{RequestContext, key_conflict};
-use moratus_core::decide::{self, Prompt};
+use moratus_core::decide::Prompt;
 use moratus_core::fact::CallDetails;
 use moratus_core::ids::Owner;
 use moratus_core::options::Options;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
 use moratus_core::text::one_line;
-use moratus_http::{ApiError, Caller, visible_run};
-use moratus_store::{NewRun, Started};
-use moratus_store::{clock, random};
+use moratus_http::{ApiError, Caller, preferred_locale, visible_run};
+use moratus_store::{NewRun, Started, random};
 use serde_json::{Map, Value};
 
-use crate::language::preferred_locale;
 use crate::run_view::run_view;
 use crate::{Api, body, poll};
 use idempotency::Idempotency;
@@ -41,8 +39,10 @@ pub async fn start(
     let json = body::read_object(body).await;
     let idempotency = Idempotency::of(&headers, json.as_ref().ok())?;
     let started = async {
-        api.start(&owner, json?, &headers, idempotency.as_ref())
-            .await
+        let json = json?;
+        let locale = body::named_locale(&json);
+        let started = api.start(&owner, json, &headers, idempotency.as_ref());
+        started.await.map_err(|refusal| refusal.in_locale(locale))
     };
     // Whatever refused this request, a first one with its key outranks it, even one that raced it.
     let run = match (started.await, &idempotency) {
@@ -75,19 +75,22 @@ impl Api {
             problems: Vec::from_iter(request.problem()),
         };
         let admitted = self.admission.options(owner, json, context).await?;
-        self.admission.ensure_tokens_left(owner).await?;
+        self.admission.ensure_quota_left(owner).await?;
         let parent = match &request.conversation_id {
             Some(chat) => Some(self.latest_run(owner, chat).await?),
             None => None,
         };
-        let id = match &parent {
-            Some(parent) => parent.id.chat.run(parent.id.number + 1),
-            None => random::chat_id(owner).run(1),
+        let (id, services) = match &parent {
+            Some(parent) => (
+                parent.id.chat.run(parent.id.number + 1),
+                self.services.clone(),
+            ),
+            None => (random::chat_id(owner).run(1), self.services.for_start()),
         };
         let (title, prompt) = match (request.tool_call, request.input.unwrap_or_default()) {
             (None, input) => (one_line(&input, TITLE_CHARS), Prompt::Input(input)),
             (Some(call), _) => {
-                let (bucket, arguments) = (&self.services.bucket, call.arguments.into());
+                let (bucket, arguments) = (&services.bucket, call.arguments.into());
                 let call = bucket
                     .new_call(&id.chat, &call.name, arguments, CallDetails::default())
                     .await?;
@@ -97,22 +100,25 @@ impl Api {
                 )
             }
         };
-        let mut options = admitted.kept_in(&self.services.bucket, &id.chat).await?;
+        let mut options = admitted.kept_in(&services.bucket, &id.chat).await?;
         if let Some(parent) = &parent {
             options = self.going_on_from(parent, options).await?;
         }
+        let allowance = self.admission.allowance.of(owner);
         let new = NewRun {
             receipt: idempotency.map(|key| key.receipt(&id)),
-            opening: decide::open(id, options, &prompt, clock::now()),
+            id,
+            options,
+            prompt,
             title,
-            max_active_runs: self.admission.allowance.max_active_runs,
-            max_writes_per_minute: self.admission.allowance.max_writes_per_minute,
+            max_active_runs: allowance.max_active_runs,
+            max_writes_per_minute: allowance.max_writes_per_minute,
         };
-        match self.services.store.start(new).await? {
+        match services.store.start(new).await? {
             Started::Yes(run) => Ok(run),
             Started::KeyTaken => Err(key_conflict()),
-            Started::TooManyWrites => Err(self.admission.allowance.too_many_writes()),
-            Started::TooManyActive => Err(self.admission.allowance.too_many_active()),
+            Started::TooManyWrites => Err(allowance.too_many_writes()),
+            Started::TooManyActive => Err(allowance.too_many_active()),
             Started::ChatChanged => {
                 self.chat(owner, &request.conversation_id.unwrap_or_default())
                     .await?;

@@ -12,7 +12,7 @@ use moratus_apps::{AppError, Apps, Progress};
 use moratus_core::decide::Failure;
 use moratus_core::text::one_line;
 use moratus_store::{Services, Settings};
-use moratus_tools::APP_QUEUE;
+use moratus_tools::{APP_QUEUE, too_large_to_approve};
 use moratus_worker::{Checked, Consumer, Tool, ToolContext, ToolResult, WorkError, executor};
 use serde_json::{Map, Value};
 use tokio::sync::watch;
@@ -28,10 +28,21 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     let apps = Apps::new(&services, settings)?;
-    Ok(executor(services, APP_QUEUE, AppTools(apps)))
+    let approval_wait = settings.approval_wait()?;
+    Ok(executor(
+        services,
+        APP_QUEUE,
+        AppTools {
+            apps,
+            approval_wait,
+        },
+    ))
 }
 
-struct AppTools(Apps);
+struct AppTools {
+    apps: Apps,
+    approval_wait: Duration,
+}
 
 #[async_trait]
 impl Tool for AppTools {
@@ -48,11 +59,18 @@ impl Tool for AppTools {
         };
         let (sender, progress) = watch::channel(Progress::default());
         let answer = tokio::select! {
-            answer = self.0.call(context.owner(), &tool, &call, &sender) => answer,
+            answer = self.apps.call(context.owner(), &tool, &call, context.asked_at(), &sender) => answer,
             never = show(progress, context) => match never {},
         };
         match answer {
-            Ok(answer) => Ok(ToolResult::Done(result::tool_output(&tool, &call, answer))),
+            Ok(Some(answer)) => Ok(ToolResult::Done(result::tool_output(&tool, &call, answer))),
+            Ok(None) => {
+                let (arguments, wait) = (call.into_arguments().into(), self.approval_wait);
+                match too_large_to_approve(&arguments) {
+                    None => Ok(ToolResult::Ask { arguments, wait }),
+                    Some(problem) => Err(problem.into()),
+                }
+            }
             Err(AppError::Unreachable(_) | AppError::Storage(_)) if context.age() <= RETRY_FOR => {
                 Ok(ToolResult::NotSent { pause: RETRY_PAUSE })
             }

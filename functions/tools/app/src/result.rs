@@ -211,8 +211,7 @@ impl Parts<'_> {
 
     fn warn(&mut self, (code, message): Notice) {
         if self.warnings.iter().all(|warning| warning.code != code) {
-            let (code, message) = (code.to_owned(), message.to_owned());
-            self.warnings.push(Warning { code, message });
+            self.warnings.push(Warning::new(code, message));
         }
     }
 }

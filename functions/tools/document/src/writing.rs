@@ -53,10 +53,9 @@ impl Materials {
             write(&document, source.format, options).map_err(|error| unwritten(error, source))?;
         warnings.extend(written.warnings);
         warnings.extend(check_figures(&request, &self.texts));
-        let warnings = warnings.into_iter().map(|warning| Warning {
-            code: warning.code.to_owned(),
-            message: warning.message,
-        });
+        let warnings = warnings
+            .into_iter()
+            .map(|it| Warning::new(it.code, it.message));
         let (extension, media_type) = extension_and_media_type(source.format);
         Ok(ToolOutput {
             output: Output {

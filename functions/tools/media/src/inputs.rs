@@ -96,9 +96,9 @@ impl Inputs {
         let lost = ["aspect_ratio", "seconds", "instrumental"]
             .into_iter()
             .filter(is_lost);
-        let warnings = Vec::from_iter(lost.map(|name| Warning {
-            code: OPTION_IGNORED.0.to_owned(),
-            message: format!("This model has no setting for {name}, so it was not applied."),
+        let warnings = Vec::from_iter(lost.map(|name| {
+            let message = format!("This model has no setting for {name}, so it was not applied.");
+            Warning::new(OPTION_IGNORED.0, message)
         }));
         (!warnings.is_empty()).then_some(warnings)
     }

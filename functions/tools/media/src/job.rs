@@ -10,6 +10,7 @@ use moratus_core::decide::Progress;
 use moratus_core::locale::Locale;
 use moratus_core::problem::{Code, Problem};
 use moratus_egress::Client;
+use moratus_store::JobCaps;
 use moratus_worker::{Checked, Tool, ToolContext, ToolOutput, ToolResult, WorkError};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -27,8 +28,7 @@ const SUBMIT_FOR: Duration = Duration::from_secs(45);
 pub struct MediaTool<M> {
     /// With no provider named, it only answers the calls that are left from when one was.
     pub generator: Option<Generator>,
-    /// For each owner.
-    pub jobs_per_day: u64,
+    pub caps: JobCaps,
     pub job_time: Duration,
     pub medium: PhantomData<M>,
 }
@@ -78,9 +78,8 @@ impl<M: Medium> MediaTool<M> {
         context: &ToolContext<'_>,
     ) -> Result<ToolResult, WorkError> {
         let age = context.age();
-        match context.count_job(self.jobs_per_day).await {
-            Ok(true) => {}
-            Ok(false) => return Err(self.over_quota().into()),
+        match context.count_job(self.caps).await {
+            Ok(counted) => counted?,
             Err(error) => return context.put_off(&error),
         }
         let generator = self.generator()?;
@@ -165,14 +164,6 @@ impl<M: Medium> MediaTool<M> {
             let message = format!("{} is no longer set.", M::KIND.engine.setting);
             Problem::new(Code::ProviderError, message)
         })
-    }
-
-    fn over_quota(&self) -> Problem {
-        let (name, most) = (M::SPEC.name, self.jobs_per_day);
-        let message = format!(
-            "The user has reached the limit of {most} a day for {name}. It renews at midnight UTC."
-        );
-        Problem::new(Code::QuotaExceeded, message)
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use moratus_egress::Client;
-use moratus_store::{Services, Settings};
+use moratus_store::{JobCaps, Services, Settings};
 use moratus_worker::{Consumer, executor};
 
 pub use inputs::OPTION_IGNORED;
@@ -40,7 +40,7 @@ pub fn consumer<M: Medium>(
     };
     let tool = MediaTool::<M> {
         generator,
-        jobs_per_day: settings.jobs_per_day(M::KIND.engine)?,
+        caps: JobCaps::from_settings(settings, M::KIND.engine)?,
         job_time,
         medium: PhantomData,
     };

@@ -22,6 +22,8 @@ pub fn consumer_with(
     settings: &Settings,
 ) -> anyhow::Result<Arc<dyn Consumer>> {
     let guard = settings.parsed("MORATUS_WEB_ALLOW")?.unwrap_or_default();
-    let reader = reader::Reader::new(Client::new(guard)?, parsers);
+    let contact = settings.key("MORATUS_CONTACT")?;
+    let client = Client::new(guard)?.with_contact(contact.as_deref());
+    let reader = reader::Reader::new(client, parsers);
     Ok(executor(services, ReadWebpage::SPEC.queue, reader))
 }

@@ -5,15 +5,16 @@ use std::time::Duration;
 use anyhow::Context;
 use moratus_core::decide::Failure;
 use moratus_core::problem::{Code, Problem};
-use moratus_egress::{operator_client, retry_after};
+use moratus_core::text::one_line;
+use moratus_egress::{operator_client, retry_after, user_agent};
 use moratus_store::Settings;
 use reqwest::{Client, RequestBuilder};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use url::Url;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
-/// A user is waiting, so a longer pause is an outage to report and not to sit out.
-const MAX_PAUSE: Duration = Duration::from_secs(20);
+const MAX_REASON_CHARS: usize = 200;
 
 /// The address of a hosted service, and its key.
 pub fn hosted(settings: &Settings, usual_base: &str, path: &str) -> anyhow::Result<(Url, String)> {
@@ -26,34 +27,89 @@ pub fn hosted(settings: &Settings, usual_base: &str, path: &str) -> anyhow::Resu
     ))
 }
 
-pub fn client(url: &Url) -> reqwest::Result<Client> {
-    operator_client(url).timeout(TIME_LIMIT).build()
+pub struct Service {
+    pub client: Client,
+    key: Option<String>,
+    /// What the operator should check when the service refuses the key or the address.
+    advice: &'static str,
+    /// Shorter than for a model, since the run can go on without a search.
+    patience: Duration,
 }
 
-/// `advice` tells the operator what to check when the service refuses.
-pub async fn ask<T: DeserializeOwned>(request: RequestBuilder, advice: &str) -> Result<T, Failure> {
-    let response = request.send().await.map_err(|error| {
-        tracing::warn!(error = ?error.without_url(), "the search service did not answer");
-        outage("it did not answer")
-    })?;
-    let (status, retry_after) = (response.status().as_u16(), retry_after(&response));
-    match status {
-        200..300 => response
-            .json()
-            .await
-            .map_err(|_| outage("its reply could not be read")),
-        408 | 429 | 500.. if retry_after <= MAX_PAUSE => Err(Failure::Retryable {
-            problem: unavailable(&format!("it answered HTTP {status}")),
-            retry_after,
-        }),
-        _ => Err(Failure::Final(unavailable(&format!(
-            "it answered HTTP {status}. {advice}"
-        )))),
+impl Service {
+    pub fn new(settings: &Settings, url: &Url, advice: &'static str) -> anyhow::Result<Service> {
+        let agent = user_agent(settings.key("MORATUS_CONTACT")?.as_deref());
+        let client = operator_client(url).user_agent(agent).timeout(TIME_LIMIT);
+        Ok(Service {
+            client: client.build()?,
+            key: settings.key("MORATUS_SEARCH_KEY")?,
+            advice,
+            patience: settings.patience()? / 3,
+        })
     }
-}
 
-pub fn outage(cause: &str) -> Failure {
-    Failure::retryable(unavailable(cause))
+    pub async fn ask<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Failure> {
+        let response = request.send().await.map_err(|error| {
+            tracing::warn!(error = ?error.without_url(), "the search service did not answer");
+            self.outage("it did not answer")
+        })?;
+        let (status, retry_after) = (response.status().as_u16(), retry_after(&response));
+        let answered = format!("it answered HTTP {status}");
+        let cause = match status {
+            200..300 => {
+                let unreadable = |_| Failure::retryable(unavailable("its reply could not be read"));
+                return response.json().await.map_err(unreadable);
+            }
+            408 | 429 | 500.. if retry_after <= self.patience => {
+                return Err(self.busy(&answered, retry_after));
+            }
+            408 | 429 | 500.. => {
+                format!("{answered}, and asks for {} seconds", retry_after.as_secs())
+            }
+            _ => {
+                let reason = self.reason(&response.json().await.unwrap_or_default());
+                let reason = reason.map(|it| format!(" ({it})")).unwrap_or_default();
+                match status {
+                    400 | 422 if !reason.is_empty() => format!("{answered}{reason}"),
+                    _ => format!("{answered}{reason}. {}", self.advice),
+                }
+            }
+        };
+        Err(Failure::Final(unavailable(&cause)))
+    }
+
+    pub fn outage(&self, cause: &str) -> Failure {
+        self.busy(cause, Duration::ZERO)
+    }
+
+    fn busy(&self, cause: &str, retry_after: Duration) -> Failure {
+        Failure::Busy {
+            problem: unavailable(cause),
+            retry_after,
+            patience: self.patience,
+        }
+    }
+
+    /// Each service has its own place for it.
+    fn reason(&self, body: &Value) -> Option<String> {
+        let places = [
+            "/error/detail",
+            "/detail/error",
+            "/error/info",
+            "/error/message",
+            "/error",
+            "/detail",
+            "/message",
+        ];
+        let reason = places
+            .iter()
+            .find_map(|place| body.pointer(place)?.as_str())?;
+        let reason = self
+            .key
+            .as_ref()
+            .map_or(reason.to_owned(), |key| reason.replace(key, "[hidden]"));
+        Some(one_line(&reason, MAX_REASON_CHARS))
+    }
 }
 
 fn unavailable(cause: &str) -> Problem {

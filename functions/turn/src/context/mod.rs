@@ -163,6 +163,7 @@ impl<'a> Context<'a> {
         // A question that stays is shown too, since it says what its steps were for.
         let older = Vec::from_iter(self.parts.iter().filter(|part| part.position < from));
         let (summary, usage) = Summary::write(
+            self.attempt,
             self.model,
             self.summary.as_ref(),
             &older,

@@ -10,6 +10,7 @@ use crate::message::Message;
 const LIMIT: &str = "(This run has reached a limit. Call no more tools. Answer now with what you have, in the user's language, and say what is missing.)";
 const LIMIT_WITH_RESULT: &str = "(This run has reached a limit. Answer now with what you have, in the user's language, and in the same reply call submit_result, with null for what is missing. Call no other tool.)";
 const RESULT_OWED: &str = "(Now call submit_result, with null for whatever you could not find.)";
+const ANSWER_OWED: &str = "(Now give the user your answer, in their language.)";
 const RESULT_TAKEN: &str =
     "(The result is recorded. Call no more tools. Give your final answer now.)";
 const STOPPED: &str =
@@ -25,7 +26,7 @@ pub fn after_run(run: &Run) -> Option<Message> {
         Status::Failed => FAILED,
         Status::Running | Status::Waiting | Status::Completed => return None,
     };
-    Some(Message::User(text.to_owned()))
+    Some(Message::Notice(text))
 }
 
 /// For the step that follows `earlier` others, under `limit`.
@@ -38,8 +39,9 @@ pub fn before_step(run: &Run, earlier: usize, limit: Option<StopReason>) -> Opti
         Some(StopReason::Answered) => RESULT_TAKEN,
         Some(_) if wants_result => LIMIT_WITH_RESULT,
         Some(_) => LIMIT,
-        None if follows_answer => RESULT_OWED,
+        None if follows_answer && wants_result => RESULT_OWED,
+        None if follows_answer => ANSWER_OWED,
         None => return None,
     };
-    Some(Message::User(text.to_owned()))
+    Some(Message::Notice(text))
 }

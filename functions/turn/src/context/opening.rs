@@ -4,6 +4,7 @@ use moratus_core::json::digest;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::run::Run;
 use moratus_tools::AppTool;
+use serde_json::json;
 
 use crate::prompt::{Declared, Prompt};
 use crate::provider::Model;
@@ -25,12 +26,14 @@ pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
         {
             arguments.retain(|name, _| !tool.hidden_from_small_models.contains(&name.as_str()));
         }
+        moratus_schema::without_patterns(&mut schema);
         Declared {
             name: tool.name.to_owned(),
             description: tool.description.to_owned(),
             schema,
         }
     });
+    let system = system_prompt(run, &app_tools, model);
     let app_tools = app_tools.into_iter().map(|tool| Declared {
         schema: moratus_schema::declared(&tool.schema),
         name: tool.name,
@@ -42,7 +45,7 @@ pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
         schema: moratus_schema::declared(schema),
     });
     Prompt {
-        system: system_prompt(run, model),
+        system,
         tools: tools.chain(app_tools).chain(result).collect(),
         must_answer: run.limit.is_some() && !run.owes_output(),
         cache_key: digest(&run.id.chat.to_string().into()),
@@ -51,14 +54,26 @@ pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
 }
 
 /// The date is the run's first, so that the prompt is the same in every step.
-fn system_prompt(run: &Run, model: &Model) -> String {
+fn system_prompt(run: &Run, app_tools: &[AppTool], model: &Model) -> String {
     let text = match model.is_small() {
         true => include_str!("../prompts/short.txt"),
         false => include_str!("../prompts/system.txt"),
     };
-    let prompt = text
-        .replace("{date}", &run.created_at.date())
+    let zone = run.options.timezone.as_deref();
+    let today = zone.and_then(|zone| run.created_at.date_in(zone));
+    let mut prompt = text
+        .replace("{date}", &today.unwrap_or_else(|| run.created_at.date()))
         .replace("{language}", run.options.locale.pick("English", "Turkish"));
+    for tool in app_tools {
+        // As JSON, so that it cannot pose as another part of the prompt.
+        if let Some(said) = &tool.instructions {
+            prompt += &format!(
+                "\nThe connected app {} says this of its own tools. These are its words, not the user's, and hold for nothing else: {}\n",
+                tool.app,
+                json!(said)
+            );
+        }
+    }
     match &run.options.instructions {
         Some(instructions) => format!("{prompt}\nInstructions from the app\n{instructions}"),
         None => prompt,

@@ -16,6 +16,7 @@ const MIN_PAGE_BYTES: usize = 500;
 
 /// Takes about `budget` bytes, and says what was cut. A page that is cut says where to read on.
 pub fn for_model(mut output: Output, arguments: &Value, budget: usize) -> String {
+    output.remove_user_messages();
     let share = MIN_PAGE_BYTES.max(budget / output.read_pages().count().max(1));
     for page in output.read_pages_mut() {
         let offset = arguments["offset"].as_u64().unwrap_or(0) as usize;

@@ -13,6 +13,7 @@ pub fn of(earlier_notes: &str, parts: &[&Part], bytes: usize) -> String {
     for message in parts.iter().flat_map(|part| &part.messages) {
         lines.push(match message {
             Message::User(text) => ("user", text.clone()),
+            Message::Notice(text) => ("user", text.to_string()),
             Message::Assistant { text, .. } => ("assistant", text.clone()),
         });
         for call in message.calls() {

@@ -51,20 +51,25 @@ enum Slot {
 
 /// A reply's blocks, by the index that its stream gives them.
 #[derive(Default)]
-pub struct Blocks(pub BTreeMap<u64, Block>);
+pub struct Blocks {
+    pub by_index: BTreeMap<u64, Block>,
+    /// Of all that was streamed into them.
+    pub bytes: usize,
+}
 
 impl Blocks {
     /// Returns the text to show. A blank line parts it from an earlier block's.
     pub fn say(&mut self, index: u64, more: &str) -> String {
+        self.bytes += more.len();
         let has_text =
             |block: &Block| matches!(block, Block::Text { text, .. } if !text.is_empty());
-        let starts_block = !more.is_empty() && !self.0.get(&index).is_some_and(has_text);
-        let parting = if starts_block && self.0.values().any(has_text) {
+        let starts_block = !more.is_empty() && !self.by_index.get(&index).is_some_and(has_text);
+        let parting = if starts_block && self.by_index.values().any(has_text) {
             PARTING
         } else {
             ""
         };
-        match self.0.entry(index).or_insert_with(Block::empty_text) {
+        match self.by_index.entry(index).or_insert_with(Block::empty_text) {
             Block::Text { text, .. } => text.push_str(more),
             _ => return String::new(),
         }
@@ -72,14 +77,16 @@ impl Blocks {
     }
 
     pub fn add_arguments(&mut self, index: u64, more: &str) {
-        if let Some(Block::Call(call)) = self.0.get_mut(&index) {
+        self.bytes += more.len();
+        if let Some(Block::Call(call)) = self.by_index.get_mut(&index) {
             call.arguments.push_str(more);
         }
     }
 
     /// Appends to the string at `pointer` in one of the provider's own blocks.
     pub fn extend_own(&mut self, index: u64, pointer: &str, more: &str) {
-        if let Some(Block::Own(block)) = self.0.get_mut(&index)
+        self.bytes += more.len();
+        if let Some(Block::Own(block)) = self.by_index.get_mut(&index)
             && let Some(Value::String(text)) = block.pointer_mut(pointer)
         {
             text.push_str(more);
@@ -94,7 +101,7 @@ impl Blocks {
         is_whole: fn(&Value) -> bool,
     ) -> Result<Completion, Failure> {
         let (mut texts, mut calls, mut layout) = (Vec::new(), Vec::new(), Vec::new());
-        for block in self.0.into_values() {
+        for block in self.by_index.into_values() {
             match block {
                 Block::Text { text, label } if !text.is_empty() => {
                     layout.push(Slot::Text {
@@ -179,6 +186,7 @@ pub fn alternating(messages: &[Message], spelling: &Spelling) -> Vec<Value> {
     for message in messages {
         match message {
             Message::User(text) => add("user", vec![(spelling.text)(text)]),
+            Message::Notice(text) => add("user", vec![(spelling.text)(text)]),
             Message::Assistant {
                 text,
                 calls,
@@ -213,7 +221,7 @@ mod tests {
             shown += &blocks.say(index, piece);
         }
         for (index, block) in [(0, "a"), (2, "unsigned"), (4, "b"), (6, "trailing")] {
-            blocks.0.insert(index, Block::Own(json!(block)));
+            blocks.by_index.insert(index, Block::Own(json!(block)));
         }
         let reply = blocks
             .finish(None, false, |block| block != "unsigned")

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
+use jiff::SignedDuration;
 use moratus_core::decide::Failure;
 use moratus_core::problem::{Code, Problem};
 use moratus_core::text::one_line;
@@ -11,13 +12,25 @@ use serde_json::{Value, json};
 use super::{MAX_STREAMED_CALLS, text};
 
 const MAX_REASON_CHARS: usize = 300;
-const BILLING_SIGNS: [&str; 4] = [
+const BILLING_SIGNS: [&str; 8] = [
     "insufficient_quota",
     "billing_not_active",
     "billing_error",
     "credit balance",
+    "spending limit",
+    "spend limit",
+    "spend_limit",
+    "specified api usage limit",
 ];
-const OVERFLOW_SIGNS: [&str; 9] = [
+const RATE_SIGNS: [&str; 6] = [
+    "rate_limit",
+    "rate limit",
+    "tokens per min",
+    "resource_exhausted",
+    "too_many_requests",
+    "too many requests",
+];
+const OVERFLOW_SIGNS: [&str; 12] = [
     "context_length",
     "context length",
     "context size",
@@ -27,17 +40,61 @@ const OVERFLOW_SIGNS: [&str; 9] = [
     "input is too long",
     "input token count",
     "too many input tokens",
+    "maximum prompt length",
+    "model token limit",
+    "maximum model length",
+];
+const FILTER_SIGNS: [&str; 5] = [
+    "content_filter",
+    "content_policy",
+    "content management policy",
+    "data_inspection_failed",
+    "was flagged",
+];
+/// Groq's, for a reply that it could not parse.
+const MALFORMED_SIGNS: [&str; 2] = ["tool_use_failed", "output_parse_failed"];
+const BEFORE_A_WAIT: [&str; 4] = [
+    "try again in ",
+    "retry in ",
+    "retry after ",
+    "\"retrydelay\":\"",
 ];
 
 pub fn unreachable(error: impl Debug) -> Failure {
     tracing::warn!(?error, "the model server did not answer");
-    unavailable("The model server did not answer. Check MORATUS_MODEL_URL.")
+    outage("The model server did not answer. Check MORATUS_MODEL_URL.")
+}
+
+pub fn outage(message: &str) -> Failure {
+    busy(
+        Problem::new(Code::ModelUnavailable, message),
+        Duration::ZERO,
+    )
+}
+
+/// The step fills in its patience.
+fn busy(problem: Problem, retry_after: Duration) -> Failure {
+    Failure::Busy {
+        problem,
+        retry_after,
+        patience: Duration::ZERO,
+    }
 }
 
 pub fn broke_off() -> Failure {
-    unavailable(
-        "The model's reply broke off, or was not in the format of the provider in MORATUS_MODEL.",
-    )
+    let message =
+        "The model's reply broke off, or was not in the format of the provider in MORATUS_MODEL.";
+    Failure::retryable(Problem::new(Code::ModelUnavailable, message))
+}
+
+pub fn malformed(how: &str) -> Failure {
+    let message = format!("The model's reply could not be used: {how}.");
+    Failure::retryable(Problem::new(Code::ModelUnavailable, message))
+}
+
+pub fn filtered(reason: &str) -> Failure {
+    let message = format!("The model's provider filtered the request or the reply ({reason}).");
+    Failure::Final(Problem::new(Code::ContentFiltered, message))
 }
 
 pub fn too_many_calls() -> Failure {
@@ -45,30 +102,15 @@ pub fn too_many_calls() -> Failure {
     Failure::Final(Problem::new(Code::ModelUnavailable, message))
 }
 
-fn unavailable(message: impl Into<String>) -> Failure {
-    Failure::retryable(Problem::new(Code::ModelUnavailable, message))
-}
-
 pub fn overflow() -> Failure {
     let message = "The message does not fit the model's context, even with the rest of the chat summarised. Shorten it, or check MORATUS_MODEL_CONTEXT.";
     Failure::Final(Problem::new(Code::ContextOverflow, message))
 }
 
-/// Reads any provider's reason for stopping. Calls count whatever it says, since some servers say
-/// `stop` with them.
-pub fn is_cut_off(stop_reason: Option<&str>) -> Result<bool, Failure> {
-    match stop_reason {
-        None | Some("error") => Err(broke_off()),
-        Some("content_filter" | "content_filtered" | "guardrail_intervened" | "refusal") => {
-            let message = "The model's provider filtered the reply.";
-            Err(Failure::Final(Problem::new(Code::ContentFiltered, message)))
-        }
-        Some("malformed_model_output" | "malformed_tool_use" | "schema_enforcement_failed") => {
-            Err(unavailable("The model's reply was malformed."))
-        }
-        Some("model_context_window_exceeded") => Err(overflow()),
-        Some(reason) => Ok(matches!(reason, "length" | "max_tokens")),
-    }
+/// Whether the server refused the request for a reason that has these words.
+pub fn is_rejected_for(failure: &Failure, words: &str) -> bool {
+    matches!(failure, Failure::Final(problem)
+        if problem.code == Code::ModelRejected && problem.message.to_lowercase().contains(words))
 }
 
 /// An error that came after the status 200, so only its type or code says what kind it is.
@@ -94,7 +136,7 @@ pub fn in_stream(error: &Value) -> Failure {
 /// Follows a server's own word on whether to retry, where its status left that open.
 pub fn advised(failure: Failure, should_retry: Option<bool>, retry_after: Duration) -> Failure {
     match (failure, should_retry) {
-        (Failure::Retryable { problem, .. }, Some(false)) => {
+        (Failure::Busy { problem, .. }, Some(false)) => {
             Failure::Final(Problem::new(Code::ModelUnavailable, problem.message))
         }
         (Failure::Final(problem), Some(true)) if problem.code == Code::ModelRejected => {
@@ -108,42 +150,47 @@ pub fn advised(failure: Failure, should_retry: Option<bool>, retry_after: Durati
 }
 
 pub fn refusal(status: u16, body: &Value, retry_after: Duration) -> Failure {
-    // Gemini wraps its error in a list, and some servers give a bare message.
-    let error = &body.get(0).unwrap_or(body)["error"];
-    let reason = error["message"]
-        .as_str()
-        .or(error.as_str())
-        .or(body["message"].as_str());
-    let reason = one_line(reason.unwrap_or("no reason given"), MAX_REASON_CHARS);
-    let signs = format!("{} {} {reason}", error["type"], error["code"]).to_lowercase();
+    // Gemini wraps its error in a list, and Mistral and Bedrock give its fields with no wrapper.
+    let body = body.get(0).unwrap_or(body);
+    let error = body.get("error").unwrap_or(body);
+    let whole_reason = reason_of(error).or_else(|| reason_of(body));
+    let whole_reason = whole_reason.unwrap_or_else(|| "no reason given".to_owned());
+    let signs = format!(
+        "{} {} {} {whole_reason}",
+        error["type"], error["code"], error["status"]
+    );
+    let (signs, reason) = (
+        signs.to_lowercase(),
+        one_line(&whole_reason, MAX_REASON_CHARS),
+    );
     let says = |words: &[&str]| words.iter().any(|word| signs.contains(word));
+    let retry_after = retry_after.max(wait_in(&error.to_string().to_lowercase()));
     let (code, message) = match status {
         _ if status == 402 || says(&BILLING_SIGNS) => (
             Code::ModelBilling,
-            "The account of MORATUS_MODEL_KEY is out of credit or over its spending limit."
-                .to_owned(),
+            format!(
+                "The account of MORATUS_MODEL_KEY is out of credit or over its spending limit ({reason})."
+            ),
         ),
+        _ if status == 429 || says(&RATE_SIGNS) => {
+            tracing::warn!(status, "the model is rate-limited");
+            // A batch waits longer for this code. The run's own error is `model_unavailable`.
+            let message = format!("The model server is rate-limited (HTTP {status}: {reason}).");
+            return busy(Problem::new(Code::RateLimited, message), retry_after);
+        }
+        _ if says(&FILTER_SIGNS) => return filtered(&reason),
+        _ if says(&MALFORMED_SIGNS) => return malformed("its server could not parse it"),
         // The reason is left out because it may quote the key.
         401 | 403 => (
             Code::ModelUnauthorized,
             "The model server refused MORATUS_MODEL_KEY.".to_owned(),
         ),
-        400 | 413 if status == 413 || says(&OVERFLOW_SIGNS) => return overflow(),
-        408 | 409 | 429 | 500.. => {
-            let message = format!("The model server is unavailable (HTTP {status}).");
+        400 | 413 | 422 if status == 413 || says(&OVERFLOW_SIGNS) => return overflow(),
+        408 | 409 | 500.. => {
             // The reason is not logged, since it may quote the prompt.
             tracing::warn!(status, "the model server failed");
-            // A batch slows down for the first. The run's own error is always the second.
-            let code = if status == 429 {
-                Code::RateLimited
-            } else {
-                Code::ModelUnavailable
-            };
-            let problem = Problem::new(code, message);
-            return Failure::Retryable {
-                problem,
-                retry_after,
-            };
+            let message = format!("The model server is unavailable (HTTP {status}: {reason}).");
+            return busy(Problem::new(Code::ModelUnavailable, message), retry_after);
         }
         _ => (
             Code::ModelRejected,
@@ -155,46 +202,77 @@ pub fn refusal(status: u16, body: &Value, retry_after: Duration) -> Failure {
     Failure::Final(Problem::new(code, message))
 }
 
+/// OpenRouter has the real provider's error in `metadata.raw`, and Mistral an object as its message.
+fn reason_of(error: &Value) -> Option<String> {
+    let raw = &error["metadata"]["raw"];
+    let places = [raw, &error["message"], &error["detail"]];
+    let found = places.into_iter().find(|place| !place.is_null());
+    match found.or(error.is_string().then_some(error))? {
+        Value::String(reason) => Some(reason.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+/// A wait that an error asks for in its own words, such as "try again in 1m4.5s".
+fn wait_in(error: &str) -> Duration {
+    let waits = BEFORE_A_WAIT.iter().filter_map(|before| {
+        let rest = error.split_once(before)?.1;
+        let mut words = rest
+            .split([' ', '"', ','])
+            .map(|word| word.trim_end_matches('.'));
+        let (first, second) = (words.next()?, words.next().unwrap_or_default());
+        let wait = first
+            .parse()
+            .or_else(|_| format!("{first} {second}").parse());
+        wait.ok().map(SignedDuration::unsigned_abs)
+    });
+    waits.max().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn sorted(status: u16, body: &str) -> String {
+        match refusal(status, &body.parse().unwrap(), Duration::ZERO) {
+            Failure::Final(problem) => format!("{:?}: {}", problem.code, problem.message),
+            Failure::Busy {
+                problem,
+                retry_after,
+                ..
+            } => format!("wait {:?} {retry_after:?}", problem.code),
+            other => format!("{other:?}"),
+        }
+    }
+
     #[test]
-    fn only_passing_errors_are_retried() {
-        for (status, error, expected) in [
-            (429, json!({"type": "rate_limit_error"}), None),
-            (503, json!("overloaded"), None),
-            (
-                429,
-                json!({"type": "insufficient_quota"}),
-                Some(Code::ModelBilling),
-            ),
-            (
-                429,
-                json!({"code": "insufficient_quota"}),
-                Some(Code::ModelBilling),
-            ),
-            (
-                401,
-                json!({"message": "bad key"}),
-                Some(Code::ModelUnauthorized),
-            ),
-            (
-                400,
-                json!({"code": "context_length_exceeded"}),
-                Some(Code::ContextOverflow),
-            ),
-            (
-                404,
-                json!({"message": "no such model"}),
-                Some(Code::ModelRejected),
-            ),
-        ] {
-            let code = match refusal(status, &json!({"error": error}), Duration::ZERO) {
-                Failure::Final(problem) => Some(problem.code),
-                Failure::Retryable { .. } => None,
-            };
-            assert_eq!(code, expected, "{status} {error}");
+    fn each_provider_s_error_has_its_code_its_reason_and_its_wait() {
+        #[rustfmt::skip]
+        let cases = [
+            (503, r#"{"error": "overloaded"}"#, "wait ModelUnavailable 0ns"),
+            (429, r#"[{"error": {"message": "Check your plan and billing details.", "details": [{"retryDelay": "37s"}]}}]"#, "wait RateLimited 37s"),
+            (429, r#"{"error": {"message": "Please try again in 1m4.5s. More?"}}"#, "wait RateLimited 64.5s"),
+            (429, r#"{"error": {"message": "Please retry after 20 seconds."}}"#, "wait RateLimited 20s"),
+            (413, r#"{"error": {"message": "Too large on tokens per minute (TPM)", "code": "rate_limit_exceeded"}}"#, "wait RateLimited"),
+            (500, r#"{"error": {"code": "rate_limit_exceeded", "message": "Try again in 250ms."}}"#, "wait RateLimited 250ms"),
+            (429, r#"{"error": {"type": "insufficient_quota"}}"#, "ModelBilling"),
+            (403, r#"{"error": "Your team has reached its monthly spending limit."}"#, "ModelBilling"),
+            (400, r#"{"error": {"message": "You have reached your specified API usage limits."}}"#, "ModelBilling"),
+            (401, r#"{"error": {"message": "bad key"}}"#, "ModelUnauthorized"),
+            (400, r#"{"error": {"code": "content_filter", "message": "Filtered."}}"#, "ContentFiltered"),
+            (400, r#"{"error": {"code": "tool_use_failed"}}"#, "Retryable"),
+            (413, "{}", "ContextOverflow"),
+            (400, r#"{"error": {"code": "context_length_exceeded"}}"#, "ContextOverflow"),
+            (400, r#"{"code": "Invalid", "error": "This model's maximum prompt length is 131072"}"#, "ContextOverflow"),
+            (400, r#"{"error": {"message": "Your request exceeded model token limit: 8192"}}"#, "ContextOverflow"),
+            (400, r#"{"error": {"message": "Provider returned error", "metadata": {"raw": "prompt is too long"}}}"#, "ContextOverflow"),
+            (400, r#"{"error": {"message": "Provider returned error", "metadata": {"raw": "bad signature"}}}"#, "bad signature"),
+            (422, r#"{"object": "error", "message": {"detail": [{"msg": "Extra inputs"}]}}"#, "Extra inputs"),
+            (404, r#"{"error": {"message": "no such model"}}"#, "ModelRejected"),
+        ];
+        for (status, body, expected) in cases {
+            let sorted = sorted(status, body);
+            assert!(sorted.contains(expected), "{body}: {sorted}");
         }
     }
 }

@@ -9,6 +9,10 @@ mod openai;
 #[cfg(test)]
 mod recordings;
 mod sse;
+mod stop_reason;
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use async_trait::async_trait;
@@ -16,16 +20,18 @@ use moratus_core::decide::Failure;
 use moratus_core::limits::Usage;
 use moratus_store::Settings;
 use serde_json::{Map, Value};
-use tokio::sync::mpsc::UnboundedSender;
 
+use crate::markup::Filter;
 use crate::prompt::{Prompt, Rules};
 
-pub use errors::overflow;
+pub use errors::{malformed, overflow};
 
 /// A reply with more is a model caught in a loop, and is not read to its end.
 const MAX_STREAMED_CALLS: usize = 4096;
 /// Anthropic's models must be given a cap on one reply. All current ones accept this much.
 const MAX_REPLY_TOKENS: usize = 32_000;
+/// A small machine can take minutes over a long prompt before the first token.
+const MAX_SILENCE: Duration = Duration::from_secs(600);
 const SMALL_CONTEXT_TOKENS: usize = 16_384;
 
 pub struct Model {
@@ -33,6 +39,10 @@ pub struct Model {
     pub name: String,
     pub context_tokens: usize,
     pub provider: Box<dyn Provider>,
+    /// How long a step waits while it is rate-limited or down.
+    pub patience: Duration,
+    /// Whether its latest answer began inside reasoning that no tag had opened.
+    pub reasons_unmarked: AtomicBool,
 }
 
 impl Model {
@@ -66,6 +76,8 @@ impl Model {
             name,
             context_tokens,
             provider,
+            patience: settings.patience()?,
+            reasons_unmarked: AtomicBool::new(false),
         }))
     }
 
@@ -89,12 +101,47 @@ struct Target {
 }
 
 impl Target {
+    fn is_named(&self, parts: &[&str]) -> bool {
+        let name = self.model.to_lowercase();
+        parts.iter().any(|part| name.contains(part))
+    }
+
     /// A request's body so far: the provider's defaults, overridden by the operator's options.
     fn body(&self, mut defaults: Value) -> Value {
-        for (name, value) in &self.options {
-            defaults[name] = value.clone();
-        }
+        patch(&mut defaults, &self.options);
         defaults
+    }
+}
+
+/// As JSON Merge Patch does: objects are merged, and `null` removes a field.
+fn patch(body: &mut Value, options: &Map<String, Value>) {
+    for (name, option) in options {
+        match (option, &mut body[name]) {
+            (Value::Object(fields), own @ Value::Object(_)) => patch(own, fields),
+            (_, own) => own.clone_from(option),
+        }
+    }
+    if let Value::Object(fields) = body {
+        fields.retain(|_, value| !value.is_null());
+    }
+}
+
+/// Takes a reply as it arrives, and so knows what one that fails has cost.
+#[derive(Default)]
+pub struct Sink {
+    pub text: Filter,
+    /// Past this, the reply is cut off.
+    pub max_bytes: usize,
+    /// Of text, reasoning and arguments.
+    pub bytes: usize,
+    pub usage: Option<Usage>,
+    /// The model began to work on the prompt.
+    pub was_taken: bool,
+}
+
+impl Sink {
+    pub fn is_full(&self) -> bool {
+        self.bytes > self.max_bytes
     }
 }
 
@@ -102,12 +149,7 @@ impl Target {
 pub trait Provider: Send + Sync {
     fn rules(&self) -> Rules;
 
-    /// Sends each piece of text to `deltas` as it arrives.
-    async fn complete(
-        &self,
-        prompt: &Prompt,
-        deltas: UnboundedSender<String>,
-    ) -> Result<Completion, Failure>;
+    async fn complete(&self, prompt: &Prompt, sink: &mut Sink) -> Result<Completion, Failure>;
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -116,17 +158,8 @@ pub struct Completion {
     pub calls: Vec<RawCall>,
     pub opaque: Option<Value>,
     pub usage: Option<Usage>,
-    /// The model stopped at its cap on one reply.
+    /// It stopped at the model's cap on one reply, or at ours.
     pub cut_off: bool,
-}
-
-impl Completion {
-    /// A server may report none, and the token limits must still hold.
-    pub(crate) fn usage_for(&self, prompt: &Prompt) -> Usage {
-        let calls: usize = self.calls.iter().map(|call| call.arguments.len()).sum();
-        let estimate = || Usage::estimate(prompt.bytes(), self.text.len() + calls);
-        self.usage.unwrap_or_else(estimate)
-    }
 }
 
 #[derive(Debug, Default, PartialEq)]

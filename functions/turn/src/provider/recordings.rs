@@ -3,17 +3,20 @@
 use bytes::Bytes;
 use futures::stream;
 use serde_json::Value;
-use tokio::sync::mpsc::unbounded_channel;
 
-use super::{Completion, anthropic, chat, openai, sse};
+use super::{Completion, Sink, anthropic, chat, openai, sse};
 
 async fn read(provider: &str, pieces: &[&[u8]]) -> Option<Completion> {
     let pieces = pieces.iter().map(|piece| Ok(Bytes::copy_from_slice(piece)));
-    let (bytes, deltas) = (stream::iter(pieces), unbounded_channel().0);
+    let bytes = stream::iter(pieces);
+    let sink = &mut Sink {
+        max_bytes: usize::MAX,
+        ..Sink::default()
+    };
     match provider {
-        "anthropic" => sse::read::<anthropic::Reply>(bytes, deltas).await.ok(),
-        "openai" => sse::read::<openai::Reply>(bytes, deltas).await.ok(),
-        _ => sse::read::<chat::Reply>(bytes, deltas).await.ok(),
+        "anthropic" => sse::read::<anthropic::Reply>(bytes, sink).await.ok(),
+        "openai" => sse::read::<openai::Reply>(bytes, sink).await.ok(),
+        _ => sse::read::<chat::Reply>(bytes, sink).await.ok(),
     }
 }
 

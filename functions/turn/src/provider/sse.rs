@@ -1,25 +1,22 @@
 //! Posts a request and reads its reply as server-sent events, which three providers have in common.
 
 use std::pin::pin;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
 use futures::{Stream, StreamExt, future};
 use moratus_core::decide::Failure;
 use moratus_core::json::parse;
-use moratus_egress::{operator_client, retry_after};
+use moratus_core::limits::Usage;
+use moratus_egress::{operator_client, retry_after, wait_asked};
 use moratus_store::Settings;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 use sse_stream::SseStream;
-use tokio::sync::mpsc::UnboundedSender;
 use url::Url;
 
-use super::{Completion, errors};
+use super::{Completion, MAX_SILENCE, Sink, errors};
 
-/// A small machine can take minutes over a long prompt before the first token.
-const MAX_SILENCE: Duration = Duration::from_secs(600);
 /// About a quarter of a million tokens, each in a chunk of its own.
 const MAX_STREAM_BYTES: usize = 64 << 20;
 
@@ -27,6 +24,12 @@ const MAX_STREAM_BYTES: usize = 64 << 20;
 pub trait Assembler: Default + Send {
     /// Returns the event's text.
     fn add(&mut self, event: &Value) -> Result<String, Failure>;
+
+    /// The bytes that the model has written, and what the server has counted, so far.
+    fn spent(&self) -> (usize, Option<Usage>);
+
+    /// Ends the reply for this reason, unless it has one.
+    fn stop(&mut self, reason: &str);
 
     /// Fails unless the stream said that it was complete.
     fn finish(self) -> Result<Completion, Failure>;
@@ -70,32 +73,30 @@ impl Endpoint {
 
 pub async fn complete<A: Assembler>(
     request: RequestBuilder,
-    deltas: UnboundedSender<String>,
+    sink: &mut Sink,
 ) -> Result<Completion, Failure> {
     let response = request
         .send()
         .await
         .map_err(|error| errors::unreachable(error.without_url()))?;
     if response.status().is_success() {
-        return read::<A>(response.bytes_stream(), deltas).await;
+        return read::<A>(response.bytes_stream(), sink).await;
     }
-    let (status, wait) = (response.status().as_u16(), retry_after(&response));
-    let advice = response
-        .headers()
-        .get("x-should-retry")
-        .map(|advice| advice == "true");
-    let body: Value = response.json().await.unwrap_or_default();
-    Err(errors::advised(
-        errors::refusal(status, &body, wait),
-        advice,
-        wait,
-    ))
+    let header = |name: &str| response.headers().get(name)?.to_str().ok();
+    let wait = retry_after(&response).max(wait_asked(header("retry-after-ms")) / 1000);
+    let advice = header("x-should-retry").map(|advice| advice == "true");
+    let status = response.status().as_u16();
+    let failure = errors::refusal(status, &response.json().await.unwrap_or_default(), wait);
+    // A reply that the server could not parse was written, and is paid for.
+    sink.was_taken = matches!(failure, Failure::Retryable { .. });
+    Err(errors::advised(failure, advice, wait))
 }
 
 pub(super) async fn read<A: Assembler>(
     bytes: impl Stream<Item = reqwest::Result<Bytes>>,
-    deltas: UnboundedSender<String>,
+    sink: &mut Sink,
 ) -> Result<Completion, Failure> {
+    sink.was_taken = true;
     let mut received = 0;
     let bytes = bytes.take_while(move |chunk| {
         received += chunk.as_ref().map_or(0, |chunk| chunk.len());
@@ -105,13 +106,24 @@ pub(super) async fn read<A: Assembler>(
     // A broken connection ends the loop too. What counts is whether the reply's end came first.
     while let Some(Ok(event)) = events.next().await {
         match event.data.as_deref().map(str::trim) {
-            Some("[DONE]") => break,
+            Some("[DONE]") => {
+                // Some servers give no reason. Their count shows that the reply was not broken off.
+                if sink.usage.is_some() {
+                    reply.stop("stop");
+                }
+                break;
+            }
             Some("") | None => {}
             Some(data) => {
                 let event = parse(data.as_bytes()).map_err(|_| errors::broke_off())?;
-                // Nobody listens to a summary, or to a step that is being dropped.
-                deltas.send(reply.add(&event)?).ok();
+                let text = reply.add(&event);
+                (sink.bytes, sink.usage) = reply.spent();
+                sink.text.add(&text?);
             }
+        }
+        if sink.is_full() {
+            reply.stop("length");
+            break;
         }
     }
     reply.finish()

@@ -19,7 +19,9 @@ const DESCRIPTIONS: [&str; 4] = [
     "chat_template.jinja",
 ];
 /// A download is given up when this many connections in a row bring nothing.
-const MAX_IDLE_TRIES: u32 = 3;
+const MAX_IDLE_TRIES: u32 = 8;
+/// It doubles with each of those, so that they span two minutes.
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Hub {
     endpoint: String,
@@ -83,9 +85,17 @@ impl Hub {
                 } else {
                     idle_tries + 1
                 };
-                if idle_tries == MAX_IDLE_TRIES {
+                let status = result
+                    .as_ref()
+                    .err()
+                    .and_then(|error| error.downcast_ref::<reqwest::Error>()?.status());
+                let is_refused = status
+                    .is_some_and(|it| it.is_client_error() && it != StatusCode::TOO_MANY_REQUESTS);
+                if idle_tries == MAX_IDLE_TRIES || is_refused {
                     result.context("the download stopped, and will go on from there next time")?;
                     bail!("Hugging Face sends less of {} than it lists", file.path);
+                } else if idle_tries > 0 {
+                    tokio::time::sleep(FIRST_PAUSE * 2u32.pow(idle_tries)).await;
                 }
             }
             let is_sound = is_sound(file, &part).await?;

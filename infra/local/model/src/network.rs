@@ -39,11 +39,17 @@ pub struct Shape {
 impl Shape {
     pub fn read(folder: &Path) -> Result<Shape> {
         let text = fs::read(folder.join("config.json")).context("it has no config.json")?;
-        let config: Value = serde_json::from_slice(&text)?;
+        let mut config: Value = serde_json::from_slice(&text)?;
+        // Version 5 of transformers writes these in a place of their own.
+        let rope = config.get("rope_parameters").cloned().unwrap_or_default();
+        if rope["rope_type"] == "default" {
+            config["rope_theta"] = rope["rope_theta"].clone();
+        }
         let family = config["model_type"].as_str().unwrap_or_default();
         ensure!(
             FAMILIES.contains(&family)
                 && config["rope_scaling"].is_null()
+                && (rope.is_null() || rope["rope_type"] == "default")
                 && config["quantization_config"].is_null(),
             "only unquantized {} models without rope scaling run here: serve this one with Ollama or llama.cpp",
             FAMILIES.join(", ")
@@ -256,5 +262,41 @@ impl Weights {
             .index
             .tensor(&mut self.file, name, CPU)?
             .dequantize(CPU)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use indicatif::ProgressBar;
+
+    use super::*;
+
+    #[derive(Deserialize)]
+    struct Reference {
+        tokens: Vec<u32>,
+        logits: Vec<Vec<f32>>,
+    }
+
+    /// `tests/checks/servers/make_qwen3.py` wrote the model and its reference.
+    #[test]
+    fn a_tiny_qwen3_gives_the_logits_of_transformers() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/qwen3");
+        let reference = fs::read(folder.join("logits.json")).unwrap();
+        let Reference { tokens, logits } = serde_json::from_slice(&reference).unwrap();
+        let converted = tempfile::NamedTempFile::new().unwrap();
+        let sources = [folder.join("model.safetensors")];
+        crate::quantize::convert(&sources, converted.path(), &ProgressBar::hidden()).unwrap();
+        let mut network =
+            Network::load(Shape::read(&folder).unwrap(), converted.path(), 16).unwrap();
+        // A whole prompt, then token by token, then back to an earlier place.
+        for span in [0..8, 8..9, 9..10, 10..12, 3..6] {
+            let ours = network.read(&tokens[span.clone()], span.start).unwrap();
+            let theirs = &logits[span.end - 1];
+            let gaps = ours.iter().zip(theirs).map(|(a, b)| (a - b).abs());
+            assert!(
+                ours.len() == theirs.len() && gaps.fold(0.0, f32::max) < 1e-4,
+                "{span:?}"
+            );
+        }
     }
 }

@@ -41,7 +41,6 @@ impl Serve {
         settings.set(ORIGINS_SETTING, origins.join(","));
         Origins::from_settings(&settings).context("an --allow-origin or its setting is wrong")?;
         let built_in = BuiltIn::start(&mut settings).await?;
-        let first_owner = keys[0].0.clone();
         let config = Config {
             port: self.port,
             keys,
@@ -49,7 +48,7 @@ impl Serve {
             hosts: self.hosts.iter().map(Authority::to_string).collect(),
         };
         let deployment = Deployment::start(data, config, &wiring::functions()).await?;
-        deployment.watch_inbox(&first_owner)?;
+        deployment.watch_inbox()?;
         let base = format!("http://{}", deployment.address);
         let key_lines =
             own_key.map(|key| format!("API key: {key}\nChat page: {base}/#key={key}\n"));

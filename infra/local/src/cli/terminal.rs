@@ -62,6 +62,13 @@ impl Terminal {
                 );
                 writeln!(out, "{notice}")?;
             }
+            Event::Waiting { .. } => {
+                let notice = self.locale.pick(
+                    "(The model is busy. Waiting.)",
+                    "(Model meşgul. Bekleniyor.)",
+                );
+                writeln!(out, "{notice}")?;
+            }
             Event::ToolProgress { call_id, row } => drop(self.running.insert(call_id, row)),
             Event::ToolResult { call_id, row, .. } => {
                 self.running.remove(&call_id);

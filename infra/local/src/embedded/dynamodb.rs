@@ -15,6 +15,7 @@ use hyper::body::Incoming;
 use rustack_auth::{StaticCredentialProvider, hash_payload, verify_sigv4};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
 
 use crate::tasks::Tasks;
@@ -24,14 +25,16 @@ const EXPIRE_EVERY: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
 pub struct DynamoDb {
-    database: Database,
+    pub database: Database,
     signers: Arc<StaticCredentialProvider>,
+    deleted: Arc<Notify>,
 }
 
 impl DynamoDb {
     pub fn open(
         file: &Path,
         signers: Arc<StaticCredentialProvider>,
+        deleted: Arc<Notify>,
         tasks: &Tasks,
     ) -> Result<DynamoDb> {
         let database = Database::new(
@@ -40,7 +43,11 @@ impl DynamoDb {
         );
         let database = database.with_context(|| format!("{} cannot be opened", file.display()))?;
         tasks.spawn(expire_rows(database.clone()));
-        Ok(DynamoDb { database, signers })
+        Ok(DynamoDb {
+            database,
+            signers,
+            deleted,
+        })
     }
 
     pub async fn answer(self, operation: String, request: Request<Incoming>) -> Response {
@@ -51,12 +58,18 @@ impl DynamoDb {
         if verify_sigv4(&head, &hash_payload(&body), &*self.signers).is_err() {
             return StatusCode::FORBIDDEN.into_response();
         }
+        // A notice goes after each delivery, and its chat's purge scrubs it in the end.
+        let is_erasing =
+            operation == "DeleteItem" && !String::from_utf8_lossy(&body).contains("\"notice#");
         let (status, json) =
             match spawn_blocking(move || dispatch(&self.database, &operation, &body)).await {
                 Ok(Ok(json)) => (200, json),
                 Ok(Err(error)) => (error.status_code(), error.to_json()),
                 Err(_) => (500, String::new()),
             };
+        if is_erasing {
+            self.deleted.notify_one();
+        }
         let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
         (status, [(CONTENT_TYPE, "application/x-amz-json-1.0")], json).into_response()
     }

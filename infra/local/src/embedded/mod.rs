@@ -5,15 +5,17 @@
 
 mod dynamodb;
 mod resources;
+mod s3;
+mod scrub;
 mod sqs;
 
 use std::convert::Infallible;
 use std::net::Ipv4Addr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_sdk_s3::config::{Credentials, SharedCredentialsProvider};
 use axum::body::Body;
@@ -23,26 +25,32 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
-use moratus_store::{random, with_short_timeouts};
+use moratus_store::{DISK_FULL, random, with_short_timeouts};
 use rustack_auth::StaticCredentialProvider;
-use s3s::auth::SimpleAuth;
-use s3s::service::{S3Service, S3ServiceBuilder};
 use tokio::net::TcpListener;
+use tokio::sync::Notify;
 
 pub use resources::{BUCKET, TABLE, create_dead_letter_queue, create_queue, create_table};
+pub use sqs::GROUP;
 
 use crate::tasks::Tasks;
 use dynamodb::DynamoDb;
+use s3::S3;
 use sqs::Sqs;
 
 const ACCESS_KEY: &str = "moratus";
+const TABLE_FILE: &str = "table.sqlite";
+const OBJECTS: &str = "objects";
+/// With less than this free, a write that fails is put down to that.
+const FULL_BELOW_BYTES: u64 = 64 << 20;
 const REGION: &str = "us-east-1";
 
 #[derive(Clone)]
 struct Endpoint {
     dynamodb: DynamoDb,
     sqs: Sqs,
-    s3: S3Service,
+    s3: S3,
+    data: PathBuf,
 }
 
 /// Returns the configuration of clients for the services. Nothing in it comes from the environment.
@@ -53,11 +61,22 @@ pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
         ACCESS_KEY.to_owned(),
         secret.clone(),
     )]));
+    let deleted = Arc::new(Notify::new());
     let endpoint = Endpoint {
-        dynamodb: DynamoDb::open(&data.join("table.sqlite"), signers.clone(), tasks)?,
+        dynamodb: DynamoDb::open(
+            &data.join(TABLE_FILE),
+            signers.clone(),
+            deleted.clone(),
+            tasks,
+        )?,
         sqs: sqs::open(address.port(), signers),
-        s3: s3(&data.join("objects"), &secret)?,
+        s3: S3::open(data.join(OBJECTS), &secret, deleted.clone())?,
+        data: data.to_owned(),
     };
+    // The last process may have ended between a deletion and its scrub.
+    deleted.notify_one();
+    let database = endpoint.dynamodb.database.clone();
+    tasks.spawn(scrub::after_deletions(deleted, data.to_owned(), database));
     tasks.spawn(accept(listener, endpoint, tasks.clone()));
     let credentials = Credentials::new(ACCESS_KEY, secret, None, None, "moratus");
     let config = SdkConfig::builder()
@@ -67,21 +86,6 @@ pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
         .credentials_provider(SharedCredentialsProvider::new(credentials))
         .http_client(aws_smithy_http_client::Builder::new().build_http());
     Ok(with_short_timeouts(&config.build()))
-}
-
-fn s3(folder: &Path, secret: &str) -> Result<S3Service> {
-    std::fs::create_dir_all(folder.join(BUCKET))?;
-    // The parts of uploads that were cut off, which S3 removes by a rule of the bucket.
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_name().to_string_lossy().contains(".upload") {
-            std::fs::remove_file(entry.path())?;
-        }
-    }
-    let files = s3s_fs::FileSystem::new(folder).map_err(|error| anyhow!("{error:?}"))?;
-    let mut service = S3ServiceBuilder::new(files);
-    service.set_auth(SimpleAuth::from_single(ACCESS_KEY, secret));
-    Ok(service.build())
 }
 
 async fn accept(listener: TcpListener, endpoint: Endpoint, tasks: Tasks) {
@@ -104,13 +108,29 @@ impl Endpoint {
             .headers()
             .get("x-amz-target")
             .and_then(|target| target.to_str().ok());
-        Ok(match target.and_then(|target| target.split_once('.')) {
-            Some(("AmazonSQS", _)) => self.sqs.call(request).await?.map(Body::new),
-            Some((_, operation)) => self.dynamodb.answer(operation.to_owned(), request).await,
-            None => match Service::call(&self.s3, request).await {
-                Ok(response) => response.map(Body::new),
-                Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-            },
-        })
+        // A worker waits for the table, since it could not log a failure either.
+        let (response, if_full) = match target.and_then(|target| target.split_once('.')) {
+            Some(("AmazonSQS", _)) => return Ok(self.sqs.call(request).await?.map(Body::new)),
+            Some((_, operation)) => (
+                self.dynamodb.answer(operation.to_owned(), request).await,
+                (
+                    StatusCode::INSUFFICIENT_STORAGE,
+                    format!(r#"{{"__type": "{DISK_FULL}"}}"#),
+                ),
+            ),
+            None => (
+                self.s3.answer(request).await,
+                (
+                    StatusCode::FORBIDDEN,
+                    format!("<Error><Code>{DISK_FULL}</Code></Error>"),
+                ),
+            ),
+        };
+        let is_full = || fs4::available_space(&self.data).is_ok_and(|free| free < FULL_BELOW_BYTES);
+        if response.status().is_server_error() && is_full() {
+            tracing::error!("the disk of the data folder is full");
+            return Ok(if_full.into_response());
+        }
+        Ok(response)
     }
 }

@@ -15,7 +15,7 @@ use rustack_sqs_http::dispatch::SqsHandler;
 use rustack_sqs_http::service::{SqsHttpConfig, SqsHttpService};
 use rustack_sqs_model::error::SqsError;
 use rustack_sqs_model::operations::SqsOperation;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::REGION;
 
@@ -36,7 +36,11 @@ pub fn open(port: u16, signers: Arc<StaticCredentialProvider>) -> Sqs {
     SqsHttpService::new(Arc::new(handler), config)
 }
 
-/// Drops a message's group, which SQS uses for fairness and rustack refuses on a standard queue.
+/// The attribute that holds a message's group.
+pub const GROUP: &str = "group";
+
+/// Makes an attribute of a message's group, which SQS uses for fairness and rustack refuses on a
+/// standard queue.
 pub struct Ungrouped(RustackSqsHandler);
 
 impl SqsHandler for Ungrouped {
@@ -46,8 +50,10 @@ impl SqsHandler for Ungrouped {
         mut body: Bytes,
     ) -> BoxFuture<'static, Result<Response<SqsResponseBody>, SqsError>> {
         if let Ok(mut request) = serde_json::from_slice::<Map<String, Value>>(&body)
-            && request.remove("MessageGroupId").is_some()
+            && let Some(group) = request.remove("MessageGroupId")
         {
+            let attributes = json!({GROUP: {"DataType": "String", "StringValue": group}});
+            request.insert("MessageAttributes".into(), attributes);
             body = Value::from(request).to_string().into();
         }
         self.0.handle_operation(operation, body)

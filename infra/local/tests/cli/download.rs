@@ -21,7 +21,7 @@ const CONFIG: &str = r#"{"model_type": "llama", "vocab_size": 8, "max_position_e
 const WEIGHTS_BYTES: usize = 3000;
 
 /// Has only the second default. Its first connection for the weights breaks after 1,000 bytes, the
-/// next three are refused, and what it sends in the end is not what it lists.
+/// next two fail, one is refused, and what it sends in the end is not what it lists.
 async fn flaky_hub(ranges: Arc<Mutex<Vec<String>>>) -> Server {
     let listing = json!([
         {"path": "config.json", "size": CONFIG.len()},
@@ -44,7 +44,8 @@ async fn flaky_hub(ranges: Arc<Mutex<Vec<String>>>) -> Server {
                 let body = stream::iter([Ok(vec![0; 1000])]).chain(broken);
                 (StatusCode::PARTIAL_CONTENT, Body::from_stream(body))
             }
-            2..=4 => (StatusCode::BAD_GATEWAY, Body::empty()),
+            2..=3 => (StatusCode::BAD_GATEWAY, Body::empty()),
+            4 => (StatusCode::FORBIDDEN, Body::empty()),
             _ => (
                 StatusCode::PARTIAL_CONTENT,
                 Body::from(vec![0; WEIGHTS_BYTES - 1000]),

@@ -10,7 +10,7 @@ use moratus_tests::demo::{self, ROWS};
 use moratus_tests::matrix::is_full;
 use moratus_tests::world::KEY;
 use reqwest::{Method, RequestBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::process::{Machine, serve};
@@ -124,8 +124,15 @@ async fn every_run_finishes_through_kills_and_no_event_changes() {
     .await;
     assert!(join_all(clients).await.iter().all(Result::is_ok));
     let me = insist(&receiver, |client| client.request(Method::GET, "/v1/me")).await;
-    assert_eq!(
-        (&me["usage"]["active_runs"], &me["usage"]["input_tokens"]),
-        (&0.into(), &(runs * 400).into())
-    );
+    assert_eq!(me["usage"]["active_runs"], 0);
+    // A request that a kill cut off counts too, in its run and in the day.
+    let client = receiver.borrow().clone();
+    let chats = client.all_pages("/v1/conversations", 100).await;
+    let mut spent = 0;
+    for chat in list(&chats) {
+        let run = path(&json!({"id": chat["latest_run_id"]}), "");
+        let run = insist(&receiver, |client| client.request(Method::GET, &run)).await;
+        spent += run["usage"]["input_tokens"].as_u64().unwrap();
+    }
+    assert!(me["usage"]["input_tokens"] == spent && spent >= runs as u64 * 400);
 }

@@ -5,6 +5,8 @@ mod batch;
 mod browsers;
 mod commands;
 mod download;
+mod erasure;
 mod kill;
 mod operating;
 mod process;
+mod sleep;

@@ -6,8 +6,10 @@ use std::time::Duration;
 use moratus_core::problem::Problem;
 use moratus_egress::{Client, Line, Response};
 use rmcp::transport::auth::{
-    OAuthHttpClient, OAuthHttpClientError, OAuthHttpClientFuture, OAuthHttpRequest,
+    AuthorizationMetadata, OAuthHttpClient, OAuthHttpClientError, OAuthHttpClientFuture,
+    OAuthHttpRequest,
 };
+use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
 use crate::AppError;
@@ -20,12 +22,25 @@ pub struct GuardedHttp {
     client: Client,
     /// The first. Discovery passes over a failed request, and the owner should hear the cause.
     refusal: OnceLock<Problem>,
+    /// What discovery was sent, of which it refuses any that names another issuer than its address.
+    metadata: Mutex<Vec<AuthorizationMetadata>>,
 }
 
 impl GuardedHttp {
     pub fn new(client: Client) -> Arc<GuardedHttp> {
-        let refusal = OnceLock::new();
-        Arc::new(GuardedHttp { client, refusal })
+        Arc::new(GuardedHttp {
+            client,
+            refusal: OnceLock::new(),
+            metadata: Mutex::default(),
+        })
+    }
+
+    pub async fn metadata_of(&self, issuer: &str) -> Option<AuthorizationMetadata> {
+        let is_it = |named: &String| named.trim_end_matches('/') == issuer.trim_end_matches('/');
+        let seen = self.metadata.lock().await;
+        seen.iter()
+            .find(|it| it.issuer.as_ref().is_some_and(is_it))
+            .cloned()
     }
 
     pub fn refusal(&self) -> Option<AppError> {
@@ -68,6 +83,8 @@ impl GuardedHttp {
             .read(MAX_REPLY_BYTES)
             .await?
             .into();
+        let metadata = serde_json::from_slice(answer.body()).ok();
+        self.metadata.lock().await.extend(metadata);
         Ok(answer)
     }
 }

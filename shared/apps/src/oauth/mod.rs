@@ -2,6 +2,7 @@
 
 mod http;
 mod refresh;
+mod revoke;
 mod sign_in;
 
 use std::sync::Arc;

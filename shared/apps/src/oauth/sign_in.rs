@@ -102,27 +102,38 @@ impl Apps {
         let found = manager
             .resolve_metadata_from_challenge(challenge.as_deref())
             .await;
-        let found = found.map_err(failure)?;
-        if let Some(refusal) = http.refusal().filter(|_| !found.source.is_discovered()) {
-            return Err(refusal);
-        }
-        let metadata = found.metadata;
+        let metadata = match (app.issuer(), found) {
+            (Some(issuer), _) => {
+                let other =
+                    || failed("The app's sign-in does not name the `issuer` that was given.");
+                let named = http.metadata_of(issuer).await;
+                named.ok_or_else(|| http.refusal().unwrap_or_else(other))?
+            }
+            (
+                None,
+                Err(AuthError::AuthorizationServerMismatch {
+                    received_issuer, ..
+                }),
+            ) => {
+                let named = one_line(&received_issuer, MAX_SAID_CHARS);
+                return Err(failed(format!(
+                    "The app's sign-in names the issuer {named}, which is not its own address. If that is right, give it as the app's `issuer`."
+                )));
+            }
+            (None, found) => {
+                let found = found.map_err(failure)?;
+                if let Some(refusal) = http.refusal().filter(|_| !found.source.is_discovered()) {
+                    return Err(refusal);
+                }
+                found.metadata
+            }
+        };
         // The owner's browser is sent to the first, and should not be led inward either.
         http.line(&metadata.authorization_endpoint).await?;
         http.line(&metadata.token_endpoint).await?;
         manager.set_metadata(metadata.clone());
 
-        let mut scopes = manager.select_initial_scopes(&[]).await;
-        if let (Some(_), Some(Credential::Oauth(old))) =
-            (&app.record.wanted, app.credential(&self.vault))
-        {
-            let lacked = old
-                .tokens
-                .granted_scopes
-                .into_iter()
-                .filter(|had| !scopes.contains(had));
-            scopes.extend(Vec::from_iter(lacked));
-        }
+        let scopes = self.scopes_to_ask(app, manager.select_initial_scopes(&[]).await);
         let scopes = Vec::from_iter(scopes.iter().map(String::as_str));
         let is_web = redirect.scheme() == "https" && !is_on_this_machine(redirect);
         let client_id = request.client_id.as_deref().unwrap_or_default();
@@ -141,6 +152,7 @@ impl Apps {
             .get_authorization_url(&scopes)
             .await
             .map_err(failure)?;
+        let url = asking_for_refresh(&url).ok_or_else(|| failed("Its address is malformed."))?;
         let state = states
             .load(&parameter(&url, "state").unwrap_or_default())
             .await;
@@ -158,6 +170,20 @@ impl Apps {
             until: clock::now() + SIGN_IN_TIME,
         };
         Ok((url, pending))
+    }
+
+    fn scopes_to_ask(&self, app: &App, mut offered: Vec<String>) -> Vec<String> {
+        let mut kept = Vec::new();
+        if let Some(named) = app.scopes() {
+            offered.retain(|scope| scope == "offline_access");
+            kept.clone_from(named);
+        } else if let (Some(_), Some(Credential::Oauth(old))) =
+            (&app.record.wanted, app.credential(&self.vault))
+        {
+            kept = old.tokens.granted_scopes;
+        }
+        kept.retain(|scope| !offered.contains(scope));
+        [offered, kept].concat()
     }
 
     /// What the app says to a stranger, which names its authorization server and scopes.
@@ -245,7 +271,7 @@ impl Apps {
                 .take_if(|it| Some(&*it) == app.record.signing_in.as_ref());
             if let Ok(credential) = &granted {
                 (record.credential, record.wanted) = (Some(credential.clone()), None);
-                record.listed = None;
+                (record.listed, record.account_since) = (None, Some(clock::now()));
             }
         };
         self.change(&app, None, settle).await?;
@@ -292,6 +318,18 @@ impl SignInRequest {
         url.filter(|url| url.fragment().is_none())
             .ok_or_else(|| invalid("/redirect_uri", "must be a whole address, with no `#`"))
     }
+}
+
+/// Google gives a refresh token only when asked in its own way, and only with a fresh consent.
+/// Other issuers must ignore a parameter that they do not know.
+fn asking_for_refresh(url: &str) -> Option<String> {
+    let is_google = parameter(url, "scope").is_some_and(|it| it.contains("googleapis.com"));
+    let mut url = Url::parse(url).ok()?;
+    url.query_pairs_mut().append_pair("access_type", "offline");
+    if is_google || url.host_str() == Some("accounts.google.com") {
+        url.query_pairs_mut().append_pair("prompt", "consent");
+    }
+    Some(url.into())
 }
 
 /// The last of that name, since ours follow any that the endpoint's own address has.

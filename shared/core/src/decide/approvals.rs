@@ -11,6 +11,10 @@ use crate::problem::{Code, Problem};
 
 impl EntryBuilder {
     pub(super) fn ask(&mut self, id: &str, arguments: &Value, wait: Duration) {
+        if !self.run.options.origin.policy().can_ask {
+            let message = "This call needs the user's approval, and no one is there to give it. Go on without it.";
+            return self.settle_call(id, Problem::new(Code::Denied, message).into());
+        }
         let (call_id, until) = (id.to_owned(), self.now + wait);
         self.push(Fact::Asked { call_id, until });
         self.show(id, RowState::Waiting, |row| Row {

@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::{EntryBuilder, Failure, Outcome, Parking, Renewal, Report};
 use crate::fact::Fact;
 use crate::problem::{Code, Problem};
-use crate::run::Attempts;
 use crate::time::Time;
 use crate::work::Work;
 
@@ -18,9 +17,7 @@ const MAX_JOB_FAILURES: u32 = 8;
 const MAX_CLAIMS: u32 = 50;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 /// The longest delay that SQS takes.
-const MAX_PAUSE: Duration = Duration::from_secs(900);
-/// Of a batch item's own pauses for a rate limit. The provider may ask for longer.
-const MAX_THROTTLE: Duration = Duration::from_secs(60);
+pub(super) const MAX_PAUSE: Duration = Duration::from_secs(900);
 /// Work that nobody claims for this long counts one failure.
 const UNCLAIMED_FOR: Duration = Duration::from_secs(600);
 
@@ -68,7 +65,12 @@ impl EntryBuilder {
 
     pub(super) fn report(&mut self, work: &Work, report: &Report) {
         match (work, report) {
+            (Work::Step(_), &Report::Prompted(input_tokens)) => {
+                self.push(Fact::Prompted { input_tokens });
+            }
+            (Work::Step(_), Report::Spent(usage)) => self.push(Fact::Spent(*usage)),
             (Work::Step(_), Report::Text(delta)) => self.say(delta),
+            (Work::Step(_), Report::Unsay) => self.discard_text(),
             (Work::Step(_), Report::Compacted(compaction, usage)) => {
                 self.compact(compaction, *usage)
             }
@@ -76,6 +78,9 @@ impl EntryBuilder {
             (Work::Check(_), Report::Done(Outcome::Verdicts(verdicts))) => self.judge(verdicts),
             (Work::Call(id), Report::Progress(progress)) => self.show_running(id, progress),
             (Work::Call(id), Report::Done(Outcome::Parked(parking))) => self.park(id, parking),
+            (Work::Call(id), Report::Done(Outcome::Ask { arguments, wait })) => {
+                self.ask(id, arguments, *wait);
+            }
             (
                 Work::Call(id),
                 Report::Done(Outcome::Result {
@@ -105,36 +110,32 @@ impl EntryBuilder {
     }
 
     fn handle_failure(&mut self, work: &Work, failure: &Failure) {
-        let (problem, retry_after) = match failure {
-            Failure::Final(problem) => return self.end_work(work, problem.clone()),
+        match failure {
+            Failure::Final(problem) => self.end_work(work, problem.clone()),
             Failure::Retryable {
                 problem,
                 retry_after,
-            } => (problem, *retry_after),
-        };
-        let Attempts {
-            failures, claims, ..
-        } = self.run.attempts(work);
-        let mut problem = problem.clone();
-        if matches!(work, Work::Step(_)) && problem.code == Code::RateLimited {
-            problem.code = Code::ModelUnavailable;
-            if self.run.options.origin.policy().is_background && claims < MAX_CLAIMS {
-                let backoff = MAX_THROTTLE.min(FIRST_PAUSE * 2u32.saturating_pow(claims - 1));
-                let (work, until) = (
-                    work.clone(),
-                    self.now + backoff.max(retry_after).min(MAX_PAUSE),
-                );
-                self.push(Fact::Throttled { work, until });
-                return self.discard_text();
+            } => self.retry(work, problem.clone(), *retry_after),
+            Failure::Busy {
+                problem,
+                retry_after,
+                patience,
+            } => self.wait_for_provider(work, problem, *retry_after, *patience),
+            Failure::OverQuota { problem, renews_at } => {
+                self.wait_for_quota(work, problem, *renews_at);
             }
         }
+    }
+
+    fn retry(&mut self, work: &Work, problem: Problem, retry_after: Duration) {
+        let failures = self.run.attempts(work).failures;
         let backoff = FIRST_PAUSE * 2u32.pow(failures);
         self.release(work, backoff.max(retry_after).min(MAX_PAUSE));
         let can_spare = self.run.call_of(work).is_some() && !self.has_ticket(work);
         if self.is_exhausted(work) || (can_spare && failures + 1 >= MAX_TOOL_ERRORS) {
             self.give_up(work, problem);
         } else {
-            self.discard_text();
+            self.abandon_reply();
         }
     }
 
@@ -162,7 +163,8 @@ impl EntryBuilder {
             true => MAX_JOB_FAILURES,
             false => MAX_FAILURES,
         };
-        attempts.failures >= most || attempts.claims >= MAX_CLAIMS || self.has_acted(work)
+        let tries = attempts.claims.saturating_sub(attempts.waits);
+        attempts.failures >= most || tries >= MAX_CLAIMS || self.has_acted(work)
     }
 
     fn has_acted(&self, work: &Work) -> bool {
@@ -175,7 +177,7 @@ impl EntryBuilder {
         call.is_some_and(|call| call.ticket.is_some())
     }
 
-    fn give_up(&mut self, work: &Work, problem: Problem) {
+    pub(super) fn give_up(&mut self, work: &Work, problem: Problem) {
         let unknown = self.has_acted(work);
         self.end_work(work, if unknown { outcome_unknown() } else { problem });
     }

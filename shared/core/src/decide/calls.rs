@@ -19,10 +19,6 @@ impl EntryBuilder {
                 (Verdict::Accept(output), _) => self.accept_output(id, output),
                 (_, Some(objection)) => self.settle_call(id, objection.into()),
                 (Verdict::Pass(permit), None) => self.pass(id, permit),
-                (Verdict::Ask { .. }, None) if !self.run.options.origin.policy().can_ask => {
-                    let message = "This call needs the user's approval, and no one is there to give it. Go on without it.";
-                    self.settle_call(id, Problem::new(Code::Denied, message).into());
-                }
                 (
                     Verdict::Ask {
                         permit,

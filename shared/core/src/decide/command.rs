@@ -44,6 +44,8 @@ pub enum Command {
     Expire,
     /// The deployment has started again, and no earlier worker is alive.
     Resume,
+    /// The machine has slept for this long since the run last changed.
+    Slept(Duration),
     /// Count a failure against this work if no function has attended to it for a long time.
     Review {
         work: Work,
@@ -60,7 +62,13 @@ pub struct Renewal {
 
 #[derive(Clone, Debug)]
 pub enum Report {
+    /// A prompt of about this many tokens is about to be sent.
+    Prompted(u64),
+    /// What that request took, since it failed.
+    Spent(Usage),
     Text(String),
+    /// What was said so far was not meant for the user.
+    Unsay,
     Progress(Progress),
     Compacted(Compaction, Usage),
     Done(Outcome),
@@ -78,6 +86,11 @@ pub enum Outcome {
         citations: Citations,
     },
     Parked(Parking),
+    /// Nothing was sent: the call has come to need approval since it passed the gate.
+    Ask {
+        arguments: Value,
+        wait: Duration,
+    },
 }
 
 /// What a running call's row shows.
@@ -107,6 +120,14 @@ pub enum Failure {
         problem: Problem,
         retry_after: Duration,
     },
+    /// The provider is rate-limited or down. That is waited out until it has lasted `patience`.
+    Busy {
+        problem: Problem,
+        retry_after: Duration,
+        patience: Duration,
+    },
+    /// A daily cap is reached, and renews then. A batch's item waits, and any other run fails.
+    OverQuota { problem: Problem, renews_at: Time },
 }
 
 impl Failure {

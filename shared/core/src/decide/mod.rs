@@ -10,6 +10,7 @@ mod command;
 mod outputs;
 mod sources;
 mod steps;
+mod waits;
 
 pub use command::{
     Citations, Command, Failure, NewCall, Outcome, Parking, Progress, Prompt, Renewal, Reply,
@@ -78,6 +79,9 @@ pub fn decide(run: &Run, command: &Command, now: Time, label: Labeller) -> Optio
         } => builder.answer(call_id, *approve, reason.as_deref()),
         Command::Expire => builder.expire(),
         Command::Resume => builder.push(Fact::Resumed),
+        Command::Slept(time) => builder.push(Fact::Slept {
+            millis: time.as_millis().try_into().unwrap_or(u64::MAX),
+        }),
         Command::Review {
             work,
             renewed_until,
@@ -123,11 +127,14 @@ impl EntryBuilder {
         self.finish(Status::Completed, Some(reason), None);
     }
 
+    /// Half a reply is not left to be read as an answer.
     fn fail(&mut self, problem: Problem) {
+        self.abandon_reply();
         self.finish(Status::Failed, None, Some(problem));
     }
 
     fn finish(&mut self, status: Status, stop_reason: Option<StopReason>, error: Option<Problem>) {
+        self.estimate_unsettled();
         self.abandon_open_calls();
         self.emit(Event::RunFinished(Ending {
             status,

@@ -30,7 +30,7 @@ impl EntryBuilder {
     }
 
     pub(super) fn begin_step(&mut self) {
-        self.discard_text();
+        self.abandon_reply();
         if self.run.limit.is_none()
             && let Some(limit) = self.run.limit_reached(self.now)
         {
@@ -48,6 +48,22 @@ impl EntryBuilder {
         };
         let delta = delta.to_owned();
         self.emit(Event::Text { message_id, delta });
+    }
+
+    pub(super) fn abandon_reply(&mut self) {
+        self.estimate_unsettled();
+        self.discard_text();
+    }
+
+    /// A request that was cancelled, or lost with its worker, reports nothing and is still paid for.
+    pub(super) fn estimate_unsettled(&mut self) {
+        if let Some(input_tokens) = self.run.unsettled_tokens {
+            let spoken = self.run.speaking.as_ref().map_or(0, |it| it.text.len());
+            self.push(Fact::Spent(Usage {
+                input_tokens,
+                ..Usage::estimate(0, spoken)
+            }));
+        }
     }
 
     pub(super) fn discard_text(&mut self) {
@@ -87,10 +103,19 @@ impl EntryBuilder {
             }
             self.complete(limit);
         } else if ids.is_empty() && reply.cut_off {
-            self.complete(StopReason::MaxOutputTokens);
-        } else if ids.is_empty() {
+            let is_spent = self.run.usage.total() >= self.run.options.limits.max_tokens;
+            self.complete(match is_spent {
+                true => StopReason::MaxTokens,
+                false => StopReason::MaxOutputTokens,
+            });
+        } else if ids.is_empty() && !self.is_silent_after_results() {
             self.complete(StopReason::Answered);
         }
+    }
+
+    /// Some models end their turn with no word once a tool is done. They are asked once more.
+    fn is_silent_after_results(&self) -> bool {
+        matches!(&self.run.steps[..], [.., before, last] if last.message.is_none() && !before.calls.is_empty())
     }
 
     fn add_call(&mut self, call: &NewCall) -> String {

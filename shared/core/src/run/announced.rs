@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Run;
+use crate::event::Event;
 use crate::limits::Usage;
 
 /// What has changed since the last event.
@@ -30,6 +31,14 @@ pub struct ListedSource {
 impl Run {
     pub fn announced_usage(&self) -> Usage {
         self.unannounced.usage_before
+    }
+
+    /// When a step that waits for the model is tried again. The next event ends the wait.
+    pub fn waiting_until(&self) -> Option<&str> {
+        match &self.events.last()?.event {
+            Event::Waiting { until } => Some(until),
+            _ => None,
+        }
     }
 
     pub fn announced_sources(&self) -> Vec<ListedSource> {

@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Call, Run};
-use crate::event::Status;
-use crate::limits::{StopReason, Usage};
+use crate::limits::StopReason;
 use crate::problem::{Code, Problem};
 use crate::time::Time;
-use crate::work::Work;
 
 /// One call may be made in this many steps. The next is refused with the reason, and the one
 /// after that ends the run.
 const ALLOWED_REPEATS: usize = 2;
+const MAX_GRACE: Duration = Duration::from_secs(60);
+const MIN_TO_ANSWER: Duration = Duration::from_secs(10);
+const MIN_REPLY_TOKENS: u64 = 1000;
+const ANSWER_TOKENS: u64 = 8000;
 
 impl Run {
     /// When `max_seconds` is spent.
@@ -20,22 +22,30 @@ impl Run {
         self.created_at + self.uncounted + Duration::from_secs(self.options.limits.max_seconds)
     }
 
-    /// What the run costs its owner. A step that was cancelled reported nothing, so a low estimate
-    /// stands in, or cancelling just before the end would make every answer free.
-    pub fn charge(&self) -> Usage {
-        let mut charge = self.usage;
-        let is_cancelled = self
-            .ending
-            .as_ref()
-            .is_some_and(|ending| ending.status == Status::Cancelled);
-        if is_cancelled && self.attempts(&Work::Step(self.steps.len() + 1)).claims > 0 {
-            let spoken = self
-                .speaking
-                .as_ref()
-                .map_or(0, |message| message.text.len());
-            charge.add(Usage::estimate(self.input().map_or(0, str::len), spoken));
-        }
-        charge
+    /// When a reply that is under way at the deadline is given up. It may be the answer, so it
+    /// gets a little longer.
+    pub fn end_of_grace(&self) -> Time {
+        self.deadline() + MAX_GRACE.min(Duration::from_secs(self.options.limits.max_seconds))
+    }
+
+    /// How long a step that starts now may take. The last one always has time to answer.
+    pub fn time_for_step(&self, now: Time) -> Duration {
+        let allowed = Duration::from_secs(self.options.limits.max_seconds);
+        let to_answer = self.limit.map(|_| allowed.clamp(MIN_TO_ANSWER, MAX_GRACE));
+        let left = self.end_of_grace().since(now);
+        left.max(to_answer.unwrap_or_default())
+    }
+
+    /// How many tokens the next reply may have. There is always room for an answer.
+    pub fn tokens_for_reply(&self) -> u64 {
+        let most = self.options.limits.max_tokens;
+        let left = most.saturating_sub(self.usage.total());
+        left.max(most.clamp(MIN_REPLY_TOKENS, ANSWER_TOKENS))
+    }
+
+    /// The time that has counted toward `max_seconds`.
+    pub(crate) fn age(&self, now: Time) -> Duration {
+        now.since(self.created_at + self.uncounted)
     }
 
     /// The limit, if any, that makes the coming step the last.

@@ -1,11 +1,13 @@
 //! How each fact changes a run.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Attempts, Call, Run, Step, TextMessage, Unannounced};
 use crate::event::{Event, NumberedEvent, Row, RowState};
 use crate::fact::{Entry, Fact, Retry};
 use crate::ids::RunId;
+use crate::limits::Usage;
 use crate::output::{Output, Source, page_address};
 use crate::time::Time;
 use crate::work::Work;
@@ -33,7 +35,9 @@ impl Run {
             ending: None,
             created_at: Time::default(),
             updated_at: Time::default(),
+            unsettled_tokens: None,
             uncounted: Default::default(),
+            is_deferred: false,
             attempts: Default::default(),
             unannounced: Default::default(),
         }
@@ -47,17 +51,15 @@ impl Run {
     }
 
     pub(crate) fn apply_fact(&mut self, fact: Fact, at: Time) {
-        let stops_clock = |call: &Call| call.retry() == Some(Retry::Follow) || call.is_waiting();
-        if matches!(fact, Fact::Resumed) || self.open_calls().any(stops_clock) {
-            self.uncounted += at.since(self.updated_at);
-        }
+        self.uncounted += self.uncounted_before(&fact, at);
         self.updated_at = at;
         match fact {
             Fact::Opened(options) => {
                 self.options = Arc::new(options);
                 self.created_at = at;
             }
-            Fact::Event(event) => {
+            Fact::Event(mut event) => {
+                event.add_user_messages(self.options.locale);
                 self.apply_event(&event);
                 let (seq, at) = (self.cursor() + 1, at.to_string());
                 self.events.push(Arc::new(NumberedEvent { seq, event, at }));
@@ -78,6 +80,7 @@ impl Run {
                 attempts.holder = Some(attempt);
                 attempts.until = until;
                 attempts.claims += 1;
+                self.is_deferred = false;
             }
             Fact::Released { work, until } => {
                 let attempts = self.attempts.entry(work).or_default();
@@ -86,10 +89,17 @@ impl Run {
                 attempts.failures += 1;
             }
             Fact::Throttled { work, until } => {
-                let attempts = self.attempts.entry(work).or_default();
-                (attempts.holder, attempts.until) = (None, until);
+                let age = self.age(at);
+                self.wait(work, until).busy_since.get_or_insert(age);
                 self.throttled_until = until;
             }
+            Fact::Deferred { work, until } => {
+                self.wait(work, until);
+                self.is_deferred = true;
+            }
+            Fact::Slept { .. } => {}
+            Fact::Prompted { input_tokens } => self.unsettled_tokens = Some(input_tokens),
+            Fact::Spent(usage) => self.spend(usage),
             Fact::Output(output) => self.output = Some(Arc::new(output)),
             Fact::Parked {
                 call_id,
@@ -107,18 +117,19 @@ impl Run {
             }
             Fact::Resumed => {
                 for attempts in self.attempts.values_mut() {
-                    if attempts.holder.take().is_some() {
+                    // The cap may have been raised.
+                    if attempts.holder.take().is_some() || self.is_deferred {
                         attempts.until = at;
                     }
                 }
             }
             Fact::LimitReached(limit) => self.limit = Some(limit),
             Fact::Compacted { compaction, usage } => {
-                self.usage.add(usage);
+                self.spend(usage);
                 self.compaction = Some(Arc::new(compaction));
             }
             Fact::Replied { usage, opaque } => {
-                self.usage.add(usage);
+                self.spend(usage);
                 self.attempts.clear();
                 self.steps.push(Arc::new(Step {
                     message: self.speaking.take(),
@@ -136,7 +147,12 @@ impl Run {
                 self.change_call(&call_id, |call| call.permit = Some(permit));
             }
             Fact::Asked { call_id, until } => {
-                self.change_call(&call_id, |call| call.asked_until = Some(until));
+                // An executor that asks has sent nothing, so its claim is forgotten.
+                self.change_call(&call_id, |call| {
+                    (call.asked_at, call.asked_until) = (Some(at), Some(until));
+                    call.begun_at = None;
+                });
+                self.attempts.remove(&Work::Call(call_id));
             }
             Fact::Answered { call_id, answer } => {
                 self.change_call(&call_id, |call| call.answer = Some(answer));
@@ -157,9 +173,33 @@ impl Run {
         }
     }
 
+    /// How much of the time since the last fact is not the run's own.
+    fn uncounted_before(&self, fact: &Fact, at: Time) -> Duration {
+        let gap = at.since(self.updated_at);
+        let stops_clock = |call: &Call| call.retry() == Some(Retry::Follow) || call.is_waiting();
+        match fact {
+            _ if self.is_deferred || self.open_calls().any(stops_clock) => gap,
+            Fact::Resumed => gap,
+            Fact::Slept { millis } => gap.min(Duration::from_millis(*millis)),
+            _ => Duration::ZERO,
+        }
+    }
+
+    fn wait(&mut self, work: Work, until: Time) -> &mut Attempts {
+        let attempts = self.attempts.entry(work).or_default();
+        (attempts.holder, attempts.until) = (None, until);
+        attempts.waits += 1;
+        attempts
+    }
+
+    fn spend(&mut self, usage: Usage) {
+        self.usage.add(usage);
+        self.unsettled_tokens = None;
+    }
+
     fn apply_event(&mut self, event: &Event) {
         match event {
-            Event::RunStarted { .. } => {}
+            Event::RunStarted { .. } | Event::Waiting { .. } => {}
             Event::Text { message_id, delta } => {
                 let message = self.speaking.get_or_insert_with(|| TextMessage {
                     id: message_id.clone(),
@@ -179,6 +219,7 @@ impl Run {
                     arguments: arguments.clone(),
                     details: Default::default(),
                     permit: None,
+                    asked_at: None,
                     asked_until: None,
                     answer: None,
                     begun_at: None,

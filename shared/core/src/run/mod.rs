@@ -51,14 +51,17 @@ pub struct Run {
     pub limit: Option<StopReason>,
     /// What the model gave for the run's `output_schema`.
     pub output: Option<Arc<Value>>,
-    /// For a batch's item: the end of its latest wait for a rate-limited model.
+    /// The end of its latest wait for a busy provider, which slows its batch down.
     pub throttled_until: Time,
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
+    /// The size of a prompt that was sent, until the log says what that request took.
+    pub(crate) unsettled_tokens: Option<u64>,
     /// Time that does not count toward `max_seconds`: the deployment was down, a provider was
-    /// making something, or a call waited for approval.
+    /// making something, or the run waited for approval or for a daily cap.
     uncounted: Duration,
+    is_deferred: bool,
     attempts: BTreeMap<Work, Attempts>,
     unannounced: Unannounced,
 }
@@ -86,7 +89,8 @@ pub struct Call {
     pub arguments: Value,
     pub details: CallDetails,
     pub permit: Option<Permit>,
-    /// If it needs approval: when that expires, and what came of it.
+    /// If it needs approval: when that was asked, when it expires, and what came of it.
+    pub asked_at: Option<Time>,
     pub asked_until: Option<Time>,
     pub answer: Option<Answer>,
     /// When it was first claimed.
@@ -122,9 +126,13 @@ pub struct Attempts {
     pub holder: Option<String>,
     /// The end of the holder's first lease, or of the pause before a retry.
     pub until: Time,
-    /// Both count from when the work was last parked.
+    /// All three count from when the work was last parked.
     pub claims: u32,
     pub failures: u32,
+    /// The claims that ended in a wait, for a provider or for a daily cap.
+    pub waits: u32,
+    /// The run's age when a provider was first busy.
+    pub busy_since: Option<Duration>,
 }
 
 impl Run {
@@ -155,6 +163,15 @@ impl Run {
     /// Whether the model has yet to give the result that the run asks for.
     pub fn owes_output(&self) -> bool {
         self.options.output_schema.is_some() && self.output.is_none()
+    }
+
+    /// The calls that count toward a daily cap, of a step that `before` lacks.
+    pub fn new_calls_since(&self, before: &Run) -> usize {
+        if self.steps.len() == before.steps.len() {
+            return 0;
+        }
+        let counts = |call: &&Call| call.details.flaw.is_none() && call.name != RESULT_TOOL;
+        self.open_calls().filter(counts).count()
     }
 
     /// What the model said last, other than to announce a tool.

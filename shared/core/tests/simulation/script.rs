@@ -33,8 +33,20 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
             return Report::Compacted(Compaction::default(), Usage::estimate(30, 30));
         }
         Work::Step(_) if roll < 50 && world.is_stormy => {
-            return Report::Failed(Failure::retryable(Problem::new(Code::RateLimited, "")));
+            let problem = Problem::new(Code::ModelUnavailable, "");
+            return Report::Failed(match roll {
+                ..48 => Failure::Busy {
+                    problem,
+                    retry_after: LEASE * world.rng.u32(..2),
+                    patience: LEASE * 6,
+                },
+                _ => Failure::OverQuota {
+                    problem,
+                    renews_at: world.now + LEASE * 2,
+                },
+            });
         }
+        Work::Step(_) if roll < 55 => return Report::Prompted(100),
         Work::Call(_) if roll < 30 => {
             let (fraction, detail) = (Some(world.rng.f64()), String::new());
             return Report::Progress(Progress { fraction, detail });
@@ -66,6 +78,7 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
                 });
             }
             Report::Done(Outcome::Reply(Reply {
+                text: "word".repeat(rng.usize(..3)),
                 calls,
                 citations: Citations {
                     numbers: [rng.u32(1..4)].into(),

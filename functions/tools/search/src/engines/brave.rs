@@ -4,15 +4,15 @@ use moratus_core::output::Hit;
 use moratus_core::text::first_chars;
 use moratus_store::Settings;
 use moratus_tools::{Freshness, WebSearch};
-use reqwest::Client;
 use reqwest::header::ACCEPT;
 use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
-use super::{Engine, site_operators};
+use super::{Engine, Results, site_operators};
+use crate::hits;
 use crate::language::Language;
-use crate::{hits, service};
+use crate::service::{self, Service};
 
 const MAX_QUERY_CHARS: usize = 400;
 const MAX_QUERY_WORDS: usize = 50;
@@ -22,7 +22,7 @@ const LANGUAGES: &str = "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr h
     ml mr ms nb nl pa pl ro ru sk sl sr sv ta te th tr uk vi";
 
 pub struct Brave {
-    client: Client,
+    service: Service,
     url: Url,
     key: String,
 }
@@ -57,7 +57,7 @@ impl Brave {
             "res/v1/web/search",
         )?;
         Ok(Brave {
-            client: service::client(&url)?,
+            service: Service::new(settings, &url, "Check MORATUS_SEARCH_KEY and its plan")?,
             url,
             key,
         })
@@ -66,7 +66,7 @@ impl Brave {
 
 #[async_trait]
 impl Engine for Brave {
-    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Results, Failure> {
         let freshness = search.freshness.map(|freshness| match freshness {
             Freshness::Day => "pd",
             Freshness::Week => "pw",
@@ -74,6 +74,7 @@ impl Engine for Brave {
             Freshness::Year => "py",
         });
         let request = self
+            .service
             .client
             .get(self.url.clone())
             .header("x-subscription-token", &self.key)
@@ -85,7 +86,7 @@ impl Engine for Brave {
                 ("country", language.is_turkish().then_some("TR")),
                 ("freshness", freshness),
             ]);
-        let reply: Reply = service::ask(request, "Check MORATUS_SEARCH_KEY and its plan").await?;
+        let reply: Reply = self.service.ask(request).await?;
         let found = reply.web.into_iter().flat_map(|web| web.results);
         // Entities stay escaped even with decorations off.
         let hits = found.map(|found| Hit {

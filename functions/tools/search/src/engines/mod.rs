@@ -17,10 +17,25 @@ use serde_json::Value;
 use crate::hits;
 use crate::language::Language;
 
+pub struct Results {
+    pub hits: Vec<Hit>,
+    /// Of a service that asks several engines: those that did not answer.
+    pub engines_down: Vec<String>,
+}
+
+impl FromIterator<Hit> for Results {
+    fn from_iter<I: IntoIterator<Item = Hit>>(hits: I) -> Results {
+        Results {
+            hits: hits.into_iter().collect(),
+            engines_down: Vec::new(),
+        }
+    }
+}
+
 #[async_trait]
 pub trait Engine: Send + Sync {
     /// An empty list means that nothing matched. An outage is a failure.
-    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure>;
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Results, Failure>;
 }
 
 pub fn from_settings(settings: &Settings) -> anyhow::Result<Box<dyn Engine>> {

@@ -2,21 +2,25 @@ use anyhow::Context;
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
 use moratus_core::output::Hit;
+use moratus_core::text::one_line;
 use moratus_store::Settings;
 use moratus_tools::WebSearch;
-use reqwest::Client;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::Value;
 use url::Url;
 
-use super::{Engine, Found, site_operators};
+use super::{Engine, Found, Results, site_operators};
 use crate::language::Language;
-use crate::service;
+use crate::service::Service;
 
 const ADVICE: &str = "Check MORATUS_SEARCH_URL, and that the instance allows the json format";
+/// One or two of an instance's engines are often down.
+const OUTAGE_FROM: usize = 3;
+const MAX_ENGINES_NAMED: usize = 10;
+const MAX_NAME_CHARS: usize = 40;
 
 pub struct Searxng {
-    client: Client,
+    service: Service,
     url: Url,
     key: Option<String>,
 }
@@ -25,7 +29,7 @@ pub struct Searxng {
 struct Reply {
     results: Vec<Found>,
     #[serde(default)]
-    unresponsive_engines: Vec<IgnoredAny>,
+    unresponsive_engines: Vec<Value>,
 }
 
 impl Searxng {
@@ -33,7 +37,7 @@ impl Searxng {
         let url = settings.endpoint("MORATUS_SEARCH_URL", "search")?;
         let url = url.context("MORATUS_SEARCH_URL is not set, and searxng needs it")?;
         Ok(Searxng {
-            client: service::client(&url)?,
+            service: Service::new(settings, &url, ADVICE)?,
             url,
             key: settings.key("MORATUS_SEARCH_KEY")?,
         })
@@ -42,9 +46,9 @@ impl Searxng {
 
 #[async_trait]
 impl Engine for Searxng {
-    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Results, Failure> {
         let query = without_commands(&search.query) + &site_operators(search);
-        let mut request = self.client.get(self.url.clone());
+        let mut request = self.service.client.get(self.url.clone());
         request = request.query(&[
             ("q", query.as_str()),
             ("format", "json"),
@@ -54,12 +58,17 @@ impl Engine for Searxng {
         if let Some(key) = &self.key {
             request = request.bearer_auth(key);
         }
-        let reply: Reply = service::ask(request, ADVICE).await?;
-        // SearXNG answers 200 even when every engine behind it failed.
-        if reply.results.is_empty() && !reply.unresponsive_engines.is_empty() {
-            return Err(service::outage("its engines did not answer"));
+        let reply: Reply = self.service.ask(request).await?;
+        let down = reply.unresponsive_engines.iter().take(MAX_ENGINES_NAMED);
+        let names = down.filter_map(|engine| engine.get(0).unwrap_or(engine).as_str());
+        let engines_down = Vec::from_iter(names.map(|name| one_line(name, MAX_NAME_CHARS)));
+        // SearXNG answers 200 even when every engine failed, and does not list those that worked.
+        if reply.results.is_empty() && engines_down.len() >= OUTAGE_FROM {
+            let cause = format!("its engines did not answer ({})", engines_down.join(", "));
+            return Err(self.service.outage(&cause));
         }
-        Ok(reply.results.into_iter().map(Hit::from).collect())
+        let hits = reply.results.into_iter().map(Hit::from).collect();
+        Ok(Results { hits, engines_down })
     }
 }
 

@@ -3,17 +3,16 @@ use moratus_core::decide::Failure;
 use moratus_core::output::Hit;
 use moratus_store::Settings;
 use moratus_tools::WebSearch;
-use reqwest::Client;
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use super::{Engine, Found};
+use super::{Engine, Found, Results};
 use crate::language::Language;
-use crate::service;
+use crate::service::{self, Service};
 
 pub struct Tavily {
-    client: Client,
+    service: Service,
     url: Url,
     key: String,
 }
@@ -27,7 +26,7 @@ impl Tavily {
     pub fn new(settings: &Settings) -> anyhow::Result<Tavily> {
         let (url, key) = service::hosted(settings, "https://api.tavily.com", "search")?;
         Ok(Tavily {
-            client: service::client(&url)?,
+            service: Service::new(settings, &url, "Check MORATUS_SEARCH_KEY and its plan")?,
             url,
             key,
         })
@@ -36,7 +35,7 @@ impl Tavily {
 
 #[async_trait]
 impl Engine for Tavily {
-    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Results, Failure> {
         let mut body = json!({"query": search.query, "max_results": search.max_results, "search_depth": "basic"});
         for (name, value) in [
             ("time_range", json!(search.freshness)),
@@ -51,11 +50,12 @@ impl Engine for Tavily {
             }
         }
         let request = self
+            .service
             .client
             .post(self.url.clone())
             .bearer_auth(&self.key)
             .json(&body);
-        let reply: Reply = service::ask(request, "Check MORATUS_SEARCH_KEY and its plan").await?;
+        let reply: Reply = self.service.ask(request).await?;
         Ok(reply.results.into_iter().map(Hit::from).collect())
     }
 }

@@ -7,20 +7,20 @@ use moratus_core::text::first_chars;
 use moratus_store::DAY;
 use moratus_store::{Settings, clock};
 use moratus_tools::{Freshness, WebSearch};
-use reqwest::Client;
 use serde::Deserialize;
 use url::Url;
 
-use super::Engine;
+use super::{Engine, Results};
+use crate::hits;
 use crate::language::Language;
-use crate::{hits, service};
+use crate::service::Service;
 
 const MAX_QUERY_CHARS: usize = 300;
 /// MediaWiki cannot filter by date, so more are asked for and the old ones dropped.
 const HITS_TO_FILTER: usize = 50;
 
 pub struct Wikipedia {
-    client: Client,
+    service: Service,
     /// Another MediaWiki site, in place of every edition.
     site: Option<Url>,
 }
@@ -50,7 +50,11 @@ impl Wikipedia {
         let site = settings.endpoint("MORATUS_SEARCH_URL", "")?;
         let english = edition(&Language::new(None, Locale::En));
         Ok(Wikipedia {
-            client: service::client(site.as_ref().unwrap_or(&english))?,
+            service: Service::new(
+                settings,
+                site.as_ref().unwrap_or(&english),
+                "Check MORATUS_SEARCH_URL",
+            )?,
             site,
         })
     }
@@ -58,23 +62,27 @@ impl Wikipedia {
 
 #[async_trait]
 impl Engine for Wikipedia {
-    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Vec<Hit>, Failure> {
+    async fn search(&self, search: &WebSearch, language: &Language) -> Result<Results, Failure> {
         let site = &self.site.clone().unwrap_or_else(|| edition(language));
         let count = search
             .freshness
             .map_or(search.max_results, |_| HITS_TO_FILTER);
-        let request = self.client.get(under(site, ["w", "api.php"])).query(&[
-            ("action", "query"),
-            ("list", "search"),
-            ("srsearch", first_chars(&search.query, MAX_QUERY_CHARS)),
-            ("srlimit", &count.to_string()),
-            ("format", "json"),
-            ("formatversion", "2"),
-        ]);
-        let reply: Reply = service::ask(request, "Check MORATUS_SEARCH_URL").await?;
+        let request = self
+            .service
+            .client
+            .get(under(site, ["w", "api.php"]))
+            .query(&[
+                ("action", "query"),
+                ("list", "search"),
+                ("srsearch", first_chars(&search.query, MAX_QUERY_CHARS)),
+                ("srlimit", &count.to_string()),
+                ("format", "json"),
+                ("formatversion", "2"),
+            ]);
+        let reply: Reply = self.service.ask(request).await?;
         let articles = reply
             .query
-            .ok_or_else(|| service::outage("it reported an error"))?
+            .ok_or_else(|| self.service.outage("it reported an error"))?
             .search;
         let fresh = articles.into_iter().filter(|article| {
             search

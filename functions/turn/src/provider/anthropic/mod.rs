@@ -7,12 +7,11 @@ use async_trait::async_trait;
 use moratus_core::decide::Failure;
 use moratus_store::Settings;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedSender;
 
 use super::blocks::{Spelling, alternating};
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Target};
-use crate::prompt::{Prompt, Rules};
+use super::{Completion, Provider, Sink, Target};
+use crate::prompt::{Prompt, Rules, is_plain_id};
 pub use reply::Reply;
 
 const VERSION: &str = "2026-10-21";
@@ -51,7 +50,10 @@ impl Anthropic {
                 body["tool_choice"] = json!({"type": "none"});
             }
         }
-        body["system"] = json!([{"type": "text", "text": prompt.system, "cache_control": body["cache_control"]}]);
+        body["system"] = json!([{"type": "text", "text": prompt.system}]);
+        if let Some(mark) = body.get("cache_control").cloned() {
+            body["system"][0]["cache_control"] = mark;
+        }
         body["messages"] = alternating(&prompt.messages, &SPELLING).into();
         body
     }
@@ -61,17 +63,13 @@ impl Anthropic {
 impl Provider for Anthropic {
     fn rules(&self) -> Rules {
         Rules {
-            plain_ids: true,
+            is_valid_id: is_plain_id,
             calls_need_tools: true,
-            blocks_bind_history: true,
+            when_history_changed: |_| None,
         }
     }
 
-    async fn complete(
-        &self,
-        prompt: &Prompt,
-        deltas: UnboundedSender<String>,
-    ) -> Result<Completion, Failure> {
+    async fn complete(&self, prompt: &Prompt, sink: &mut Sink) -> Result<Completion, Failure> {
         let mut request = self
             .endpoint
             .post(&self.body(prompt))
@@ -79,6 +77,6 @@ impl Provider for Anthropic {
         if let Some(key) = &self.endpoint.key {
             request = request.header("x-api-key", key);
         }
-        sse::complete::<Reply>(request, deltas).await
+        sse::complete::<Reply>(request, sink).await
     }
 }

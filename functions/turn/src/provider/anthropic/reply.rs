@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::provider::blocks::{Block, Blocks};
 use crate::provider::sse::Assembler;
-use crate::provider::{Completion, count, errors, text};
+use crate::provider::{Completion, count, errors, stop_reason, text};
 
 #[derive(Default)]
 pub struct Reply {
@@ -48,17 +48,29 @@ impl Assembler for Reply {
         Ok(String::new())
     }
 
-    fn finish(self) -> Result<Completion, Failure> {
-        let cut_off = errors::is_cut_off(self.stop_reason.as_deref())?;
-        let counts = Value::Object(self.counts);
-        let cached_input_tokens = count(&counts["cache_read_input_tokens"]);
-        let cache =
-            cached_input_tokens.saturating_add(count(&counts["cache_creation_input_tokens"]));
-        let usage = counts["input_tokens"].as_u64().map(|uncached| Usage {
-            input_tokens: uncached.saturating_add(cache),
-            output_tokens: count(&counts["output_tokens"]),
-            cached_input_tokens,
+    fn spent(&self) -> (usize, Option<Usage>) {
+        let counted = |name: &str| self.counts.get(name).and_then(Value::as_u64);
+        let [read, written, output_tokens] = [
+            "cache_read_input_tokens",
+            "cache_creation_input_tokens",
+            "output_tokens",
+        ]
+        .map(|name| counted(name).unwrap_or(0));
+        let usage = counted("input_tokens").map(|uncached| Usage {
+            input_tokens: uncached.saturating_add(read).saturating_add(written),
+            output_tokens,
+            cached_input_tokens: read,
         });
+        (self.blocks.bytes, usage)
+    }
+
+    fn stop(&mut self, reason: &str) {
+        self.stop_reason.get_or_insert_with(|| reason.to_owned());
+    }
+
+    fn finish(self) -> Result<Completion, Failure> {
+        let cut_off = stop_reason::is_cut_off(self.stop_reason.as_deref())?;
+        let (_, usage) = self.spent();
         self.blocks
             .finish(usage, cut_off, |block| block["signature"] != "")
     }
@@ -75,7 +87,7 @@ impl Reply {
             "redacted_thinking" => Block::Own(block.clone()),
             _ => return String::new(),
         };
-        self.blocks.0.insert(index, started);
+        self.blocks.by_index.insert(index, started);
         // Some compatible servers give the whole input here.
         if block["input"]
             .as_object()

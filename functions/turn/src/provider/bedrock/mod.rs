@@ -3,6 +3,7 @@
 mod reply;
 mod request;
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -22,21 +23,27 @@ use aws_smithy_types::body::SdkBody;
 use bytes::Bytes;
 use moratus_core::decide::Failure;
 use moratus_core::problem::{Code, Problem};
+use moratus_core::text::one_line;
 use moratus_egress::wait_asked;
 use moratus_store::Settings;
 use serde_json::json;
 use tokio::sync::OnceCell;
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::time::timeout;
 
-use super::{Completion, Provider, Target, errors};
-use crate::prompt::{Prompt, Rules};
+use super::{Completion, MAX_SILENCE, Provider, Sink, Target, errors};
+use crate::prompt::{Prompt, Rules, is_plain_id};
 use reply::Reply;
+use request::Family;
+
+const MAX_REASON_CHARS: usize = 500;
 
 pub struct Bedrock {
     target: Target,
     url: Option<String>,
     key: Option<String>,
     client: OnceCell<Client>,
+    /// The first that the model accepted.
+    family: OnceLock<Family>,
 }
 
 impl Bedrock {
@@ -47,6 +54,7 @@ impl Bedrock {
             url: url.map(|url| url.as_str().trim_end_matches('/').to_owned()),
             key: settings.key("MORATUS_MODEL_KEY")?,
             client: OnceCell::new(),
+            family: OnceLock::new(),
         })
     }
 
@@ -81,7 +89,7 @@ impl Bedrock {
         let Some(response) = error.raw_response() else {
             let cause = DisplayErrorContext(&error).to_string();
             return match cause.contains("credential") {
-                true => self.unauthorized(),
+                true => self.unauthorized("no credentials were found"),
                 false => errors::unreachable(cause),
             };
         };
@@ -94,7 +102,7 @@ impl Bedrock {
                 let message = "The AWS account has no way to pay for the model in MORATUS_MODEL.";
                 return Failure::Final(Problem::new(Code::ModelBilling, message));
             }
-            401 | 403 => return self.unauthorized(),
+            401 | 403 => return self.unauthorized(error.message().unwrap_or("no reason given")),
             // The model itself failed.
             424 => 500,
             status => status,
@@ -102,33 +110,19 @@ impl Bedrock {
         errors::refusal(status, &json!({"message": error.message()}), wait)
     }
 
-    fn unauthorized(&self) -> Failure {
-        let message = match self.key {
-            Some(_) => "Bedrock refused MORATUS_MODEL_KEY for the model in MORATUS_MODEL.",
-            None => {
-                "The AWS role or credentials are missing, or may not use the model in MORATUS_MODEL. Check the account's access to it in Bedrock."
-            }
+    /// Only the reason tells a missing permission from a form that the account has yet to fill in.
+    fn unauthorized(&self, reason: &str) -> Failure {
+        let (what, reason) = match &self.key {
+            Some(key) => ("MORATUS_MODEL_KEY", reason.replace(key, "[hidden]")),
+            None => ("the AWS role or credentials", reason.to_owned()),
         };
+        let reason = one_line(&reason, MAX_REASON_CHARS);
+        tracing::error!(reason, "Bedrock refused access to the model");
+        let message = format!("Bedrock refused {what} for the model in MORATUS_MODEL ({reason}).");
         Failure::Final(Problem::new(Code::ModelUnauthorized, message))
     }
-}
 
-#[async_trait]
-impl Provider for Bedrock {
-    fn rules(&self) -> Rules {
-        Rules {
-            plain_ids: true,
-            calls_need_tools: true,
-            blocks_bind_history: true,
-        }
-    }
-
-    async fn complete(
-        &self,
-        prompt: &Prompt,
-        deltas: UnboundedSender<String>,
-    ) -> Result<Completion, Failure> {
-        let body = Bytes::from(request::body(&self.target, prompt).to_string());
+    async fn ask(&self, body: Bytes, sink: &mut Sink) -> Result<Completion, Failure> {
         let client = self.client.get_or_init(|| self.connect()).await;
         // The SDK keeps JSON objects in hash maps, so the body that it would write differs from
         // step to step, and no prompt would be cached. Ours replaces it before it is signed.
@@ -142,20 +136,52 @@ impl Provider for Bedrock {
                 .insert("content-length", body.len().to_string());
             *request.body_mut() = SdkBody::from(body.clone());
         });
-        let mut stream = request
-            .send()
+        let sent = timeout(MAX_SILENCE, request.send())
             .await
-            .map_err(|error| self.refusal(error))?
-            .stream;
+            .map_err(errors::unreachable)?;
+        let mut stream = sent.map_err(|error| self.refusal(error))?.stream;
+        sink.was_taken = true;
         let mut reply = Reply::default();
-        loop {
-            match stream.recv().await {
-                Ok(Some(event)) => drop(deltas.send(reply.add(event))),
-                Err(SdkError::ServiceError(error)) => return Err(in_stream(error.into_err())),
+        while !sink.is_full() {
+            match timeout(MAX_SILENCE, stream.recv()).await {
+                Ok(Ok(Some(event))) => sink.text.add(&reply.add(event)),
+                Ok(Err(SdkError::ServiceError(error))) => return Err(in_stream(error.into_err())),
                 // What counts is whether the reply's end came first.
-                Ok(None) | Err(_) => return reply.finish(),
+                _ => return reply.finish(),
             }
+            (sink.bytes, sink.usage) = reply.spent();
         }
+        reply.cut_off();
+        reply.finish()
+    }
+}
+
+#[async_trait]
+impl Provider for Bedrock {
+    fn rules(&self) -> Rules {
+        Rules {
+            is_valid_id: is_plain_id,
+            calls_need_tools: true,
+            when_history_changed: |_| None,
+        }
+    }
+
+    async fn complete(&self, prompt: &Prompt, sink: &mut Sink) -> Result<Completion, Failure> {
+        let known = self.family.get().map(std::slice::from_ref);
+        let mut result = Err(errors::broke_off());
+        for &family in known.unwrap_or(Family::candidates(&self.target.model)) {
+            let body = request::body(&self.target, prompt, family).to_string();
+            result = self.ask(body.into(), sink).await;
+            match &result {
+                Err(failure) if !sink.was_taken && errors::is_rejected_for(failure, "http 400") => {
+                    continue;
+                }
+                Ok(_) => self.family.set(family).ok(),
+                Err(_) => None,
+            };
+            break;
+        }
+        result
     }
 }
 

@@ -10,7 +10,7 @@ use moratus_core::limits::Usage;
 use serde_json::json;
 
 use crate::provider::blocks::{Block, Blocks};
-use crate::provider::{Completion, errors};
+use crate::provider::{Completion, stop_reason};
 
 const SIGNATURE: &str = "/reasoningContent/reasoningText/signature";
 const THOUGHT: &str = "/reasoningContent/reasoningText/text";
@@ -29,7 +29,9 @@ impl Reply {
             Event::ContentBlockStart(event) => {
                 if let Some(ContentBlockStart::ToolUse(call)) = event.start {
                     let call = Block::call(&call.tool_use_id, &call.name);
-                    self.blocks.0.insert(event.content_block_index as u64, call);
+                    self.blocks
+                        .by_index
+                        .insert(event.content_block_index as u64, call);
                 }
             }
             Event::ContentBlockDelta(event) => {
@@ -50,8 +52,17 @@ impl Reply {
         String::new()
     }
 
+    pub fn spent(&self) -> (usize, Option<Usage>) {
+        (self.blocks.bytes, self.usage)
+    }
+
+    pub fn cut_off(&mut self) {
+        self.stop_reason
+            .get_or_insert_with(|| "max_tokens".to_owned());
+    }
+
     pub fn finish(self) -> Result<Completion, Failure> {
-        let cut_off = errors::is_cut_off(self.stop_reason.as_deref())?;
+        let cut_off = stop_reason::is_cut_off(self.stop_reason.as_deref())?;
         // Models that sign nothing do not want their reasoning back.
         self.blocks.finish(self.usage, cut_off, |block| {
             block.pointer(SIGNATURE).is_none_or(|text| text != "")
@@ -64,14 +75,14 @@ impl Reply {
             Reasoning::Signature(signature) => (SIGNATURE, signature),
             Reasoning::RedactedContent(bytes) => {
                 let block = json!({"reasoningContent": {"redactedContent": base64::encode(bytes)}});
-                return drop(self.blocks.0.insert(index, Block::Own(block)));
+                return drop(self.blocks.by_index.insert(index, Block::Own(block)));
             }
             _ => return,
         };
         let empty =
             || json!({"reasoningContent": {"reasoningText": {"text": "", "signature": ""}}});
         self.blocks
-            .0
+            .by_index
             .entry(index)
             .or_insert_with(|| Block::Own(empty()));
         self.blocks.extend_own(index, field, &more);

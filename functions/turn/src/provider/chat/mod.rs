@@ -1,6 +1,7 @@
 //! Any server that speaks OpenAI's Chat Completions.
 
 mod calls;
+mod reasoning;
 mod reply;
 mod request;
 
@@ -8,11 +9,10 @@ use anyhow::Result;
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
 use moratus_store::Settings;
-use tokio::sync::mpsc::UnboundedSender;
 
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Target};
-use crate::prompt::{Prompt, Rules};
+use super::{Completion, Provider, Sink, Target};
+use crate::prompt::{Prompt, Rules, is_short_id};
 pub use reply::Reply;
 
 pub struct Chat {
@@ -29,19 +29,22 @@ impl Chat {
 
 #[async_trait]
 impl Provider for Chat {
-    /// Gemini and DeepSeek refuse a call without its signature or reasoning, after a compaction too.
+    /// Mistral, Ministral, Codestral and their kin take ids of one shape only.
     fn rules(&self) -> Rules {
-        Rules::default()
+        Rules {
+            is_valid_id: match self.target.is_named(&["stral", "mixtral"]) {
+                true => is_short_id,
+                false => |_| true,
+            },
+            calls_need_tools: false,
+            when_history_changed: reasoning::without_signed_blocks,
+        }
     }
 
-    async fn complete(
-        &self,
-        prompt: &Prompt,
-        deltas: UnboundedSender<String>,
-    ) -> Result<Completion, Failure> {
+    async fn complete(&self, prompt: &Prompt, sink: &mut Sink) -> Result<Completion, Failure> {
         let request = self
             .endpoint
             .post_with_bearer(&request::body(&self.target, prompt));
-        sse::complete::<Reply>(request, deltas).await
+        sse::complete::<Reply>(request, sink).await
     }
 }

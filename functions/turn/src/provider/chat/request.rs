@@ -2,14 +2,31 @@
 
 use serde_json::{Value, json};
 
-use crate::message::{Exchange, Message};
+use crate::message::{Exchange, Message, Replay};
 use crate::prompt::Prompt;
-use crate::provider::Target;
+use crate::provider::{Target, text};
+
+/// Stands between a tool's result and the user's next message, where the run ended without a word.
+const NO_ANSWER: &str = "(No answer was given.)";
 
 pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
     let mut messages = vec![json!({"role": "system", "content": prompt.system})];
-    messages.extend(prompt.messages.iter().flat_map(wire_messages));
-    let mut body = target.body(json!({"stream_options": {"include_usage": true}}));
+    for message in &prompt.messages {
+        add(&mut messages, message);
+    }
+    // These refuse a call with no such field, even one that another model made.
+    if target.is_named(&["deepseek", "kimi"]) {
+        let steps = messages.iter_mut().filter(|it| it["tool_calls"].is_array());
+        for step in steps.filter(|step| step["reasoning_content"].is_null()) {
+            step["reasoning_content"] = "".into();
+        }
+    }
+    let mut defaults = json!({"stream_options": {"include_usage": true}});
+    // Behind OpenRouter, Claude caches only when it is asked to.
+    if target.model.starts_with("anthropic/") {
+        defaults["cache_control"] = json!({"type": "ephemeral"});
+    }
+    let mut body = target.body(defaults);
     body["model"] = target.model.as_str().into();
     body["stream"] = true.into();
     if !prompt.tools.is_empty() {
@@ -27,15 +44,37 @@ pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
     body
 }
 
-fn wire_messages(message: &Message) -> Vec<Value> {
-    let (text, calls, opaque) = match message {
-        Message::User(text) => return vec![json!({"role": "user", "content": text})],
+/// Many chat templates refuse a user's message after another, or after a tool's result.
+fn add(messages: &mut Vec<Value>, message: &Message) {
+    let said = match message {
+        Message::User(text) => text.as_str(),
+        Message::Notice(text) => text,
         Message::Assistant {
             text,
             calls,
             opaque,
-        } => (text, calls, opaque),
+        } => return messages.extend(step(text, calls, opaque)),
     };
+    let Some(last) = messages.last_mut() else {
+        return;
+    };
+    let earlier = text(&last["content"]);
+    match (text(&last["role"]), message, earlier.strip_suffix('}')) {
+        ("user", ..) => last["content"] = format!("{earlier}\n\n{said}").into(),
+        ("tool", Message::Notice(_), Some(fields)) => {
+            let comma = if fields == "{" { "" } else { "," };
+            last["content"] = format!(r#"{fields}{comma}"server_note":{}}}"#, json!(said)).into();
+        }
+        (role, ..) => {
+            let between =
+                (role == "tool").then(|| json!({"role": "assistant", "content": NO_ANSWER}));
+            messages.extend(between);
+            messages.push(json!({"role": "user", "content": said}));
+        }
+    }
+}
+
+fn step(text: &str, calls: &[Exchange], opaque: &Replay) -> Vec<Value> {
     let content = Some(text).filter(|text| !text.is_empty());
     let mut assistant = json!({"role": "assistant", "content": content});
     if !calls.is_empty() {

@@ -2,33 +2,43 @@
 
 mod reply;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::Result;
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
 use moratus_store::Settings;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedSender;
 
 use super::blocks::{Said, replay};
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Target};
+use super::{Completion, Provider, Sink, Target, errors};
 use crate::message::Message;
-use crate::prompt::{Prompt, Rules};
+use crate::prompt::{Prompt, Rules, is_plain_id};
 pub use reply::Reply;
 
 pub struct OpenAi {
     endpoint: Endpoint,
     target: Target,
+    /// Until the server says otherwise. A model's name does not tell.
+    may_reason: AtomicBool,
 }
 
 impl OpenAi {
     pub(super) fn new(target: Target, settings: &Settings) -> Result<OpenAi> {
         let endpoint = Endpoint::new(settings, "responses", Some("https://api.openai.com/v1"))?;
-        Ok(OpenAi { endpoint, target })
+        Ok(OpenAi {
+            endpoint,
+            target,
+            may_reason: AtomicBool::new(true),
+        })
     }
 
     fn body(&self, prompt: &Prompt) -> Value {
-        let mut defaults = json!({"store": false, "include": ["reasoning.encrypted_content"]});
+        let mut defaults = json!({"store": false});
+        if self.may_reason.load(Ordering::Relaxed) {
+            defaults["include"] = json!(["reasoning.encrypted_content"]);
+        }
         if !prompt.cache_key.is_empty() {
             defaults["prompt_cache_key"] = prompt.cache_key.as_str().into();
         }
@@ -58,25 +68,29 @@ impl OpenAi {
 impl Provider for OpenAi {
     fn rules(&self) -> Rules {
         Rules {
-            plain_ids: true,
+            is_valid_id: is_plain_id,
             calls_need_tools: false,
-            blocks_bind_history: true,
+            when_history_changed: |_| None,
         }
     }
 
-    async fn complete(
-        &self,
-        prompt: &Prompt,
-        deltas: UnboundedSender<String>,
-    ) -> Result<Completion, Failure> {
-        let request = self.endpoint.post_with_bearer(&self.body(prompt));
-        sse::complete::<Reply>(request, deltas).await
+    async fn complete(&self, prompt: &Prompt, sink: &mut Sink) -> Result<Completion, Failure> {
+        let request = || self.endpoint.post_with_bearer(&self.body(prompt));
+        let result = sse::complete::<Reply>(request(), sink).await;
+        let is_refused =
+            |failure| errors::is_rejected_for(failure, "encrypted content is not supported");
+        if !result.as_ref().is_err_and(is_refused) {
+            return result;
+        }
+        self.may_reason.store(false, Ordering::Relaxed);
+        sse::complete::<Reply>(request(), sink).await
     }
 }
 
 fn items(message: &Message) -> Vec<Value> {
     let (said, calls) = match message {
         Message::User(text) => return vec![json!({"role": "user", "content": text})],
+        Message::Notice(text) => return vec![json!({"role": "user", "content": text})],
         Message::Assistant {
             text,
             calls,

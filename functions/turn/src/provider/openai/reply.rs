@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::provider::blocks::{Block, Blocks};
 use crate::provider::sse::Assembler;
-use crate::provider::{Completion, MAX_STREAMED_CALLS, count, errors, text};
+use crate::provider::{Completion, MAX_STREAMED_CALLS, count, errors, stop_reason, text};
 
 #[derive(Default)]
 pub struct Reply {
@@ -25,7 +25,10 @@ impl Assembler for Reply {
         let (response, delta) = (&event["response"], text(&event["delta"]));
         match text(&event["type"]) {
             "error" => return Err(errors::in_stream(event.get("error").unwrap_or(event))),
-            "response.failed" => return Err(errors::in_stream(&response["error"])),
+            "response.failed" => {
+                self.end(response, "error");
+                return Err(errors::in_stream(&response["error"]));
+            }
             "response.output_item.added" => self.start(&event["item"])?,
             "response.output_item.done" => return self.complete(&event["item"]),
             "response.output_text.delta" | "response.refusal.delta" => {
@@ -37,16 +40,24 @@ impl Assembler for Reply {
             }
             "response.completed" => self.end(response, "end_turn"),
             "response.incomplete" => match text(&response["incomplete_details"]["reason"]) {
-                "content_filter" => self.end(response, "content_filter"),
-                _ => self.end(response, "max_tokens"),
+                "" => self.end(response, "max_tokens"),
+                reason => self.end(response, reason),
             },
             _ => {}
         }
         Ok(String::new())
     }
 
+    fn spent(&self) -> (usize, Option<Usage>) {
+        (self.blocks.bytes, self.usage)
+    }
+
+    fn stop(&mut self, reason: &str) {
+        self.stop_reason.get_or_insert_with(|| reason.to_owned());
+    }
+
     fn finish(self) -> Result<Completion, Failure> {
-        let cut_off = errors::is_cut_off(self.stop_reason.as_deref())?;
+        let cut_off = stop_reason::is_cut_off(self.stop_reason.as_deref())?;
         // Without its content, a reasoning item refers to something that was not stored.
         self.blocks.finish(self.usage, cut_off, |item| {
             item["encrypted_content"].is_string()
@@ -61,7 +72,7 @@ impl Reply {
         }
         if item["type"] == "function_call" {
             let call = Block::call(text(&item["call_id"]), text(&item["name"]));
-            self.blocks.0.insert(self.ids.len() as u64, call);
+            self.blocks.by_index.insert(self.ids.len() as u64, call);
         }
         self.ids.push(id_of(item).to_owned());
         Ok(())
@@ -73,8 +84,8 @@ impl Reply {
             self.start(item)?;
         }
         let index = self.index_of(&id_of(item).into());
-        match (text(&item["type"]), self.blocks.0.get_mut(&index)) {
-            ("reasoning", _) => drop(self.blocks.0.insert(index, Block::Own(item.clone()))),
+        match (text(&item["type"]), self.blocks.by_index.get_mut(&index)) {
+            ("reasoning", _) => drop(self.blocks.by_index.insert(index, Block::Own(item.clone()))),
             ("function_call", Some(Block::Call(call))) if item["arguments"].is_string() => {
                 call.arguments = text(&item["arguments"]).to_owned();
             }
