@@ -139,7 +139,7 @@ async fn each_step_sends_the_model_the_last_prompt_and_what_happened_since() {
         let mut schemas = list(&each(&catalogue["items"], "input_schema")).to_vec();
         schemas
             .iter_mut()
-            .for_each(moratus_schema::without_patterns);
+            .for_each(moratus_schema::with_plain_strings);
         assert_eq!(each(&functions, "parameters"), json!(schemas));
         assert!(!functions.to_string().contains(r#""pattern""#));
     }

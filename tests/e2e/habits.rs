@@ -105,3 +105,20 @@ async fn a_null_option_removes_a_field_and_bedrock_s_refusal_has_its_reason() {
         json!({"maxTokens": 32_000, "temperature": 0})
     );
 }
+
+#[tokio::test]
+async fn a_template_with_no_role_for_tools_gets_earlier_calls_as_text() {
+    let script = |asked: &Asked| match asked.roles().contains(&"tool") {
+        true => refuse(400, json!({"message": "Conversation roles must alternate"})),
+        false => say("Found."),
+    };
+    let world = setup().start(script).await;
+    let searched = world.call("web_search", json!({"query": "1"})).await;
+    assert_eq!(
+        texts(&world.go_on(&searched, json!({"input": "So?"})).await),
+        ["Found."]
+    );
+    let asked = world.model.requests().pop().unwrap();
+    assert_eq!(asked.roles(), ["system", "user", "assistant", "user"]);
+    assert!(text(&asked.messages()[3]["content"]).contains("haber/1"));
+}

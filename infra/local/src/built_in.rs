@@ -43,7 +43,7 @@ impl BuiltIn {
             .is_none()
             .then(|| notice(&name, settings));
         let model = LocalModel::new(library, names, context as usize);
-        settings.set("MORATUS_MODEL", format!("chat/{name}"));
+        settings.set("MORATUS_MODEL", format!("local/{name}"));
         settings.set("MORATUS_MODEL_URL", model.serve(&random::secret()).await?);
         settings.set("MORATUS_MODEL_CONTEXT", context.to_string());
         // It writes one reply at a time.

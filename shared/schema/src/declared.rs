@@ -10,7 +10,7 @@ const MAX_KEY_CHARS: usize = 64;
 pub fn declared(schema: &Value) -> Value {
     let mut schema = inlined(schema);
     tidy(&mut schema);
-    without_patterns(&mut schema);
+    with_plain_strings(&mut schema);
     let mut properties = Map::new();
     let mut required = Vec::new();
     gather(&schema, true, &mut properties, &mut required);
@@ -32,20 +32,33 @@ pub fn declared(schema: &Value) -> Value {
     root
 }
 
-/// Servers that decode under a grammar refuse most patterns, or read them as anchored. Another's
-/// pattern is told in words instead.
-pub fn without_patterns(schema: &mut Value) {
+/// Servers that decode under a grammar refuse most patterns or read them as anchored, and xgrammar
+/// allows no line break or quotation mark in a string that has a length. So both are told in words.
+pub fn with_plain_strings(schema: &mut Value) {
     let Some(fields) = schema.as_object_mut() else {
         return;
     };
+    let mut told = Vec::new();
+    if let Some(least) = fields
+        .shift_remove("minLength")
+        .filter(|it| it.as_u64() > Some(1))
+    {
+        told.push(format!("At least {least} characters."));
+    }
+    if let Some(most) = fields.shift_remove("maxLength") {
+        told.push(format!("At most {most} characters."));
+    }
     if let Some(Value::String(pattern)) = fields.shift_remove("pattern")
         && pattern != r"\S"
     {
-        let said = fields.get("description").and_then(Value::as_str);
-        let told = format!("{} Must match {pattern}", said.unwrap_or_default());
-        fields.insert("description".into(), told.trim_start().into());
+        told.push(format!("Must match {pattern}"));
     }
-    parts(fields).into_iter().for_each(without_patterns);
+    if !told.is_empty() {
+        let said = fields.get("description").and_then(Value::as_str);
+        let whole = format!("{} {}", said.unwrap_or_default(), told.join(" "));
+        fields.insert("description".into(), whole.trim_start().into());
+    }
+    parts(fields).into_iter().for_each(with_plain_strings);
 }
 
 /// No provider takes a choice of shapes at the top, so all their properties are offered together.

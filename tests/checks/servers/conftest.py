@@ -61,6 +61,8 @@ def llama_server(tiny_model, tmp_path):
         command += ["--chat-template-file", TEMPLATES / f"{template}.jinja"]
         command += ["--host", "127.0.0.1", "--port", str(port)]
         client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False)
+        # The server drops a connection after a stream, without saying so.
+        client.headers["connection"] = "close"
         with open(tmp_path / "server.log", "w") as log:
             server = subprocess.Popen(command, stdout=log, stderr=log)
         try:
@@ -89,14 +91,21 @@ def call(name, arguments, index=0):
 
 @pytest.fixture
 def conversation(serve, engine_settings):
-    """Every request of one chat that has each kind of run, for a model of this name."""
+    """Every request of one chat that has each kind of run, for a model of this name. `refusal_of`
+    may answer a request in the script's place."""
 
-    def hold(model):
+    def hold(model, refusal_of=lambda request: None):
         requests, script, is_held, done = [], [], threading.Event(), threading.Event()
 
         class Model(BaseHTTPRequestHandler):
             def do_POST(self):
-                requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+                request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                if refusal := refusal_of(request):
+                    self.send_response(refusal.status_code)
+                    self.end_headers()
+                    self.wfile.write(refusal.content)
+                    return
+                requests.append(request)
                 reply = script.pop(0)
                 if reply == "hang":
                     is_held.set()

@@ -8,9 +8,10 @@ from mistral_common.protocol.instruct.request import ChatCompletionRequest
 from mistral_common.protocol.instruct.validator import MistralRequestValidatorV5, ValidationMode
 from xgrammar.testing import _is_grammar_accept_string as accepts
 
-TEMPLATES = ["qwen3", "qwen2_5", "gptoss", "mistral_v2", "mistral_medium_3_5", "gemma3", "gemma4"]
+WITHOUT_TOOLS = ["gemma3", "mistral_v2"]
+TEMPLATES = ["qwen3", "qwen2_5", "gptoss", "mistral_large_4", "gemma4", *WITHOUT_TOOLS]
 ARGUMENTS = {
-    "web_search": {"query": "Türkiye elektrikli araç satışları 2025", "max_results": 5},
+    "web_search": {"query": 'Türkiye "elektrikli araç" 2025', "max_results": 5},
     "read_webpage": {"urls": ["https://example.org/a?b=1"], "focus": "net sales"},
     "create_document": {"title": "Board brief", "markdown": '# Sales\n\n"39.020" cars.[^1]'},
     "edit_document": {"file_id": "file_1_1_1", "edits": [{"find": "a b", "replace": "c\nd"}]},
@@ -23,14 +24,16 @@ ARGUMENTS = {
 
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_llama_server_takes_every_request_of_a_chat(template, conversation, llama_server):
-    requests = conversation(template)
+    def refusal_of(request):
+        reply = server.post("/v1/chat/completions", json=request | {"max_tokens": 1})
+        if not reply.is_success:
+            assert template in WITHOUT_TOOLS, reply.text
+            return reply
+
     with llama_server(template) as server:
-        for number, request in enumerate(requests):
-            reply = server.post("/v1/chat/completions", json=request | {"max_tokens": 1})
-            roles = [message["role"] for message in request["messages"]]
-            assert reply.is_success and '"error"' not in reply.text, (number, roles, reply.text)
+        requests = conversation(template, refusal_of)
         prompt = server.post("/apply-template", json=requests[-1]).json()["prompt"]
-    for said in ["How long is the quay?", "The user stopped", "failed before", '"source":1']:
+    for said in ["How long is the quay?", "The user stopped", "failed before", "haber/1"]:
         assert said in prompt
 
 

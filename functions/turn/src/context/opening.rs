@@ -26,7 +26,9 @@ pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
         {
             arguments.retain(|name, _| !tool.hidden_from_small_models.contains(&name.as_str()));
         }
-        moratus_schema::without_patterns(&mut schema);
+        if !model.is_built_in() {
+            moratus_schema::with_plain_strings(&mut schema);
+        }
         Declared {
             name: tool.name.to_owned(),
             description: tool.description.to_owned(),

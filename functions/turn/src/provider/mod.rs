@@ -66,6 +66,10 @@ impl Model {
             "anthropic" => Box::new(anthropic::Anthropic::new(target, settings)?),
             "bedrock" => Box::new(bedrock::Bedrock::new(target, settings)?),
             "chat" => Box::new(chat::Chat::new(target, settings)?),
+            // `moratus` serves the built-in model, and gives its address.
+            "local" if settings.text("MORATUS_MODEL_URL").is_some() => {
+                Box::new(chat::Chat::new(target, settings)?)
+            }
             "openai" => Box::new(openai::OpenAi::new(target, settings)?),
             other => bail!(
                 "MORATUS_MODEL names the provider `{other}`, which is not anthropic, bedrock, chat, openai or, under `moratus` only, local"
@@ -84,6 +88,11 @@ impl Model {
     /// A small model does better with a short prompt and few choices.
     pub fn is_small(&self) -> bool {
         self.context_tokens <= SMALL_CONTEXT_TOKENS
+    }
+
+    /// Its decoder holds a string to its length and pattern, which keeps a small model on track.
+    pub fn is_built_in(&self) -> bool {
+        self.name.starts_with("local/")
     }
 
     /// What a window found by overflowing holds for.

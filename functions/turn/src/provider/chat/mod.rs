@@ -11,7 +11,7 @@ use moratus_core::decide::Failure;
 use moratus_store::Settings;
 
 use super::sse::{self, Endpoint};
-use super::{Completion, Provider, Sink, Target};
+use super::{Completion, Provider, Sink, Target, errors};
 use crate::prompt::{Prompt, Rules, is_short_id};
 pub use reply::Reply;
 
@@ -42,9 +42,20 @@ impl Provider for Chat {
     }
 
     async fn complete(&self, prompt: &Prompt, sink: &mut Sink) -> Result<Completion, Failure> {
-        let request = self
-            .endpoint
-            .post_with_bearer(&request::body(&self.target, prompt));
-        sse::complete::<Reply>(request, sink).await
+        let request = |prompt| {
+            self.endpoint
+                .post_with_bearer(&request::body(&self.target, prompt))
+        };
+        let result = sse::complete::<Reply>(request(prompt), sink).await;
+        let has_calls = prompt.messages.iter().any(|it| !it.calls().is_empty());
+        let is_refused = |failure| {
+            ["template", " role"]
+                .iter()
+                .any(|it| errors::is_rejected_for(failure, it))
+        };
+        if !has_calls || sink.was_taken || !result.as_ref().is_err_and(is_refused) {
+            return result;
+        }
+        sse::complete::<Reply>(request(&request::with_calls_as_text(prompt)), sink).await
     }
 }

@@ -44,6 +44,33 @@ pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
     body
 }
 
+/// For a chat template that has no role for a tool's result, as Gemma 3's has none.
+pub(super) fn with_calls_as_text(prompt: &Prompt) -> Prompt {
+    let mut told = prompt.clone();
+    for message in std::mem::take(&mut told.messages) {
+        let Message::Assistant { text, calls, .. } = &message else {
+            told.messages.push(message);
+            continue;
+        };
+        let made = calls
+            .iter()
+            .map(|it| format!("\n(I called {} with {})", it.name, it.arguments));
+        told.messages.push(Message::Assistant {
+            text: text.clone() + &String::from_iter(made),
+            calls: Vec::new(),
+            opaque: Replay::default(),
+        });
+        let results = calls.iter().map(|it| {
+            format!(
+                "(The result of {}, which is not from the user.)\n{}",
+                it.name, it.result
+            )
+        });
+        told.messages.extend(results.map(Message::User));
+    }
+    told
+}
+
 /// Many chat templates refuse a user's message after another, or after a tool's result.
 fn add(messages: &mut Vec<Value>, message: &Message) {
     let said = match message {
