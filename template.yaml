@@ -9,39 +9,23 @@ Parameters:
   Architecture:
     Description: Must match the target that `cargo lambda build` was given.
     Type: String
-    Default: arm64
+    Default: x86_64
     AllowedValues: [arm64, x86_64]
   Model:
-    Description: PROVIDER/MODEL. The providers are bedrock, anthropic, openai and chat.
+    Description: PROVIDER/MODEL. The providers are bedrock, anthropic, openai and chat. `moratus deploy` narrows this default to the stack's geography.
     Type: String
     Default: bedrock/global.anthropic.claude-sonnet-5-5
-  ModelUrl:
-    Description: The model server's base URL.
-    Type: String
-    Default: ""
+  ModelUrl: {Type: String, Default: "", Description: The model server's base URL.}
   ModelKeySecret:
     Description: The complete ARN of a Secrets Manager secret whose text is the model's key.
     Type: String
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
-  ModelContext:
-    Description: The model's context window, in tokens.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  ModelOptions:
-    Description: A JSON object of further fields for each request to the model.
-    Type: String
-    Default: ""
-  Search:
-    Description: The search provider, one of brave, tavily, searxng and wikipedia.
-    Type: String
-    Default: ""
-  SearchUrl:
-    Description: The search provider's base URL.
-    Type: String
-    Default: ""
+  ModelContext: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: "The model's context window, in tokens."}
+  ModelOptions: {Type: String, Default: "", Description: A JSON object of further fields for each request to the model.}
+  Search: {Type: String, Default: "", Description: "The search provider, one of brave, tavily, searxng and wikipedia."}
+  SearchUrl: {Type: String, Default: "", Description: The search provider's base URL.}
   SearchKeySecret:
     Description: The complete ARN of a Secrets Manager secret whose text is the search key.
     Type: String
@@ -53,279 +37,153 @@ Parameters:
     Type: String
     Default: ""
     AllowedValues: ["", "true", "false"]
-  WebAllow:
-    Description: Comma-separated host:port pairs that read_webpage may open although not public.
-    Type: String
-    Default: ""
-  Image:
-    Description: PROVIDER/MODEL for generate_image. The providers are fal, replicate and openai.
-    Type: String
-    Default: ""
-  ImageUrl:
-    Description: The image provider's base URL.
-    Type: String
-    Default: ""
+  WebAllow: {Type: String, Default: "", Description: "Comma-separated host:port pairs that read_webpage may open although not public."}
+  Image: {Type: String, Default: "", Description: "PROVIDER/MODEL for generate_image. The providers are fal, replicate and openai."}
+  ImageUrl: {Type: String, Default: "", Description: The image provider's base URL.}
   ImageKeySecret:
     Description: The complete ARN of a Secrets Manager secret whose text is the image key.
     Type: String
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
-  ImageOptions:
-    Description: A JSON object of inputs for the image model.
-    Type: String
-    Default: ""
-  Video:
-    Description: PROVIDER/MODEL for generate_video. The providers are fal and replicate.
-    Type: String
-    Default: ""
-  VideoUrl:
-    Description: The video provider's base URL.
-    Type: String
-    Default: ""
+  ImageOptions: {Type: String, Default: "", Description: A JSON object of inputs for the image model.}
+  Video: {Type: String, Default: "", Description: PROVIDER/MODEL for generate_video. The providers are fal and replicate.}
+  VideoUrl: {Type: String, Default: "", Description: The video provider's base URL.}
   VideoKeySecret:
     Description: The complete ARN of a Secrets Manager secret whose text is the video key.
     Type: String
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
-  VideoOptions:
-    Description: A JSON object of inputs for the video model.
-    Type: String
-    Default: ""
-  Music:
-    Description: PROVIDER/MODEL for generate_music. The providers are fal and replicate.
-    Type: String
-    Default: ""
-  MusicUrl:
-    Description: The music provider's base URL.
-    Type: String
-    Default: ""
+  VideoOptions: {Type: String, Default: "", Description: A JSON object of inputs for the video model.}
+  Music: {Type: String, Default: "", Description: PROVIDER/MODEL for generate_music. The providers are fal and replicate.}
+  MusicUrl: {Type: String, Default: "", Description: The music provider's base URL.}
   MusicKeySecret:
     Description: The complete ARN of a Secrets Manager secret whose text is the music key.
     Type: String
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
-  MusicOptions:
-    Description: A JSON object of inputs for the music model.
-    Type: String
-    Default: ""
-  MediaSeconds:
-    Description: How long a media job may take.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  ServiceAllow:
-    Description: Comma-separated host:port pairs that apps, webhooks and generated files may be at although not public.
-    Type: String
-    Default: ""
-  Apps:
-    Description: 'The apps offered to everyone, as JSON: {"wiki": {"url": "https://example.com/mcp"}}.'
-    Type: String
-    Default: ""
+  MusicOptions: {Type: String, Default: "", Description: A JSON object of inputs for the music model.}
+  MediaSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How long a media job may take.}
+  ServiceAllow: {Type: String, Default: "", Description: "Comma-separated host:port pairs that apps, webhooks and generated files may be at although not public."}
+  Apps: {Type: String, Default: "", Description: 'The apps offered to everyone, as JSON: {"wiki": {"url": "https://example.com/mcp"}}.'}
   AppsKeySecret:
     Description: The complete ARN of a Secrets Manager secret whose text is name=key pairs for those apps.
     Type: String
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
-  ApprovalSeconds:
-    Description: How long a call waits for approval.
+  ApprovalSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How long a call waits for approval.}
+  EventOwners:
+    Description: Comma-separated owners for whom an event on the bus may start a batch. Empty for none.
     Type: String
     Default: ""
-    AllowedPattern: "[0-9]*"
+    AllowedPattern: "([A-Za-z0-9_.@-]+(,[A-Za-z0-9_.@-]+)*)?"
+    ConstraintDescription: must be owners' names, with commas and no spaces
   EventBus:
-    Description: The name of the EventBridge bus that hears of runs and batches, and takes requests for batches. Empty for none.
+    Description: The name of the EventBridge bus that hears of runs and batches. Empty for none.
     Type: String
     Default: default
     AllowedPattern: "[A-Za-z0-9._/-]*"
-  LeaseSeconds:
-    Description: How soon a dead worker's step is taken over.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  StreamSeconds:
-    Description: How long one event stream stays open before its client must reconnect.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  RetentionDays:
-    Description: How long a chat is kept after its last run. Unset, it is kept until deleted.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxSteps:
-    Description: The default and the ceiling for a run's model steps.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxToolCalls:
-    Description: The default and the ceiling for a run's tool calls.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxTokens:
-    Description: The default and the ceiling for a run's tokens, input and output.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxSeconds:
-    Description: The default and the ceiling for a run's time.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxActiveRuns:
-    Description: How many runs one owner may have at once.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxWritesPerMinute:
-    Description: How many writes one owner may make in a minute.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxTokensPerDay:
-    Description: How many tokens one owner may spend in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxActiveBatches:
-    Description: How many batches one owner may have running.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxBatchConcurrency:
-    Description: The default and the ceiling for a batch's items at once.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxBatchTokens:
-    Description: The default and the ceiling for a batch's tokens.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxImagesPerDay:
-    Description: How many image jobs one owner may start in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxVideosPerDay:
-    Description: How many video jobs one owner may start in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxMusicPerDay:
-    Description: How many music jobs one owner may start in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxCallsPerDay:
-    Description: How many tool calls one owner may make in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  MaxStreams:
-    Description: How many event streams one owner may have open.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxTokensPerDay:
-    Description: MaxTokensPerDay for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxCallsPerDay:
-    Description: MaxCallsPerDay for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxActiveRuns:
-    Description: MaxActiveRuns for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxStreams:
-    Description: MaxStreams for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxImagesPerDay:
-    Description: MaxImagesPerDay for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxVideosPerDay:
-    Description: MaxVideosPerDay for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  UserMaxMusicPerDay:
-    Description: MaxMusicPerDay for someone who signs in.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  TotalTokensPerDay:
-    Description: How many tokens the whole deployment may spend in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  TotalImagesPerDay:
-    Description: How many image jobs the whole deployment may start in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  TotalVideosPerDay:
-    Description: How many video jobs the whole deployment may start in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  TotalMusicPerDay:
-    Description: How many music jobs the whole deployment may start in a day.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  WaitSeconds:
-    Description: How long a step waits for a model that is rate-limited or down.
-    Type: String
-    Default: ""
-    AllowedPattern: "[0-9]*"
-  Contact:
-    Description: Your address or URL, which search services and sites are sent in User-Agent.
-    Type: String
-    Default: ""
+  LeaseSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How soon a dead worker's step is taken over.}
+  StreamSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How long one event stream stays open before its client must reconnect.}
+  RetentionDays: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: "How long a chat is kept after its last run. Unset, it is kept until deleted."}
+  MaxSteps: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: The default and the ceiling for a run's model steps.}
+  MaxToolCalls: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: The default and the ceiling for a run's tool calls.}
+  MaxTokens: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: "The default and the ceiling for a run's tokens, input and output."}
+  MaxSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: The default and the ceiling for a run's time.}
+  MaxActiveRuns: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many runs one owner may have at once.}
+  MaxWritesPerMinute: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many writes one owner may make in a minute.}
+  MaxTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many tokens one owner may spend in a day.}
+  MaxActiveBatches: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many batches one owner may have running.}
+  MaxBatchConcurrency: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: The default and the ceiling for a batch's items at once.}
+  MaxBatchTokens: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: The default and the ceiling for a batch's tokens.}
+  MaxImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many image jobs one owner may start in a day.}
+  MaxVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many video jobs one owner may start in a day.}
+  MaxMusicPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many music jobs one owner may start in a day.}
+  MaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many tool calls one owner may make in a day.}
+  MaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many event streams one owner may have open.}
+  UserMaxTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxTokensPerDay for someone who signs in.}
+  UserMaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxCallsPerDay for someone who signs in.}
+  UserMaxActiveRuns: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxActiveRuns for someone who signs in.}
+  UserMaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxStreams for someone who signs in.}
+  UserMaxImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxImagesPerDay for someone who signs in.}
+  UserMaxVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxVideosPerDay for someone who signs in.}
+  UserMaxMusicPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxMusicPerDay for someone who signs in.}
+  TotalTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many tokens the whole deployment may spend in a day.}
+  TotalImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many image jobs the whole deployment may start in a day.}
+  TotalVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many video jobs the whole deployment may start in a day.}
+  TotalMusicPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many music jobs the whole deployment may start in a day.}
+  WaitSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How long a step waits for a model that is rate-limited or down.}
+  Contact: {Type: String, Default: "", Description: "Your address or URL, which search services and sites are sent in User-Agent."}
   OidcIssuer:
     Description: Comma-separated OIDC issuers whose tokens are accepted, as they stand in `iss`.
     Type: String
     Default: ""
     AllowedPattern: "(https?://.+)?"
-  OidcAudience:
-    Description: Comma-separated audiences, or client ids, that a token must be addressed to.
-    Type: String
-    Default: ""
-  OidcClientId:
-    Description: The chat page's public client at the first issuer. It is an audience too.
-    Type: String
-    Default: ""
+  OidcAudience: {Type: String, Default: "", Description: "Comma-separated audiences, or client ids, that a token must be addressed to."}
+  OidcClientId: {Type: String, Default: "", Description: The chat page's public client at the first issuer. It is an audience too.}
   CorsOrigins:
     Description: Comma-separated origins whose pages may call the API, or *.
     Type: String
     Default: ""
     AllowedPattern: "[*]?|[a-z]+://[a-z0-9.:-]+(,[a-z]+://[a-z0-9.:-]+)*"
     ConstraintDescription: must be * or origins such as https://app.example.org, with no spaces
-  Log:
-    Description: Which lines are logged, such as warn or info,moratus_turn=debug.
-    Type: String
-    Default: ""
+  Log: {Type: String, Default: "", Description: "Which lines are logged, such as warn or info,moratus_turn=debug."}
   LogDays:
     Description: How long logs are kept.
     Type: Number
     Default: 30
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1827, 3653]
-  AlarmEmail:
-    Description: An address to subscribe to the alarms.
+  AlarmEmail: {Type: String, Default: "", Description: An address to subscribe to the alarms.}
+  AlarmTokensPerHour:
+    Description: The tokens in one hour above which an alarm is raised.
+    Type: Number
+    Default: 20000000
+    MinValue: 1
+  RequestsPerSecond:
+    Description: The most requests a second that the gateway lets through, from everyone together.
+    Type: Number
+    Default: 200
+    MinValue: 1
+    MaxValue: 10000
+  RequestBurst:
+    Description: How many requests may come at once, above that rate.
+    Type: Number
+    Default: 400
+    MinValue: 1
+    MaxValue: 5000
+  PermissionsBoundary:
+    Description: The ARN of the policy that bounds every role.
     Type: String
     Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:iam::([0-9]{12}|aws):policy/.+)?"
+    ConstraintDescription: must be the ARN of an IAM policy
+  SecretsKmsKey:
+    Description: The ARN of your own KMS key, if the secrets are encrypted with one.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)?"
+    ConstraintDescription: must be the ARN of a KMS key, not of its alias
+  ExistingTable:
+    Description: The name of an earlier stack's table, or of a restored one, to use in place of a new one.
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9_.-]*"
+    ConstraintDescription: must be a table's name
+  ExistingBucket:
+    Description: The name of an earlier stack's bucket, to use in place of a new one.
+    Type: String
+    Default: ""
+    AllowedPattern: "[a-z0-9.-]*"
+    ConstraintDescription: must be a bucket's name
+  ExistingVaultKeySecret:
+    Description: The complete ARN of that stack's VaultKeySecret.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
+    ConstraintDescription: must be the ARN of a secret, never the key itself
 
   # Together these defaults fit in an account's usual limit of 1,000 invocations at once.
   ApiConcurrency:
@@ -367,6 +225,12 @@ Conditions:
   HasMusicKey: !Not [!Equals [!Ref MusicKeySecret, ""]]
   HasAppsKey: !Not [!Equals [!Ref AppsKeySecret, ""]]
   HasEventBus: !Not [!Equals [!Ref EventBus, ""]]
+  TakesEvents: !And [!Condition HasEventBus, !Not [!Equals [!Ref EventOwners, ""]]]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundary, ""]]
+  HasKmsKey: !Not [!Equals [!Ref SecretsKmsKey, ""]]
+  MakesTable: !Equals [!Ref ExistingTable, ""]
+  MakesBucket: !Equals [!Ref ExistingBucket, ""]
+  MakesVaultKey: !Equals [!Ref ExistingVaultKeySecret, ""]
   HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
@@ -382,8 +246,8 @@ Globals:
     Environment:
       Variables:
         MORATUS_STACK: !Ref AWS::StackName
-        MORATUS_TABLE: !Ref Table
-        MORATUS_BUCKET: !Ref Bucket
+        MORATUS_TABLE: !If [MakesTable, !Ref Table, !Ref ExistingTable]
+        MORATUS_BUCKET: !If [MakesBucket, !Ref Bucket, !Ref ExistingBucket]
         MORATUS_LEASE_SECONDS: !Ref LeaseSeconds
         MORATUS_LOG: !Ref Log
         MORATUS_WAIT_SECONDS: !Ref WaitSeconds
@@ -399,7 +263,8 @@ Resources:
 
   Table:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    Condition: MakesTable
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -431,7 +296,8 @@ Resources:
   # Not versioned, so that purging a chat really removes its files.
   Bucket:
     Type: AWS::S3::Bucket
-    DeletionPolicy: Retain
+    Condition: MakesBucket
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BucketEncryption:
@@ -458,7 +324,8 @@ Resources:
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
-    DeletionPolicy: Retain
+    Condition: MakesBucket
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       Bucket: !Ref Bucket
@@ -474,16 +341,36 @@ Resources:
   # Apps' tokens are encrypted with it, and webhooks' secrets come from it, so it is kept for as long as the table.
   VaultKeySecret:
     Type: AWS::SecretsManager::Secret
-    DeletionPolicy: Retain
+    Condition: MakesVaultKey
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
+  # The three as they are in use, made here or adopted. A template has no variables but these.
+  TableArn:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Type: String
+      Value: !If [MakesTable, !GetAtt Table.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTable}"]
+
+  BucketArn:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Type: String
+      Value: !If [MakesBucket, !GetAtt Bucket.Arn, !Sub "arn:${AWS::Partition}:s3:::${ExistingBucket}"]
+
+  VaultKeyArn:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Type: String
+      Value: !If [MakesVaultKey, !Ref VaultKeySecret, !Ref ExistingVaultKeySecret]
 
   # Roles are written out because the one that SAM makes for a queue's reader may receive from and
   # delete in every queue of the account. These policies are what the roles share. They name the
   # partitions that they reach, so no worker can read an API key and no function can make one.
 
-  WriteLogsPolicy:
+  CommonPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
@@ -492,6 +379,14 @@ Resources:
           - Effect: Allow
             Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
             Resource: [!GetAtt Logs.Arn]
+          # It opens only the secrets that a role may read.
+          - !If
+            - HasKmsKey
+            - Effect: Allow
+              Action: ["kms:Decrypt"]
+              Resource: [!Ref SecretsKmsKey]
+              Condition: {StringLike: {"kms:ViaService": "secretsmanager.*"}}
+            - !Ref AWS::NoValue
 
   # A large entry of a run's log is kept in the bucket, so reading and appending both reach it.
   ReadRunsPolicy:
@@ -502,11 +397,11 @@ Resources:
         Statement:
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:Query"]
-            Resource: [!GetAtt Table.Arn]
+            Resource: [!GetAtt TableArn.Value]
             Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
           - Effect: Allow
             Action: ["s3:GetObject"]
-            Resource: [!Sub "${Bucket.Arn}/*"]
+            Resource: [!Sub "${BucketArn.Value}/*"]
 
   # Any append may end a run, which updates its chat and its owner's counts. IAM checks a
   # transaction as the puts and updates in it.
@@ -518,11 +413,11 @@ Resources:
         Statement:
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"]
-            Resource: [!GetAtt Table.Arn]
+            Resource: [!GetAtt TableArn.Value]
             Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*", "owner#*"]}}
           - Effect: Allow
             Action: ["s3:PutObject"]
-            Resource: [!Sub "${Bucket.Arn}/*"]
+            Resource: [!Sub "${BucketArn.Value}/*"]
 
   UseAppsPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -532,11 +427,11 @@ Resources:
         Statement:
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
-            Resource: [!GetAtt Table.Arn]
+            Resource: [!GetAtt TableArn.Value]
             Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
           - Effect: Allow
             Action: ["secretsmanager:GetSecretValue"]
-            Resource: [!Ref VaultKeySecret]
+            Resource: [!GetAtt VaultKeyArn.Value]
           - !If
             - HasAppsKey
             - Effect: Allow
@@ -556,6 +451,9 @@ Resources:
       BinaryMediaTypes: [multipart~1form-data]
       # An edge-optimized endpoint would cut a stream after 30 idle seconds.
       EndpointConfiguration: {Type: REGIONAL}
+      # A request that is throttled is not billed.
+      MethodSettings:
+        - {ResourcePath: "/*", HttpMethod: "*", ThrottlingRateLimit: !Ref RequestsPerSecond, ThrottlingBurstLimit: !Ref RequestBurst}
       # The functions answer CORS themselves. These replies hold no data, so any page may read them.
       GatewayResponses:
         DEFAULT_4XX:
@@ -635,7 +533,7 @@ Resources:
           MORATUS_TOTAL_MUSIC_PER_DAY: !Ref TotalMusicPerDay
           MORATUS_APPS: !Ref Apps
           MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
-          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_VAULT_KEY_SECRET: !GetAtt VaultKeyArn.Value
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
           MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
           MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
@@ -644,37 +542,23 @@ Resources:
       Events:
         # The stream's route makes a resource of each of its prefixes. Each has routes of its own
         # here, so that nothing depends on the gateway falling back to a greedy path further up.
-        Root:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/"}
-        UnderRoot:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/{proxy+}"}
-        V1:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1"}
-        UnderV1:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/{proxy+}"}
-        Runs:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs"}
-        Run:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs/{id}"}
-        UnderRun:
-          Type: Api
-          Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs/{id}/{proxy+}"}
+        Root: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/"}}
+        UnderRoot: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/{proxy+}"}}
+        V1: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1"}}
+        UnderV1: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/{proxy+}"}}
+        Runs: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs"}}
+        Run: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs/{id}"}}
+        UnderRun: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs/{id}/{proxy+}"}}
+        # A preflight has no body, and Lambda is reported never to end such a reply if it is streamed.
+        Preflight: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: OPTIONS, Path: "/v1/runs/{id}/stream"}}
 
   ApiRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
       ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
+        - !Ref CommonPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
         - !Ref UseAppsPolicy
@@ -691,26 +575,26 @@ Resources:
                   - !GetAtt BatchQueue.Arn
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!Sub "${Table.Arn}/index/listing"]
+                Resource: [!Sub "${TableArn.Value}/index/listing"]
               - Effect: Allow
                 Action: ["dynamodb:GetItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*", "owner#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:Query", "dynamodb:DeleteItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
               # For what a refused start has already stored, and an erased owner's inbox and outbox.
               - Effect: Allow
                 Action: ["s3:ListBucket"]
-                Resource: [!GetAtt Bucket.Arn]
+                Resource: [!GetAtt BucketArn.Value]
               - Effect: Allow
                 Action: ["s3:DeleteObject"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
 
   StreamFunction:
     Type: AWS::Serverless::Function
@@ -736,7 +620,7 @@ Resources:
           Type: Api
           Properties:
             RestApiId: !Ref Gateway
-            Method: ANY
+            Method: GET
             Path: /v1/runs/{id}/stream
             # SAM knows only this spelling: given CloudFormation's STREAM, it silently buffers.
             ResponseTransferMode: RESPONSE_STREAM
@@ -745,11 +629,9 @@ Resources:
   StreamRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy]
       Policies:
         - PolicyName: stream
           PolicyDocument:
@@ -757,11 +639,11 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["dynamodb:GetItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:Query"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["streams#*"]}}
 
   # ---- Workers
@@ -801,11 +683,9 @@ Resources:
   TurnRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: turn
           PolicyDocument:
@@ -824,7 +704,7 @@ Resources:
                   - !GetAtt NotifyQueue.Arn
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               # An inference profile sends a request on to the model in another Region.
               - !If
@@ -885,11 +765,9 @@ Resources:
   ValidateRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: validate
           PolicyDocument:
@@ -948,11 +826,9 @@ Resources:
   WebSearchRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: web-search
           PolicyDocument:
@@ -1006,11 +882,9 @@ Resources:
   ReadWebpageRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: read-webpage
           PolicyDocument:
@@ -1055,11 +929,9 @@ Resources:
   DocumentRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: document
           PolicyDocument:
@@ -1115,11 +987,9 @@ Resources:
   ImageRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: image
           PolicyDocument:
@@ -1134,7 +1004,7 @@ Resources:
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ImageQueue.Arn]
               - Effect: Allow
                 Action: ["s3:AbortMultipartUpload"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
               - !If
                 - HasImageKey
                 - Effect: Allow
@@ -1182,11 +1052,9 @@ Resources:
   VideoRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: video
           PolicyDocument:
@@ -1201,7 +1069,7 @@ Resources:
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt VideoQueue.Arn]
               - Effect: Allow
                 Action: ["s3:AbortMultipartUpload"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
               - !If
                 - HasVideoKey
                 - Effect: Allow
@@ -1249,11 +1117,9 @@ Resources:
   MusicRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: music
           PolicyDocument:
@@ -1268,7 +1134,7 @@ Resources:
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt MusicQueue.Arn]
               - Effect: Allow
                 Action: ["s3:AbortMultipartUpload"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
               - !If
                 - HasMusicKey
                 - Effect: Allow
@@ -1297,7 +1163,7 @@ Resources:
           MORATUS_QUEUE_CONNECTED_APP: !Ref ConnectedAppQueue
           MORATUS_APPS: !Ref Apps
           MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
-          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_VAULT_KEY_SECRET: !GetAtt VaultKeyArn.Value
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
       Events:
         Work:
@@ -1311,12 +1177,10 @@ Resources:
   ConnectedAppRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
       ManagedPolicyArns:
-        - !Ref WriteLogsPolicy
+        - !Ref CommonPolicy
         - !Ref ReadRunsPolicy
         - !Ref WriteRunsPolicy
         - !Ref UseAppsPolicy
@@ -1369,11 +1233,9 @@ Resources:
   BatchRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: batch
           PolicyDocument:
@@ -1387,11 +1249,11 @@ Resources:
                 Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn, !GetAtt NotifyQueue.Arn]
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               - Effect: Allow
                 Action: ["s3:AbortMultipartUpload"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
 
   BatchQueue:
     Type: AWS::SQS::Queue
@@ -1432,12 +1294,13 @@ Resources:
           MORATUS_TOTAL_MUSIC_PER_DAY: !Ref TotalMusicPerDay
           MORATUS_APPS: !Ref Apps
           MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
-          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_VAULT_KEY_SECRET: !GetAtt VaultKeyArn.Value
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
           MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
           MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
           MORATUS_MAX_BATCH_TOKENS: !Ref MaxBatchTokens
           MORATUS_EVENT_BUS: !Ref EventBus
+          MORATUS_EVENT_OWNERS: !Ref EventOwners
       Events:
         Work:
           Type: SQS
@@ -1450,11 +1313,9 @@ Resources:
   IntakeRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref UseAppsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref UseAppsPolicy]
       Policies:
         - PolicyName: intake
           PolicyDocument:
@@ -1468,22 +1329,22 @@ Resources:
                 Resource: [!GetAtt BatchQueue.Arn]
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
               - Effect: Allow
                 Action: ["s3:ListBucket"]
-                Resource: [!GetAtt Bucket.Arn]
+                Resource: [!GetAtt BucketArn.Value]
 
   IntakeQueue:
     Type: AWS::SQS::Queue
@@ -1499,17 +1360,18 @@ Resources:
         source: [aws.s3]
         detail-type: [Object Created]
         detail:
-          bucket: {name: [!Ref Bucket]}
+          bucket: {name: [!If [MakesBucket, !Ref Bucket, !Ref ExistingBucket]]}
           object: {key: [{prefix: inbox/}]}
       Targets: [{Id: intake, Arn: !GetAtt IntakeQueue.Arn}]
 
   RequestRule:
     Type: AWS::Events::Rule
-    Condition: HasEventBus
+    Condition: TakesEvents
     Properties:
       EventBusName: !Ref EventBus
       EventPattern:
         detail-type: [!Sub "moratus.${AWS::StackName}.batch"]
+        detail: {owner: !Split [",", !Ref EventOwners]}
       Targets: [{Id: intake, Arn: !GetAtt IntakeQueue.Arn}]
 
   IntakeQueuePolicy:
@@ -1527,7 +1389,7 @@ Resources:
               ArnEquals:
                 "aws:SourceArn":
                   - !GetAtt InboxRule.Arn
-                  - !If [HasEventBus, !GetAtt RequestRule.Arn, !Ref AWS::NoValue]
+                  - !If [TakesEvents, !GetAtt RequestRule.Arn, !Ref AWS::NoValue]
 
   NotifyFunction:
     Type: AWS::Serverless::Function
@@ -1542,7 +1404,7 @@ Resources:
           MORATUS_QUEUE_NOTIFY: !Ref NotifyQueue
           MORATUS_EVENT_BUS: !Ref EventBus
           MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
-          MORATUS_VAULT_KEY_SECRET: !Ref VaultKeySecret
+          MORATUS_VAULT_KEY_SECRET: !GetAtt VaultKeyArn.Value
       Events:
         Work:
           Type: SQS
@@ -1555,11 +1417,9 @@ Resources:
   NotifyRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy]
       Policies:
         - PolicyName: notify
           PolicyDocument:
@@ -1573,11 +1433,11 @@ Resources:
                 Resource: [!GetAtt NotifyQueue.Arn]
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
               - Effect: Allow
                 Action: ["secretsmanager:GetSecretValue"]
-                Resource: [!Ref VaultKeySecret]
+                Resource: [!GetAtt VaultKeyArn.Value]
               - !If
                 - HasEventBus
                 - Effect: Allow
@@ -1625,11 +1485,9 @@ Resources:
   SweepRole:
     Type: AWS::IAM::Role
     Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
-      ManagedPolicyArns: [!Ref WriteLogsPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
       Policies:
         - PolicyName: sweep
           PolicyDocument:
@@ -1647,17 +1505,17 @@ Resources:
                   - !GetAtt NotifyQueue.Arn
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!Sub "${Table.Arn}/index/due"]
+                Resource: [!Sub "${TableArn.Value}/index/due"]
               - Effect: Allow
                 Action: ["dynamodb:DeleteItem"]
-                Resource: [!GetAtt Table.Arn]
+                Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
               - Effect: Allow
                 Action: ["s3:ListBucket"]
-                Resource: [!GetAtt Bucket.Arn]
+                Resource: [!GetAtt BucketArn.Value]
               - Effect: Allow
                 Action: ["s3:DeleteObject"]
-                Resource: [!Sub "${Bucket.Arn}/*"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
 
   # Every queue's dead letters. sweep tells them apart by their bodies.
   DeadLetters:
@@ -1725,6 +1583,56 @@ Resources:
       Threshold: 0.05
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
+
+  TokensAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: More tokens were spent in an hour than AlarmTokensPerHour.
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: input, ReturnData: false, MetricStat: {Stat: Sum, Period: 3600, Metric: {Namespace: Moratus, MetricName: InputTokens, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}}}
+        - {Id: output, ReturnData: false, MetricStat: {Stat: Sum, Period: 3600, Metric: {Namespace: Moratus, MetricName: OutputTokens, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}}}
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: !Ref AlarmTokensPerHour
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  HttpErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The api or stream function crashed, or could not start.
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: api, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]}}}
+        - {Id: stream, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref StreamFunction}]}}}
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  HttpThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Requests were turned away at a ceiling, in two periods of five minutes in a row.
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: api, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]}}}
+        - {Id: stream, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref StreamFunction}]}}}
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  # SAM names the gateway after the stack.
+  GatewayErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 0.05, Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}],
+      AlarmDescription: "Over 5% of requests got a 5xx, in two periods of five minutes in a row.", Namespace: AWS/ApiGateway,
+      MetricName: 5XXError, Statistic: Average, Period: 300, EvaluationPeriods: 2,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   # A message also ages while it is worked on, so slower work gets a higher threshold.
   TurnAgeAlarm:
@@ -1899,10 +1807,13 @@ Outputs:
     Value: !Sub https://${Gateway}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live
   Table:
     Description: The table of chats, runs and API keys.
-    Value: !Ref Table
+    Value: !If [MakesTable, !Ref Table, !Ref ExistingTable]
   Bucket:
     Description: The bucket of files and large values.
-    Value: !Ref Bucket
+    Value: !If [MakesBucket, !Ref Bucket, !Ref ExistingBucket]
+  VaultKeySecret:
+    Description: The secret that apps' tokens are encrypted with.
+    Value: !GetAtt VaultKeyArn.Value
   IntakeQueue:
     Description: The queue that takes requests for batches.
     Value: !Ref IntakeQueue

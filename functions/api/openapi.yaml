@@ -554,7 +554,7 @@ paths:
       summary: Read the owner's usage today, and their limits
       responses:
         "200":
-          description: The day is UTC's. A run's tokens count when it ends.
+          description: The day is UTC's.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Me"}
@@ -568,6 +568,19 @@ paths:
           description: All are deleted. After a 503 some are, and a repeat goes on from there.
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /health:
+    get:
+      operationId: getHealth
+      summary: Find out whether the server can serve
+      security: []
+      responses:
+        "200":
+          description: It can read its table. No provider is asked.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {const: ok}}}
         "503": {$ref: "#/components/responses/Unavailable"}
 
 components:

@@ -16,6 +16,7 @@ NEVER_SEEN = {
     "sqs:DeleteMessage": POLLER,
     "sqs:GetQueueAttributes": POLLER,
     "secretsmanager:GetSecretValue": "read as a process starts, which tests/checks/deployed does",
+    "kms:Decrypt": "Secrets Manager does it for the function",
     "bedrock:InvokeModelWithResponseStream": "the model's client is not tapped",
 }
 SELDOM_USED = {
@@ -26,12 +27,12 @@ SELDOM_USED = {
     ): "for an app whose token must be renewed to list its tools",
 }
 RESOURCES = {
-    "table": arn("Table"),
+    "table": {"Fn::GetAtt": ["TableArn", "Value"]},
     "bus": {
         "Fn::Sub": "arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBus}"
     },
-    "bucket": arn("Bucket"),
-    "object": {"Fn::Sub": "${Bucket.Arn}/*"},
+    "bucket": {"Fn::GetAtt": ["BucketArn", "Value"]},
+    "object": {"Fn::Sub": "${BucketArn.Value}/*"},
 }
 
 
@@ -42,17 +43,18 @@ def logical(name, suffix):
 def in_template(resource):
     kind, _, name = resource.partition("/")
     if kind == "index":
-        return {"Fn::Sub": "${Table.Arn}/" + resource}
+        return {"Fn::Sub": "${TableArn.Value}/" + resource}
     return arn(logical(name, "Queue")) if kind == "queue" else RESOURCES[resource]
 
 
 def allows(statement, call):
+    if call["action"] not in statement["Action"]:
+        return False
     condition = dict(statement.get("Condition", {}))
     partitions = condition.pop("ForAllValues:StringLike", {"dynamodb:LeadingKeys": ["*"]})
     assert statement["Effect"] == "Allow" and not condition
     return (
-        call["action"] in statement["Action"]
-        and in_template(call["resource"]) in statement["Resource"]
+        in_template(call["resource"]) in statement["Resource"]
         and any(
             fnmatchcase(call.get("partition") or "", pattern)
             for pattern in partitions["dynamodb:LeadingKeys"]

@@ -41,10 +41,8 @@ def arn(name):
     return {"Fn::GetAtt": [name, "Arn"]}
 
 
-def integration(gateway, path):
-    methods = gateway["Body"]["paths"][path]
-    assert list(methods) == ["x-amazon-apigateway-any-method"]
-    return methods["x-amazon-apigateway-any-method"]["x-amazon-apigateway-integration"]
+def integration(gateway, path, method="x-amazon-apigateway-any-method"):
+    return gateway["Body"]["paths"][path][method]["x-amazon-apigateway-integration"]
 
 
 def statements(resources, function):
@@ -72,7 +70,7 @@ def test_sam_validates_and_lints_it(sam_settings):
 
 
 def test_the_stream_route_is_a_streaming_integration(gateway):
-    stream = integration(gateway, STREAM)
+    stream = integration(gateway, STREAM, "get")
     assert stream["type"] == "aws_proxy"
     assert stream["responseTransferMode"] == "STREAM"
     assert stream["timeoutInMillis"] == 900_000
@@ -86,8 +84,8 @@ def test_every_path_beside_the_stream_goes_to_api_buffered(gateway):
     paths = set(gateway["Body"]["paths"]) - {STREAM}
     prefixes = {"/", "/v1", "/v1/runs", "/v1/runs/{id}"}
     assert paths == prefixes | {"/{proxy+}", "/v1/{proxy+}", "/v1/runs/{id}/{proxy+}"}
-    for path in paths:
-        api = integration(gateway, path)
+    preflight = integration(gateway, STREAM, "options")
+    for api in [preflight, *(integration(gateway, path) for path in paths)]:
         assert "responseTransferMode" not in api
         assert api["uri"]["Fn::Sub"].endswith("/${ApiFunction.Arn}/invocations")
 
@@ -98,7 +96,7 @@ def test_the_gateways_own_errors_have_our_shape(gateway):
     for response in responses.values():
         body = response["responseTemplates"]["application/json"]
         error = json.loads(body.replace("$context.error.messageString", '"quoted"'))["error"]
-        assert set(error) == {"code", "message"}
+        assert set(error) == {"code", "message", "user_message"}
 
 
 def test_only_validate_and_the_executor_itself_can_send_to_its_queue(resources):
@@ -138,6 +136,7 @@ def test_no_right_is_granted_where_the_test_of_senders_would_miss_it(resources):
                     "bedrock",
                     "dynamodb",
                     "events",
+                    "kms",
                     "logs",
                     "s3",
                     "secretsmanager",
@@ -149,8 +148,9 @@ def test_no_right_is_granted_where_the_test_of_senders_would_miss_it(resources):
 
 
 def test_data_is_private_and_outlives_the_stack(resources):
-    for store in (resources["Table"], resources["Bucket"]):
-        assert store["DeletionPolicy"] == store["UpdateReplacePolicy"] == "Retain"
+    for store in (resources[name] for name in ("Table", "Bucket", "VaultKeySecret")):
+        assert store["DeletionPolicy"] == "RetainExceptOnCreate"
+        assert store["UpdateReplacePolicy"] == "Retain"
     table, bucket = resources["Table"]["Properties"], resources["Bucket"]["Properties"]
     assert table["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"] is True
     assert list(bucket["PublicAccessBlockConfiguration"].values()) == [True] * 4
@@ -191,3 +191,16 @@ def test_every_queue_and_function_is_watched(resources):
     for name, function in of_type(resources, "AWS::Lambda::Function").items():
         assert name in drawn and function["LoggingConfig"]["LogGroup"] == {"Ref": "Logs"}
     assert resources["Logs"]["Properties"]["RetentionInDays"] == {"Ref": "LogDays"}
+
+
+def test_the_gateway_is_throttled_and_its_alarm_has_its_name(resources, gateway):
+    [limits] = resources["GatewayliveStage"]["Properties"]["MethodSettings"]
+    assert (limits["ResourcePath"], limits["HttpMethod"]) == ("/*", "*")
+    assert limits["ThrottlingRateLimit"] == {"Ref": "RequestsPerSecond"}
+    [name] = resources["GatewayErrorsAlarm"]["Properties"]["Dimensions"]
+    assert name["Value"] == gateway["Body"]["info"]["title"]
+
+
+def test_every_role_takes_the_boundary(resources):
+    for role in of_type(resources, "AWS::IAM::Role").values():
+        assert role["PermissionsBoundary"]["Fn::If"][1] == {"Ref": "PermissionsBoundary"}

@@ -26,6 +26,9 @@ export MCP_NODE="$tools/node22/bin/node" MCP_PACKAGES="$tools/mcp/node_modules/@
 PATH="$tools/node22/bin:$PATH" npm install --silent --prefer-offline --save-exact --prefix "$tools/mcp" \
   @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/server-everything@2026.8.31
 
+[ -d "$tools/nginx" ] || micromamba create --yes --quiet --prefix "$tools/nginx" --channel conda-forge nginx=1
+export NGINX_PREFIX="$tools/nginx"
+
 # Its own environment, since it and SAM want different versions of botocore.
 [ -d "$tools/ministack" ] || python3 -m venv "$tools/ministack"
 export MINISTACK_PYTHON="$tools/ministack/bin/python"

@@ -18,7 +18,7 @@ async fn operations(world: &World) -> Vec<(Method, String)> {
     let mut operations = Vec::new();
     for (path, item) in description.expect(200)["paths"].as_object().unwrap() {
         let methods = item.as_object().unwrap().keys();
-        for method in methods.filter(|key| *key != "parameters") {
+        for method in methods.filter(|key| *key != "parameters" && path != "/health") {
             operations.push((method.to_uppercase().parse().unwrap(), path.clone()));
         }
     }

@@ -1,8 +1,5 @@
 //! How the chat page is served. What it does in a browser is in `tests/checks/page`.
 
-use std::fs;
-use std::path::Path;
-
 use moratus_tests::world::setup;
 
 #[tokio::test]
@@ -17,25 +14,17 @@ async fn every_file_of_the_page_is_served_without_a_key_under_a_strict_policy() 
     assert!(policy.starts_with("default-src 'none'; script-src 'self';"));
     assert!(!policy.contains("unsafe") && !policy.contains('*'));
     let html = index.text().await.unwrap();
-    let assets = html.split('"').find_map(|at| at.strip_suffix("/icon.svg"));
-    let assets = assets.unwrap();
-
-    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../functions/api/page");
-    for folder in ["css", "js", "js/dialect", "vendor"] {
-        for entry in fs::read_dir(page.join(folder)).unwrap() {
-            let name = format!("{folder}/{}", entry.unwrap().file_name().display());
-            if name.ends_with(".d.ts") || name == "js/dialect" {
-                continue;
-            }
-            let reply = get(&format!("{assets}/{name}")).await;
-            assert_eq!(reply.status(), 200, "{name}");
-            let cache = reply.headers()["cache-control"].to_str().unwrap();
-            assert!(cache.contains("immutable"));
-            let source = fs::read_to_string(page.join(&name)).unwrap();
-            assert_eq!(reply.text().await.unwrap(), source);
-        }
+    let assets = Vec::from_iter(html.split('"').filter(|at| at.starts_with("page/")));
+    assert_eq!(assets.len(), 2);
+    for asset in &assets {
+        let reply = get(asset).await.error_for_status().unwrap();
+        let cache = reply.headers()["cache-control"].to_str().unwrap();
+        assert!(cache.contains("immutable"));
+        let text = reply.text().await.unwrap();
+        assert!(!text.contains("\nimport ") && !text.contains("\nexport "));
     }
-    for path in ["page/older/js/app.js", &format!("{assets}/..%2FCargo.toml")] {
+    let outside = assets[0].replace("app.css", "..%2FCargo.toml");
+    for path in ["page/older/app.js", &outside] {
         assert_eq!(get(path).await.status(), 404);
     }
 }

@@ -103,7 +103,7 @@ impl Setup {
                 ("second".into(), OTHER_KEY.into()),
             ],
             settings,
-            hosts: Vec::new(),
+            ..Config::default()
         };
         let (tap, mut functions) = ((!self.untapped).then(|| aws.clone()), self.functions);
         let reach: Reach = Arc::new(move |function, aws| {

@@ -5,8 +5,8 @@ use axum::extract::State;
 use moratus_core::output::File;
 use moratus_core::time::DateTime;
 use moratus_http::{ApiError, Caller, Path};
-use moratus_store::bucket::LINK_LIFE;
-use moratus_store::{Services, clock};
+use moratus_store::clock;
+use moratus_store::links::LINK_LIFE;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,20 +31,19 @@ pub async fn read(
     Caller(owner): Caller,
     Path(id): Path<String>,
 ) -> Result<Json<LinkedFile>, ApiError> {
-    let Services { store, bucket, .. } = &api.services;
     let (file, key, preview) = match api.batches.file(&owner, &id).await? {
         Some(result) => (result.file, result.key, None),
         None => {
-            let found = store.file(&owner, &id).await?;
+            let found = api.services.store.file(&owner, &id).await?;
             let (file, stored) = found.ok_or_else(|| ApiError::not_found("file"))?;
             (file, stored.key, stored.preview)
         }
     };
     Ok(Json(LinkedFile {
         url_expires_at: (clock::now() + LINK_LIFE).into(),
-        url: bucket.download_url(&key, &file).await?,
+        url: api.links.download(&key, &file).await?,
         preview_url: match &preview {
-            Some(preview) => Some(bucket.page_url(preview).await?),
+            Some(preview) => Some(api.links.page(preview).await?),
             None => None,
         },
         file,

@@ -5,6 +5,7 @@ mod batches;
 mod body;
 mod chats;
 mod files;
+mod health;
 mod me;
 mod openapi;
 mod page;
@@ -26,6 +27,7 @@ use axum::routing::{get, post, put};
 use moratus_admission::Admission;
 use moratus_batches::Batches;
 use moratus_http::{Credentials, Origins, with_json_errors};
+use moratus_store::links::Links;
 use moratus_store::webhook_key::WebhookKeys;
 use moratus_store::{Services, Settings};
 
@@ -37,6 +39,7 @@ struct Api {
     credentials: Credentials,
     admission: Admission,
     batches: Batches,
+    links: Links,
     webhook_keys: WebhookKeys,
 }
 
@@ -57,6 +60,7 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
     let routes = Router::new()
         .route("/", get(page::index))
         .route("/page/{version}/{*path}", get(page::asset))
+        .route("/health", get(health::read))
         .route("/openapi.json", get(openapi::read))
         .route("/v1/runs", post(start::start))
         .route("/v1/runs/{id}", get(poll::run))
@@ -90,6 +94,7 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .with_state(Api {
             admission: Admission::new(&services, settings)?,
             batches: Batches::new(&services),
+            links: Links::new(&services.bucket, settings),
             webhook_keys: WebhookKeys::new(settings.required("MORATUS_VAULT_KEY")?),
             credentials: Credentials::new(&services, settings)?,
             services,

@@ -29,12 +29,18 @@ pub fn consumer(services: Services, settings: &Settings) -> Result<Arc<dyn Consu
     Ok(Arc::new(Intake {
         services,
         admission,
+        event_owners: settings
+            .list("MORATUS_EVENT_OWNERS")
+            .map(Owner::of_key)
+            .collect(),
     }))
 }
 
 struct Intake {
     services: Services,
     admission: Admission,
+    /// Much of an account may put events on its bus, so an event may name only these.
+    event_owners: Vec<Owner>,
 }
 
 /// A request, as far as it could be read.

@@ -3,6 +3,7 @@
 use moratus_admission::{BatchRequest, Source, take_fields};
 use moratus_core::file_name::file_name;
 use moratus_core::ids::Owner;
+use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -23,7 +24,8 @@ impl Intake {
         message_id: &str,
     ) -> Arrival {
         let mut id = message_id.to_owned();
-        if json.contains_key("detail-type") {
+        let is_event = json.contains_key("detail-type");
+        if is_event {
             let mut event = Value::from(json);
             id = event["id"].as_str().map_or(id, str::to_owned);
             json = serde_json::from_value(event["detail"].take()).unwrap_or_default();
@@ -36,7 +38,14 @@ impl Intake {
         let name = file_name(name.unwrap_or(&id), "")
             .trim_end_matches('.')
             .to_owned();
-        let request = self.request(owner.as_ref(), json, &id).await;
+        let is_listed = |owner: &Owner| self.event_owners.contains(owner);
+        let (owner, request) = match owner {
+            Some(owner) if is_event && !is_listed(&owner) => {
+                let message = "An event may name only an owner that is in MORATUS_EVENT_OWNERS.";
+                (None, Err(ApiError::new(Code::Forbidden, message)))
+            }
+            owner => (owner.clone(), self.request(owner.as_ref(), json, &id).await),
+        };
         Arrival {
             owner,
             name,

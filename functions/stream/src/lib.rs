@@ -5,6 +5,7 @@ mod slots;
 
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{Extension, FromRef, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, KeepAlive, Sse};
@@ -81,7 +82,9 @@ async fn open(
     let appended = news::follow(&id);
     let run = visible_run(&streams.store, &id).await?;
     if run.is_finished() && after >= run.cursor() {
-        return Ok(StatusCode::NO_CONTENT.into_response());
+        // Lambda is reported never to end a streamed reply that has no body. HTTP drops a 204's.
+        let body = if context.is_some() { "\n" } else { "" };
+        return Ok((StatusCode::NO_CONTENT, Body::from(body)).into_response());
     }
     let deadline = context.map_or(Time(u64::MAX), |context| Time(context.deadline));
     let now = clock::now();

@@ -6,6 +6,7 @@ mod context;
 mod markup;
 mod message;
 mod pacing;
+mod probe;
 mod prompt;
 mod provider;
 mod reply;
@@ -19,6 +20,8 @@ use moratus_core::problem::{Code, Problem};
 use moratus_store::{Quota, Services, Settings, clock};
 use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use tokio::time::timeout;
+
+pub use probe::probe;
 
 use context::Context;
 use provider::Model;

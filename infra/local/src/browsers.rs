@@ -23,7 +23,11 @@ pub struct Allowed {
 impl Allowed {
     pub fn applied_to(self, routes: Router) -> Router {
         let check = async |State(allowed): State<Arc<Allowed>>, request: Request| {
-            allowed.check(request.headers()).map(|()| request)
+            // A load balancer asks by an address of its own choosing, and learns nothing.
+            match request.uri().path() {
+                "/health" => Ok(request),
+                _ => allowed.check(request.headers()).map(|()| request),
+            }
         };
         routes.layer(map_request_with_state(Arc::new(self), check))
     }
@@ -33,7 +37,8 @@ impl Allowed {
         let host = host.and_then(|host| Authority::try_from(host).ok());
         let is_own = |host: &Authority| OWN_NAMES.contains(&&*host.host().to_ascii_lowercase());
         let Some(host) = host.filter(|host| is_own(host) || self.is_named(host)) else {
-            let message = "This server does not answer to that `Host`. See --allow-host.";
+            let message =
+                "This server does not answer to that `Host`. See --public-url and --allow-host.";
             return Err(ApiError::new(Code::Forbidden, message));
         };
         let is_allowed = |origin: &HeaderValue| {

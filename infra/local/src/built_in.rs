@@ -66,7 +66,8 @@ fn notice(name: &str, settings: &Settings) -> String {
         Some(_) => ("", ""),
     };
     format!(
-        "Using a small model on this machine ({name}, fetched at first use){search}.\n\
+        "Using a small model on this machine ({name}){search}. \
+         Its first use downloads 8 GB and takes up to 9 GB of memory.\n\
          For better and faster results set MORATUS_MODEL and MORATUS_MODEL_KEY{search_settings}."
     )
 }

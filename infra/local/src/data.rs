@@ -47,6 +47,11 @@ impl DataDir {
         self.secret("vault-key")
     }
 
+    /// What links to files are signed with, made on first use.
+    pub fn link_key(&self) -> Result<String> {
+        self.secret("link-key")
+    }
+
     fn secret(&self, name: &str) -> Result<String> {
         let file = self.path.join(name);
         if !file.exists() {

@@ -1,7 +1,8 @@
 //! Starts every function of the wiring table on the embedded services.
 
 use std::collections::HashMap;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,23 +15,33 @@ use moratus_core::ids::Owner;
 use moratus_core::time::Time;
 use moratus_http::Origins;
 use moratus_store::queues::setting_for;
-use moratus_store::{Services, Settings, clock, with_attempt_timeout};
+use moratus_store::{Services, Settings, clock, links, with_attempt_timeout};
 use moratus_sweep::Sweep;
 use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 use tokio_util::sync::DropGuard;
+use url::{Position, Url};
 
 use crate::DataDir;
 use crate::browsers::Allowed;
 use crate::embedded::{self, BUCKET, TABLE};
+use crate::files;
 use crate::inbox::{self, Inbox};
 use crate::pump::{LONG_POLL, Pump};
 use crate::tasks::Tasks;
 use crate::wiring::{self, Function, Kind};
 
 const MAX_SWEEP_PERIOD: Duration = Duration::from_secs(60);
+/// Docker kills after ten seconds.
+const TIME_FOR_WORK: Duration = Duration::from_secs(8);
+/// Streams and long polls outlast this, and their clients come again.
+const TIME_FOR_REQUESTS: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Config {
+    /// Loopback, unless it is given.
+    pub host: Option<IpAddr>,
     /// Zero picks a free one.
     pub port: u16,
     /// The only keys that will work, each with its owner's name.
@@ -38,17 +49,22 @@ pub struct Config {
     pub settings: Settings,
     /// Names that requests may have as their `Host`, beside the machine's own.
     pub hosts: Vec<String>,
+    /// Where clients reach it, if that is not where it listens.
+    pub public_url: Option<Url>,
 }
 
 /// Runs until it is dropped.
 pub struct Deployment {
     pub address: SocketAddr,
+    /// What links begin with. It has no final slash.
+    pub base: String,
     /// Reaches the embedded services directly.
     pub aws: SdkConfig,
     /// The settings with the table, the bucket and every queue added.
     pub settings: Settings,
     /// Whose files those are that lie in no owner's folder of the inbox.
     first_owner: Owner,
+    server: JoinHandle<io::Result<()>>,
     _stop: DropGuard,
     tasks: Tasks,
     data: DataDir,
@@ -78,12 +94,29 @@ impl Deployment {
         clock::watch_for_sleep();
         let tasks = Tasks::default();
         let stop = tasks.until_dropped();
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, config.port)).await;
-        let listener = listener.with_context(|| format!("port {} cannot be used", config.port))?;
+        let wanted = SocketAddr::new(
+            config.host.unwrap_or(Ipv4Addr::LOCALHOST.into()),
+            config.port,
+        );
+        let listener = TcpListener::bind(wanted).await;
+        let listener = listener
+            .with_context(|| format!("port {} of {} cannot be used", wanted.port(), wanted.ip()))?;
         let address = listener.local_addr()?;
+        let base = config
+            .public_url
+            .take()
+            .map_or_else(|| url_of(address), Ok)?;
+        config
+            .hosts
+            .push(base[Position::BeforeHost..Position::AfterPort].to_owned());
+        let base = base.as_str().trim_end_matches('/').to_owned();
 
-        let aws = embedded::start(data.path(), &tasks).await?;
+        let (aws, s3) = embedded::start(&data, &tasks).await?;
         embedded::create_table(&aws).await?;
+        config
+            .settings
+            .set(links::BASE_SETTING, format!("{base}{}", files::PATH));
+        config.settings.set(links::SECRET_SETTING, data.link_key()?);
         config.settings.set("MORATUS_STACK", "");
         config.settings.set("MORATUS_TABLE", TABLE);
         config.settings.set("MORATUS_BUCKET", BUCKET);
@@ -112,13 +145,21 @@ impl Deployment {
         let first_owner = Owner::of_key(host.config.keys.first().map_or("", |(name, _)| name));
         let routes = host.start_functions(functions, admin.lease).await?;
         let routes = inbox::erased_with_owners(routes, data.path(), &first_owner);
+        let routes = routes.merge(
+            allowed
+                .origins
+                .clone()
+                .applied_to(files::routes(s3))
+                .reset_fallback(),
+        );
         let routes = allowed.applied_to(routes);
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let server =
-            axum::serve(listener, routes).with_graceful_shutdown(host.tasks.clone().stopped());
-        tokio::spawn(server.into_future());
+            axum::serve(listener, routes).with_graceful_shutdown(host.tasks.clone().draining());
         Ok(Deployment {
             address,
+            base,
+            server: tokio::spawn(server.into_future()),
             settings: host.settings_with(wiring::queues()),
             aws: host.aws,
             first_owner,
@@ -127,6 +168,19 @@ impl Deployment {
             data,
         })
     }
+
+    /// Takes no more work, and gives what is under way a little time. The rest is in the log.
+    pub async fn stop(self) {
+        timeout(TIME_FOR_WORK, self.tasks.drain()).await.ok();
+        timeout(TIME_FOR_REQUESTS, self.server).await.ok();
+    }
+}
+
+fn url_of(mut address: SocketAddr) -> Result<Url, url::ParseError> {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}").parse()
 }
 
 struct Host {

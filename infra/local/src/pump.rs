@@ -41,10 +41,11 @@ impl Pump {
                 let group = groups.entry(group.and_then(|it| it.string_value.clone()));
                 let own = group.or_insert_with(|| Arc::new(Semaphore::new(concurrency)));
                 let (pump, own, all) = (self.clone(), own.clone(), all.clone());
+                let work = tasks.clone();
                 tasks.spawn(async move {
                     let turn = async { (own.acquire().await, all.acquire().await) };
                     let _slots = pump.hidden_until(turn, &message).await;
-                    pump.invoke(message).await;
+                    work.unless_draining(pump.invoke(message)).await;
                 });
             }
         }

@@ -19,7 +19,7 @@ impl Storage {
     pub async fn open(data: DataDir) -> Result<Storage> {
         let (tasks, mut settings) = (Tasks::default(), Settings::default());
         let stop = tasks.until_dropped();
-        let aws = embedded::start(data.path(), &tasks).await?;
+        let (aws, _) = embedded::start(&data, &tasks).await?;
         embedded::create_table(&aws).await?;
         settings.set("MORATUS_TABLE", TABLE);
         settings.set("MORATUS_BUCKET", BUCKET);

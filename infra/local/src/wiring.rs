@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use aws_config::SdkConfig;
+use aws_config::{BehaviorVersion, SdkConfig};
 use axum::Router;
 use moratus_core::message::{BATCH_QUEUE, INTAKE_QUEUE, NOTIFY_QUEUE, TURN_QUEUE, VALIDATE_QUEUE};
 use moratus_media::Medium;
-use moratus_store::{Services, Settings};
+use moratus_store::{Services, Settings, logs, random};
 use moratus_sweep::Sweep;
 use moratus_tools::{
     APP_QUEUE, Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage,
@@ -70,6 +70,28 @@ pub fn functions() -> Vec<Function> {
             kind: Kind::Sweep(on_services(Sweep::new)),
         },
     ]
+}
+
+/// Has every function read these settings, as it does when it starts. Nothing is contacted.
+pub fn check(settings: &Settings) -> Result<()> {
+    let mut settings = settings.clone();
+    for name in ["MORATUS_TABLE", "MORATUS_BUCKET", "MORATUS_VAULT_KEY"] {
+        if settings.text(name).is_none() {
+            settings.set(name, random::secret());
+        }
+    }
+    let aws = SdkConfig::builder().behavior_version(BehaviorVersion::latest());
+    let aws = aws
+        .http_client(aws_smithy_http_client::Builder::new().build_http())
+        .build();
+    logs::filter(&settings, "info")?;
+    functions()
+        .iter()
+        .try_for_each(|function| match &function.kind {
+            Kind::Routes(build) => build(&aws, &settings).map(drop),
+            Kind::Queue { build, .. } => build(&aws, &settings).map(drop),
+            Kind::Sweep(build) => build(&aws, &settings).map(drop),
+        })
 }
 
 fn on_services<T: 'static>(build: fn(Services, &Settings) -> Result<T>) -> Build<T> {

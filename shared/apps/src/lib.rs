@@ -10,6 +10,7 @@ mod grant;
 mod listing;
 mod oauth;
 mod offered;
+mod probe;
 mod registry;
 mod rows;
 mod session;
@@ -27,6 +28,7 @@ use quick_cache::sync::Cache;
 
 pub use error::AppError;
 pub use oauth::{SignIn, SignInRequest};
+pub use probe::probe;
 pub use registry::AppRequest;
 pub use session::Progress;
 pub use view::View;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use axum::http::header::{ETAG, LOCATION, RETRY_AFTER};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_RANGE, ETAG, LOCATION, RETRY_AFTER};
 use axum::http::{HeaderValue, Method};
 use moratus_store::Settings;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
@@ -35,9 +35,21 @@ impl Origins {
         }
         let cors = CorsLayer::new()
             .allow_origin(AllowOrigin::predicate(move |origin, _| self.allow(origin)))
-            .allow_methods([Method::GET, Method::POST, Method::PATCH, Method::DELETE])
+            .allow_methods([
+                Method::GET,
+                Method::POST,
+                Method::PUT,
+                Method::PATCH,
+                Method::DELETE,
+            ])
             .allow_headers(AllowHeaders::mirror_request())
-            .expose_headers([ETAG, LOCATION, RETRY_AFTER])
+            .expose_headers([
+                CONTENT_DISPOSITION,
+                CONTENT_RANGE,
+                ETAG,
+                LOCATION,
+                RETRY_AFTER,
+            ])
             .max_age(Duration::from_secs(2 * 60 * 60));
         routes.layer(cors)
     }

@@ -1,18 +1,15 @@
 //! Files and large values in S3. A key starts with its chat's id, so a chat can be purged.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use aws_config::SdkConfig;
 use aws_sdk_s3::Client;
-use aws_sdk_s3::presigning::PresigningConfig;
 use aws_sdk_s3::types::{Delete, ObjectIdentifier};
 use bytes::Bytes;
 use moratus_core::ids::{ChatId, Owner};
-use moratus_core::output::{Body, File};
+use moratus_core::output::Body;
 use moratus_core::time::Time;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use serde_json::Value;
@@ -21,8 +18,6 @@ use crate::orphans::Marker;
 use crate::outage::send_until;
 use crate::random;
 
-/// A link dies with the role session that signed it, so a longer life could not be promised.
-pub const LINK_LIFE: Duration = Duration::from_secs(15 * 60);
 /// A value up to this size is cheaper to keep in the log.
 const INLINE_BYTES: usize = 2048;
 const CACHED_BYTES: u64 = 16 << 20;
@@ -99,26 +94,6 @@ impl Bucket {
         Ok(bytes)
     }
 
-    /// A link that downloads the object under the file's name.
-    pub async fn download_url(&self, key: &str, file: &File) -> Result<String> {
-        self.signed_url(key, &file.media_type, attachment(&file.name))
-            .await
-    }
-
-    pub async fn page_url(&self, key: &str) -> Result<String> {
-        self.signed_url(key, "text/html; charset=utf-8", "inline".to_owned())
-            .await
-    }
-
-    async fn signed_url(&self, key: &str, media_type: &str, disposition: String) -> Result<String> {
-        let request = self.client.get_object().bucket(&self.name).key(key);
-        let signed = request
-            .response_content_type(media_type)
-            .response_content_disposition(disposition)
-            .presigned(PresigningConfig::expires_in(LINK_LIFE)?);
-        Ok(signed.await?.uri().to_owned())
-    }
-
     pub async fn purge(&self, chat: &ChatId) -> Result<()> {
         self.purge_folder(&format!("{chat}/")).await
     }
@@ -166,26 +141,4 @@ impl Bucket {
 /// Never used twice, so a superseded attempt cannot overwrite another's work.
 pub(crate) fn new_key(chat: &ChatId) -> String {
     format!("{chat}/{}", random::token())
-}
-
-/// A header holds only ASCII, so the real name goes percent-encoded in `filename*` (RFC 6266).
-fn attachment(name: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.');
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || " .-_()".contains(c);
-    let plain = deunicode::deunicode(name).replace(|c| !is_plain(c), "_");
-    let exact = utf8_percent_encode(name, ESCAPED);
-    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_download_name_cannot_break_its_header() {
-        assert_eq!(
-            attachment("ı\"/\r\nö.docx"),
-            "attachment; filename=\"i__o.docx\"; filename*=UTF-8''%C4%B1%22%2F%0D%0A%C3%B6.docx"
-        );
-    }
 }

@@ -14,12 +14,16 @@ pub fn start(
     default_filter: &str,
     format: impl Layer<Registry> + Send + Sync,
 ) -> Result<()> {
-    let filter: Option<EnvFilter> = settings.parsed("MORATUS_LOG")?;
     let logs = Registry::default()
         .with(format)
-        .with(filter.unwrap_or_else(|| default_filter.into()))
+        .with(filter(settings, default_filter)?)
         .with(filter_fn(is_ours));
     Ok(logs.try_init()?)
+}
+
+pub fn filter(settings: &Settings, default: &str) -> Result<EnvFilter> {
+    let filter = settings.parsed("MORATUS_LOG")?;
+    Ok(filter.unwrap_or_else(|| default.into()))
 }
 
 /// Libraries log headers, requests and pages, so no setting lets their lines through. Lambda's

@@ -26,11 +26,11 @@ pub struct Caps {
 pub struct DailyCaps {
     owner: Caps,
     user: Caps,
-    total_tokens: u64,
+    pub total_tokens: u64,
 }
 
 impl DailyCaps {
-    pub(crate) fn from_settings(settings: &Settings) -> Result<DailyCaps> {
+    pub fn from_settings(settings: &Settings) -> Result<DailyCaps> {
         let owner = Caps {
             tokens: settings.limit("MORATUS_MAX_TOKENS_PER_DAY", 100_000_000)?,
             calls: settings.limit("MORATUS_MAX_CALLS_PER_DAY", 50_000)?,

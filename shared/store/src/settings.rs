@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::DAY;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Settings(HashMap<String, String>);
 
 impl Settings {

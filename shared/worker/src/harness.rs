@@ -20,6 +20,7 @@ use tokio::time::sleep;
 use crate::attempt::Attempt;
 use crate::consumer::{Consumer, Delivery};
 use crate::error::WorkError;
+use crate::secrets;
 
 /// How often a worker looks for a cancel.
 const WATCH_EVERY: Duration = Duration::from_millis(750);
@@ -162,7 +163,7 @@ impl<W: Worker> Harness<W> {
         let time_left = (delivery.deadline - TIME_TO_STOP).since(clock::now());
         match tokio::time::timeout(time_left, self.worker.work(attempt)).await {
             Ok(Ok(outcome)) => Report::Done(outcome),
-            Ok(Err(error)) => Report::Failed(error.0),
+            Ok(Err(error)) => Report::Failed(Box::pin(secrets::unless_rotated(error.0)).await),
             Err(_) => Report::Failed(out_of_time(&attempt.work)),
         }
     }

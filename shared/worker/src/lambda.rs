@@ -2,21 +2,19 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use aws_config::SdkConfig;
+use anyhow::{Result, anyhow};
 use aws_lambda_events::sqs::SqsEvent;
 use lambda_runtime::{LambdaEvent, service_fn};
 use moratus_core::time::Time;
 use moratus_store::{Services, Settings, logs, metrics, with_short_timeouts};
+use tokio::sync::Mutex;
 
 use crate::consumer::{Consumer, consume_event};
-
-/// `MORATUS_MODEL_KEY_SECRET` names the secret that holds `MORATUS_MODEL_KEY`.
-const SECRET_SUFFIX: &str = "_SECRET";
+use crate::secrets;
 
 /// Sets up logging, reads the settings and their secrets, and builds the AWS clients.
 pub async fn start() -> Result<(Services, Settings)> {
-    let mut settings = Settings::from_environment();
+    let settings = Settings::from_environment();
     let format = tracing_subscriber::fmt::layer().json().flatten_event(true);
     logs::start(&settings, "info", format.with_current_span(false))?;
     // A panic's message can quote the text that was being worked on.
@@ -28,7 +26,8 @@ pub async fn start() -> Result<(Services, Settings)> {
     }));
     metrics::enable(settings.required("MORATUS_STACK")?);
     let aws = with_short_timeouts(&aws_config::load_from_env().await);
-    read_secrets(&aws, &mut settings).await?;
+    let settings = secrets::read(&aws, &settings).await?;
+    secrets::watch(aws.clone(), settings.clone());
     Ok((Services::new(&aws, &settings)?, settings))
 }
 
@@ -36,10 +35,10 @@ pub async fn start() -> Result<(Services, Settings)> {
 pub async fn run_consumer(
     build: fn(Services, &Settings) -> Result<Arc<dyn Consumer>>,
 ) -> Result<()> {
-    let (services, settings) = start().await?;
-    let consumer = build(services, &settings)?;
+    let consumer = Handler::start(build).await?;
     let handler = service_fn(async |event: LambdaEvent<SqsEvent>| {
         let deadline = Time(event.context.deadline);
+        let consumer = consumer.current().await;
         anyhow::Ok(consume_event(&*consumer, event.payload, deadline).await)
             .map_err(lambda_runtime::Error::from)
     });
@@ -48,21 +47,33 @@ pub async fn run_consumer(
         .map_err(|error| anyhow!(error))
 }
 
-async fn read_secrets(aws: &SdkConfig, settings: &mut Settings) -> Result<()> {
-    let references = settings.clone();
-    for name in references.names() {
-        let (Some(key), Some(id)) = (name.strip_suffix(SECRET_SUFFIX), references.text(name))
-        else {
-            continue;
-        };
-        let request = aws_sdk_secretsmanager::Client::new(aws).get_secret_value();
-        let secret = request.secret_id(id).send().await;
-        let secret =
-            secret.with_context(|| format!("the secret that {name} names cannot be read"))?;
-        let text = secret
-            .secret_string
-            .with_context(|| format!("{name} names no text secret"))?;
-        settings.set(key, text);
+/// A function's handler, made anew when one of its secrets has changed.
+pub struct Handler<T> {
+    build: fn(Services, &Settings) -> Result<T>,
+    services: Services,
+    built: Mutex<(Settings, T)>,
+}
+
+impl<T: Clone> Handler<T> {
+    pub async fn start(build: fn(Services, &Settings) -> Result<T>) -> Result<Handler<T>> {
+        let (services, settings) = start().await?;
+        let handler = build(services.clone(), &settings)?;
+        Ok(Handler {
+            build,
+            services,
+            built: Mutex::new((settings, handler)),
+        })
     }
-    Ok(())
+
+    pub async fn current(&self) -> T {
+        let (settings, handler) = &mut *self.built.lock().await;
+        if let Some(latest) = secrets::latest().await.filter(|it| it != settings) {
+            match (self.build)(self.services.clone(), &latest) {
+                Ok(new) => *handler = new,
+                Err(error) => tracing::error!(%error, "a secret's new text is not valid"),
+            }
+            *settings = latest;
+        }
+        handler.clone()
+    }
 }

@@ -11,6 +11,7 @@ mod error;
 mod harness;
 pub mod lambda;
 mod output;
+pub mod secrets;
 mod tool;
 
 pub use attempt::Attempt;

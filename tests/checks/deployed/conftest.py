@@ -75,6 +75,7 @@ def moratus(binaries, endpoint, source, sam_settings):
             check=False,
         )
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        run.said = done.stdout + done.stderr
         return done.stdout if succeeds else done.stderr
 
     return run
@@ -98,7 +99,8 @@ def mock_parameters(aws, mock_settings, engine_settings, mock_apps):
 @pytest.fixture(scope="session")
 def stack(aws, endpoint, moratus, source, mock_parameters, session_issuer, tmp_path_factory):
     parameters = mock_parameters | {
-        "ModelOptions": '{"user": "two words"}',
+        "ModelOptions": json.dumps({"user": 'two "quoted" words, a \\ and a \\\' too'}),
+        "EventOwners": "analyst,sales",
         "LeaseSeconds": "4",
         "StreamSeconds": "3",
         "OidcIssuer": session_issuer.name,
@@ -106,8 +108,9 @@ def stack(aws, endpoint, moratus, source, mock_parameters, session_issuer, tmp_p
         "CorsOrigins": "https://app.example",
         "Log": "trace",
     }
-    deploy = ["deploy", "--architecture=x86_64", *source[1]]
-    printed = moratus(*deploy, *(f"{name}={value}" for name, value in parameters.items()))
+    deploy = ["deploy", *source[1]]
+    given = (f"{name}={value}" for name, value in parameters.items())
+    printed = moratus(*deploy, "--tag=Cost centre=R and D", "--tag=team=ai", *given)
     printed = dict(line.split(": ") for line in printed.splitlines())
 
     with stacks.running("moratus", aws, endpoint, tmp_path_factory) as running:

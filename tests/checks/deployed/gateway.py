@@ -76,7 +76,8 @@ def start(resources, functions):
                 return self.reply(403, [])
             path = path.removeprefix(f"/{stage}") or "/"
             resource, parameters = find_route(paths, path)
-            method = paths[resource]["x-amazon-apigateway-any-method"]
+            methods = paths[resource]
+            method = methods.get(self.command.lower()) or methods["x-amazon-apigateway-any-method"]
             integration = method["x-amazon-apigateway-integration"]
             function = functions[re.findall(r"\$\{(\w+)\.Arn}", integration["uri"]["Fn::Sub"])[0]]
             event = event_of(self, stage, resource, parameters, path)
@@ -100,7 +101,8 @@ def start(resources, functions):
             for header in [*headers_of(json.loads(prelude)), ("connection", "close")]:
                 self.send_header(*header)
             self.end_headers()
-            self.wfile.write(first)
+            # Lambda is reported never to end a reply that has no body.
+            self.wfile.write(first or next(pieces))
             for piece in pieces:
                 # The function is not told that its client has left.
                 with contextlib.suppress(ConnectionError):

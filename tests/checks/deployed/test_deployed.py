@@ -147,7 +147,8 @@ def test_batches_come_in_by_file_message_and_event_and_their_ends_reach_the_bus(
     s3.put_object(Bucket=bucket, Key="inbox/analyst/yeni liste.csv", Body=b"input\nItem 1\n")
     sqs.send_message(QueueUrl=outputs["IntakeQueue"], MessageBody=json.dumps(request))
     event = {"Source": "crm", "DetailType": "moratus.moratus.batch", "Detail": json.dumps(request)}
-    events.put_events(Entries=[event])
+    unlisted = event | {"Detail": json.dumps(request | {"owner": "first"})}
+    events.put_events(Entries=[unlisted, event])
     client.post("/v1/batches", files={"file": ("list.txt", b"Item 1")}).raise_for_status()
 
     heard = {}
@@ -162,6 +163,7 @@ def test_batches_come_in_by_file_message_and_event_and_their_ends_reach_the_bus(
     assert set(heard.values()) == {"completed"}
     listed = s3.list_objects_v2(Bucket=bucket, Prefix="outbox/analyst/")["Contents"]
     assert sum(each["Key"].endswith("/results.xlsx") for each in listed) == 3
+    assert len(client.get("/v1/batches").json()["items"]) == 1
 
 
 def test_the_page_and_the_description_are_served_under_the_stage(stack):
@@ -205,11 +207,15 @@ def test_keys_are_created_listed_and_revoked(stack, moratus, client):
 
 
 def test_a_second_deploy_keeps_parameters_and_makes_no_key(stack, moratus, aws):
-    printed = moratus(*stack.deploy, "MaxSteps=7")
+    printed = moratus(*stack.deploy, "MaxSteps=7", "--address", stack.address)
+    assert "200 million tokens" in moratus.said and "Trial: a run was answered" in moratus.said
+    assert len(moratus("keys", "list").splitlines()) == 1
     assert printed == f"Address: {stack.printed['Address']}\n"
     described = aws("cloudformation").describe_stacks(StackName="moratus")["Stacks"][0]
     now = {each["ParameterKey"]: each["ParameterValue"] for each in described["Parameters"]}
     assert now.items() >= (stack.parameters | {"MaxSteps": "7"}).items()
+    tags = {tag["Key"]: tag["Value"] for tag in described["Tags"]}
+    assert tags == {"Cost centre": "R and D", "team": "ai"}
 
 
 def test_sweep_takes_its_schedule_and_dead_letters(stack, aws):
@@ -227,8 +233,8 @@ def test_messages_are_grouped_by_owner(stack, client):
     for key in (stack.key, stack.session_issuer.token()):
         client.headers["Authorization"] = f"Bearer {key}"
         list(follow(client, start(client, "Table")))
-    # Two owners have chatted, and two have run batches, which are groups of their own.
-    assert len(set(turn.groups)) == 4 and all(turn.groups)
+    # Two owners and a trial have chatted, and two have run batches, which are groups of their own.
+    assert len(set(turn.groups)) == 5 and all(turn.groups)
 
 
 def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, client, moratus, mocks):
@@ -256,3 +262,28 @@ def test_logs_metrics_and_the_timeline_tell_runs_without_their_words(stack, clie
     assert {"RunsFailed", "DeadLetters"} <= watched
     assert watched - {"Retries", "DeadLetters", "BatchesRefused", "NoticesLost"} <= written
     assert any(line.get("RunsFailed") == 1 for line in lines)
+
+
+def test_doctor_tries_the_stacks_settings_and_a_rotated_key_costs_no_run(
+    stack, client, moratus, aws, mock_settings
+):
+    doctor = ["doctor", "--stack=moratus", "--address", stack.address]
+    services = re.findall("✓ (.*?):", moratus(*doctor))
+    assert {"settings", "model", "search", "app wiki", "stack"} < set(services)
+
+    def rotate(key):
+        secret = stack.parameters["ModelKeySecret"]
+        aws("secretsmanager").put_secret_value(SecretId=secret, SecretString=key)
+
+    rotate("a-withdrawn-key")
+    stack.functions["TurnFunction"].kill(also_idle=True)
+    moratus(*doctor, succeeds=False)
+    assert moratus.said.count("refused ModelKeySecret") == 2
+    assert "a-withdrawn-key" not in moratus.said
+
+    # The warm process still has the withdrawn key.
+    rotate(mock_settings["MORATUS_MODEL_KEY"])
+    run = start(client, "Table")
+    events = list(follow(client, run))
+    assert_whole(client, run, events)
+    assert "waiting" in [event["type"] for event in events]

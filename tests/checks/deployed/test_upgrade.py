@@ -53,7 +53,7 @@ def test_a_waiting_approval_and_a_running_batch_finish_after_an_upgrade(
     with stacks.running("upgraded", aws, endpoint, tmp_path_factory) as new:
         client.base_url = new.address
         assert read(batch)["counts"]["completed"] < ITEMS
-        assert read(run) == waiting
+        assert read(run) == waiting | {"waiting_until": None}
         client.post(f"{run}/calls/call_1_1/approval", json={"approve": True}).raise_for_status()
 
         def both_ended():

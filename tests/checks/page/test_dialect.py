@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 CASES = Path(__file__).parents[3] / "shared/markdown/tests/dialect.json"
+PAGE = Path(__file__).parents[3] / "functions/api/page"
 OUTLINES = """async texts => {
-    const address = document.querySelector("link[href$='/markdown.js']").href;
-    const {render} = await import(address);
+    const {render} = await import("/source/js/markdown.js");
     const sources = new Map([1, 2, 3].map(source => [source, {source, url: "https://example.org/"}]));
     const isBlock = node => /^(P|H\\d|UL|OL|BLOCKQUOTE|PRE|DIV|HR)$/.test(node.nodeName);
     const words = nodes => [...nodes].map(word).join("").replaceAll(" {", "{");
@@ -56,7 +56,12 @@ OUTLINES = """async texts => {
 
 def test_each_case_is_shown_as_in_a_document(visit):
     cases = dict(case for group in json.loads(CASES.read_text()).values() for case in group)
-    assert dict(zip(cases, visit().page.evaluate(OUTLINES, list(cases)), strict=True)) == cases
+    page = visit().page
+    page.route(
+        "**/source/**",
+        lambda route: route.fulfill(path=PAGE / route.request.url.split("/source/")[1]),
+    )
+    assert dict(zip(cases, page.evaluate(OUTLINES, list(cases)), strict=True)) == cases
 
 
 def test_a_footnote_of_the_model_s_own_is_shown_and_is_no_source(visit):

@@ -111,6 +111,7 @@ async fn a_message_or_event_starts_one_batch_and_each_firing_another() {
     let world = unswept()
         .short_lease()
         .set("MORATUS_APPS", &offer)
+        .set("MORATUS_EVENT_OWNERS", "first")
         .start(echo)
         .await;
     // The first delivery dies once its batch is stored, and SQS brings it again.
@@ -137,6 +138,14 @@ async fn a_message_or_event_starts_one_batch_and_each_firing_another() {
         .await;
     }
     assert_eq!(all_batches(&world).await.len(), 3);
+    let detail = json!({"owner": "second", "items": numbered(1)});
+    deliver(
+        &world,
+        json!({"id": "e3", "detail-type": "moratus.moratus.batch", "detail": detail}),
+    )
+    .await;
+    let refused = reply(&world, "_unknown/e3.error").await;
+    assert_eq!(refused["error"]["code"], "forbidden");
     for firing in [
         "2030-01-01T02:00:00Z",
         "2030-01-01T02:00:00Z",

@@ -67,6 +67,9 @@ impl MockModel {
                 };
                 let body = match protocol.read(&sent) {
                     Ok(body) => body,
+                    Err(rule) if rule.ends_with("key is required") => {
+                        return refused(protocol.refusal(Trouble::Key));
+                    }
                     Err(rule) => return refused(protocol.invalid(rule)),
                 };
                 let asked = {
@@ -138,7 +141,15 @@ fn refused(Refusal { status, kind, body }: Refusal) -> Response {
 
 fn respond(protocol: &dyn Protocol, sent: &Sent, say: Say, open: Arc<AtomicUsize>) -> Response {
     if let Some((status, error)) = say.error {
-        let (kind, body) = ("", json!({"error": error}));
+        let is_bedrock = sent.path.starts_with("/model/");
+        let (kind, body) = (
+            "",
+            if is_bedrock {
+                error
+            } else {
+                json!({"error": error})
+            },
+        );
         let mut response = refused(Refusal { status, kind, body });
         if say.names_no_wait {
             response.headers_mut().remove("retry-after");

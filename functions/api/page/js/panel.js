@@ -114,12 +114,3 @@ async function versionsOf(chat, id) {
   }
   return files.map(({ file }) => file.id).filter((other) => firsts.get(other) === first);
 }
-
-// The page's policy names the one host of files, which changes when a local server restarts.
-document.addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
-  const origin = URL.parse(blockedURI)?.origin;
-  if (!origin || !/^(frame|img|media)-src$/.test(effectiveDirective)) return;
-  if (sessionStorage.getItem(`reloaded:${origin}`)) return;
-  sessionStorage.setItem(`reloaded:${origin}`, "yes");
-  location.reload();
-});

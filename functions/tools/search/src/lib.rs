@@ -9,10 +9,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
+use moratus_core::locale::Locale;
 use moratus_core::output::{Output, Warning};
+use moratus_core::problem::Problem;
 use moratus_store::{Services, Settings};
 use moratus_tools::{Arguments, WebSearch};
 use moratus_worker::{Checked, Consumer, Tool, ToolContext, ToolResult, WorkError, executor};
+use serde_json::json;
 
 use engines::{Engine, Results};
 use language::Language;
@@ -25,6 +28,18 @@ pub const ENGINES_DOWN: (&str, &str) = (
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
     let search = Search(engines::from_settings(settings)?);
     Ok(executor(services, WebSearch::SPEC.queue, search))
+}
+
+/// One search, for an operator who wants to know that the service works. Gives the number of hits.
+pub async fn probe(settings: &Settings) -> anyhow::Result<Result<usize, Problem>> {
+    let engine = engines::from_settings(settings)?;
+    let search = serde_json::from_value(json!({"query": "Ankara", "max_results": 3}))?;
+    let found = engine
+        .search(&search, &Language::new(None, Locale::En))
+        .await;
+    Ok(found
+        .map(|results| results.hits.len())
+        .map_err(Failure::into_problem))
 }
 
 struct Search(Box<dyn Engine>);

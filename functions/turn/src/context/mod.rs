@@ -3,7 +3,7 @@
 
 mod history;
 mod notices;
-mod opening;
+pub mod opening;
 mod results;
 mod summary;
 mod transcript;

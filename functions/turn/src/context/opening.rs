@@ -3,7 +3,7 @@
 use moratus_core::json::digest;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::run::Run;
-use moratus_tools::AppTool;
+use moratus_tools::{AppTool, ToolSpec};
 use serde_json::json;
 
 use crate::prompt::{Declared, Prompt};
@@ -18,23 +18,7 @@ pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
         .tools
         .iter()
         .filter_map(|name| moratus_tools::find(name));
-    let tools = offered.map(|tool| {
-        let mut schema = (tool.schema)();
-        if let Some(arguments) = schema["properties"]
-            .as_object_mut()
-            .filter(|_| model.is_small())
-        {
-            arguments.retain(|name, _| !tool.hidden_from_small_models.contains(&name.as_str()));
-        }
-        if !model.is_built_in() {
-            moratus_schema::with_plain_strings(&mut schema);
-        }
-        Declared {
-            name: tool.name.to_owned(),
-            description: tool.description.to_owned(),
-            schema,
-        }
-    });
+    let tools = offered.map(|tool| declared(tool, model));
     let system = system_prompt(run, &app_tools, model);
     let app_tools = app_tools.into_iter().map(|tool| Declared {
         schema: moratus_schema::declared(&tool.schema),
@@ -52,6 +36,24 @@ pub fn opening(run: &Run, app_tools: Vec<AppTool>, model: &Model) -> Prompt {
         must_answer: run.limit.is_some() && !run.owes_output(),
         cache_key: digest(&run.id.chat.to_string().into()),
         ..Prompt::default()
+    }
+}
+
+pub fn declared(tool: &ToolSpec, model: &Model) -> Declared {
+    let mut schema = (tool.schema)();
+    if let Some(arguments) = schema["properties"]
+        .as_object_mut()
+        .filter(|_| model.is_small())
+    {
+        arguments.retain(|name, _| !tool.hidden_from_small_models.contains(&name.as_str()));
+    }
+    if !model.is_built_in() {
+        moratus_schema::with_plain_strings(&mut schema);
+    }
+    Declared {
+        name: tool.name.to_owned(),
+        description: tool.description.to_owned(),
+        schema,
     }
 }
 

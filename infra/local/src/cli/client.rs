@@ -51,6 +51,11 @@ impl Client {
             .await
     }
 
+    pub async fn delete(&self, path: &str) -> Result<()> {
+        let request = self.request(Method::DELETE, path);
+        self.send(request, async |_| Ok(Some(()))).await
+    }
+
     /// A form of a file and its options. It is built whole, so that it can be sent again.
     pub async fn upload(
         &self,

@@ -1,10 +1,12 @@
 //! The `moratus` command.
 
+mod account;
 mod approval;
 mod ask;
 mod batch;
 mod client;
 mod deploy;
+mod doctor;
 mod follow;
 mod keys;
 mod serve;
@@ -12,6 +14,7 @@ mod session;
 mod stack;
 mod terminal;
 mod timeline;
+mod trial;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -36,7 +39,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the whole deployment on 127.0.0.1
+    /// Run the whole deployment on this machine
     Serve(serve::Serve),
     /// Make one request, show its progress and save its files
     Ask(ask::Ask),
@@ -44,6 +47,8 @@ enum Command {
     Batch(Box<batch::Batch>),
     /// Build the functions, deploy them to AWS, and print the address and a first key
     Deploy(deploy::Deploy),
+    /// Make one small request to each configured service, and say what is wrong
+    Doctor(doctor::Doctor),
     /// Create, list and revoke the API keys of a stack on AWS
     Keys(keys::Keys),
     /// Print what happened in one run, and when
@@ -91,6 +96,7 @@ async fn run(command: Command) -> Result<()> {
         Command::Ask(ask) => ask.run(settings).await,
         Command::Batch(batch) => batch.run(settings).await,
         Command::Deploy(deploy) => deploy.run().await,
+        Command::Doctor(doctor) => doctor.run(settings).await,
         Command::Keys(keys) => keys.run().await,
         Command::Timeline(timeline) => timeline.run().await,
     }

@@ -1,14 +1,10 @@
-//! A stack on AWS, reached with the operator's own credentials.
+//! A stack on AWS.
 
-use std::collections::HashMap;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
-use moratus_store::{Services, Settings, with_short_timeouts};
-use serde::Deserialize;
+use moratus_store::{Services, Settings};
 
-pub const NO_SAM: &str = "the SAM CLI cannot be run (install it with `pip install aws-sam-cli`)";
+use crate::account::{Account, Pairs};
 
 #[derive(Args)]
 pub struct StackArg {
@@ -24,56 +20,67 @@ pub struct StackArg {
 
 pub struct Stack {
     pub address: String,
+    pub parameters: Pairs,
     pub services: Services,
 }
 
 impl StackArg {
-    /// SAM would otherwise find its Region in other places than the SDK does.
-    pub async fn sam(&self, command: &[&str]) -> Result<Command> {
-        let aws = aws_config::load_from_env().await;
-        let region = aws.region().context("no Region is set: set AWS_REGION")?;
-        let mut sam = Command::new("sam");
-        sam.args(command).args(["--region", region.as_ref()]);
-        sam.arg(format!("--stack-name={}", self.name));
-        Ok(sam)
-    }
-
     pub async fn open(&self) -> Result<Stack> {
-        let mut outputs = self.outputs().await?;
-        let mut output = |name: &str| {
-            let value = outputs.remove(name);
-            value.with_context(|| format!("the stack {} is not one of Moratus", self.name))
+        Stack::open(&Account::open().await?, &self.name).await
+    }
+}
+
+impl Stack {
+    pub async fn open(account: &Account, name: &str) -> Result<Stack> {
+        let mut described = account.stack(name).await?.with_context(|| {
+            format!(
+                "there is no stack {name} in {}: check --stack and AWS_REGION",
+                account.region
+            )
+        })?;
+        let mut output = |output: &str| {
+            let value = described.outputs.remove(output);
+            value.with_context(|| format!("the stack {name} is not one of Moratus"))
         };
         let mut settings = Settings::default();
         settings.set("MORATUS_TABLE", output("Table")?);
         settings.set("MORATUS_BUCKET", output("Bucket")?);
-        let aws = with_short_timeouts(&aws_config::load_from_env().await);
         Ok(Stack {
             address: output("Address")?,
-            services: Services::new(&aws, &settings)?,
+            parameters: described.parameters,
+            services: Services::new(&account.aws, &settings)?,
         })
     }
+}
 
-    async fn outputs(&self) -> Result<HashMap<String, String>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "PascalCase")]
-        struct Output {
-            output_key: String,
-            output_value: String,
-        }
-        let command = ["list", "stack-outputs", "--output=json"];
-        let mut sam = self.sam(&command).await?;
-        let listed = sam.stdin(Stdio::null()).output().context(NO_SAM)?;
-        let complaint = String::from_utf8_lossy(&listed.stderr);
-        let reason = complaint.lines().rfind(|line| line.starts_with("Error"));
-        ensure!(
-            listed.status.success(),
-            "the stack {} cannot be read ({})",
-            self.name,
-            reason.unwrap_or(complaint.trim())
-        );
-        let outputs: Vec<Output> = serde_json::from_slice(&listed.stdout)?;
-        let pair = |output: Output| (output.output_key, output.output_value);
-        Ok(outputs.into_iter().map(pair).collect())
+/// `MaxSteps` becomes `MORATUS_MAX_STEPS`.
+fn setting_of(parameter: &str) -> String {
+    let letters = parameter.chars().map(|letter| match letter.is_uppercase() {
+        true => format!("_{letter}"),
+        false => letter.to_ascii_uppercase().to_string(),
+    });
+    format!("MORATUS{}", String::from_iter(letters))
+}
+
+/// What the functions would be given.
+pub fn settings_of(parameters: &Pairs) -> Settings {
+    let mut settings = Settings::default();
+    for (name, value) in parameters {
+        settings.set(setting_of(name), value);
     }
+    settings
+}
+
+/// A function's complaint, with the names that its operator knows the settings by.
+pub fn in_parameters(message: &str, parameters: &Pairs) -> String {
+    let is_part = |letter: char| letter.is_ascii_uppercase() || letter == '_';
+    let words = message.split_inclusive(|letter| !is_part(letter));
+    let renamed = words.map(|word| {
+        let name = word.trim_end_matches(|letter| !is_part(letter));
+        let is_it =
+            |known: &&String| [name, &format!("{name}_SECRET")].contains(&&*setting_of(known));
+        let known = parameters.keys().find(is_it);
+        known.map_or(word.to_owned(), |known| word.replacen(name, known, 1))
+    });
+    renamed.collect()
 }

@@ -4,6 +4,7 @@
 //! the machine can reach the port.
 
 mod dynamodb;
+mod objects;
 mod resources;
 mod s3;
 mod scrub;
@@ -11,7 +12,7 @@ mod sqs;
 
 use std::convert::Infallible;
 use std::net::Ipv4Addr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,12 +31,15 @@ use rustack_auth::StaticCredentialProvider;
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
 
-pub use resources::{BUCKET, TABLE, create_dead_letter_queue, create_queue, create_table};
+pub use resources::{
+    BUCKET, TABLE, create_dead_letter_queue, create_queue, create_table, enable_expiry,
+};
+pub use s3::S3;
 pub use sqs::GROUP;
 
+use crate::DataDir;
 use crate::tasks::Tasks;
 use dynamodb::DynamoDb;
-use s3::S3;
 use sqs::Sqs;
 
 const ACCESS_KEY: &str = "moratus";
@@ -53,8 +57,10 @@ struct Endpoint {
     data: PathBuf,
 }
 
-/// Returns the configuration of clients for the services. Nothing in it comes from the environment.
-pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
+/// Gives the configuration of clients for the services, in which nothing comes from the environment,
+/// and the server of signed links.
+pub async fn start(data: &DataDir, tasks: &Tasks) -> Result<(SdkConfig, S3)> {
+    let (link_secret, data) = (data.link_key()?, data.path());
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let (address, secret) = (listener.local_addr()?, random::secret());
     let signers = Arc::new(StaticCredentialProvider::new([(
@@ -70,13 +76,14 @@ pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
             tasks,
         )?,
         sqs: sqs::open(address.port(), signers),
-        s3: S3::open(data.join(OBJECTS), &secret, deleted.clone())?,
+        s3: S3::open(data.join(OBJECTS), &secret, &link_secret)?,
         data: data.to_owned(),
     };
     // The last process may have ended between a deletion and its scrub.
     deleted.notify_one();
     let database = endpoint.dynamodb.database.clone();
     tasks.spawn(scrub::after_deletions(deleted, data.to_owned(), database));
+    let s3 = endpoint.s3.clone();
     tasks.spawn(accept(listener, endpoint, tasks.clone()));
     let credentials = Credentials::new(ACCESS_KEY, secret, None, None, "moratus");
     let config = SdkConfig::builder()
@@ -85,7 +92,7 @@ pub async fn start(data: &Path, tasks: &Tasks) -> Result<SdkConfig> {
         .endpoint_url(format!("http://{address}"))
         .credentials_provider(SharedCredentialsProvider::new(credentials))
         .http_client(aws_smithy_http_client::Builder::new().build_http());
-    Ok(with_short_timeouts(&config.build()))
+    Ok((with_short_timeouts(&config.build()), s3))
 }
 
 async fn accept(listener: TcpListener, endpoint: Endpoint, tasks: Tasks) {
@@ -119,7 +126,7 @@ impl Endpoint {
                 ),
             ),
             None => (
-                self.s3.answer(request).await,
+                self.s3.answer(request.map(Into::into)).await,
                 (
                     StatusCode::FORBIDDEN,
                     format!("<Error><Code>{DISK_FULL}</Code></Error>"),

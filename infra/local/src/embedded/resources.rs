@@ -57,7 +57,7 @@ pub async fn create_table(aws: &SdkConfig) -> Result<()> {
         Err(error) if !error.is_resource_in_use_exception() => {
             Err(error).context("creating the table")
         }
-        _ => enable_expiry(&client).await,
+        _ => enable_expiry(&client, TABLE).await,
     }
 }
 
@@ -74,10 +74,10 @@ fn key_schema(partition: &str, sort: &str) -> Result<Vec<KeySchemaElement>> {
     ])
 }
 
-async fn enable_expiry(client: &aws_sdk_dynamodb::Client) -> Result<()> {
+pub async fn enable_expiry(client: &aws_sdk_dynamodb::Client, table: &str) -> Result<()> {
     let current = client
         .describe_time_to_live()
-        .table_name(TABLE)
+        .table_name(table)
         .send()
         .await?;
     let status = current
@@ -87,7 +87,7 @@ async fn enable_expiry(client: &aws_sdk_dynamodb::Client) -> Result<()> {
         let ttl = TimeToLiveSpecification::builder()
             .enabled(true)
             .attribute_name(TTL_ATTRIBUTE);
-        let request = client.update_time_to_live().table_name(TABLE);
+        let request = client.update_time_to_live().table_name(table);
         request
             .time_to_live_specification(ttl.build()?)
             .send()

@@ -70,7 +70,10 @@ async fn flags_name_the_hosts_and_origins_that_are_let_in() {
         let reply = get(&client, path, "origin", APP).await;
         assert_eq!(reply.headers["access-control-allow-origin"], APP, "{path}");
         let exposed = &reply.headers["access-control-expose-headers"];
-        assert_eq!(exposed, "etag,location,retry-after");
+        assert_eq!(
+            exposed,
+            "content-disposition,content-range,etag,location,retry-after"
+        );
 
         let preflight = client
             .http

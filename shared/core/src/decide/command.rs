@@ -131,6 +131,15 @@ pub enum Failure {
 }
 
 impl Failure {
+    pub fn into_problem(self) -> Problem {
+        match self {
+            Failure::Final(problem)
+            | Failure::Retryable { problem, .. }
+            | Failure::Busy { problem, .. }
+            | Failure::OverQuota { problem, .. } => problem,
+        }
+    }
+
     pub fn retryable(problem: Problem) -> Failure {
         Failure::Retryable {
             problem,

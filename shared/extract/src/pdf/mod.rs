@@ -14,6 +14,7 @@ mod paragraphs;
 mod rules;
 mod scripts;
 mod shapes;
+mod strikes;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,7 @@ use super::layout::{self, Item};
 use super::lines::{self, Line};
 use super::paragraphs;
 use super::rules::Rules;
+use super::strikes;
 use super::tables::{self, Artwork, Found};
 use super::words::{self, Word};
 
@@ -39,7 +40,7 @@ pub fn blocks(canvas: &Canvas) -> Vec<Block> {
     angles.truncate(MAX_ANGLES);
     let layer = |&angle: &i16| {
         let turn = Affine::rotate(-f64::from(angle).to_radians());
-        let rules = if angle % 90 == 0 {
+        let mut rules = if angle % 90 == 0 {
             Rules::of(&canvas.shapes, turn)
         } else {
             Rules::default()
@@ -49,6 +50,7 @@ pub fn blocks(canvas: &Canvas) -> Vec<Block> {
             .glyphs
             .iter()
             .filter(|glyph| glyph.angle == angle || is_last && !angles.contains(&glyph.angle));
+        let strikes = strikes::take(glyphs.clone(), turn, &mut rules);
         let curves = canvas
             .shapes
             .curves
@@ -61,7 +63,7 @@ pub fn blocks(canvas: &Canvas) -> Vec<Block> {
             .map(|(rect, _)| turn.transform_rect_bbox(*rect));
         Layer {
             turn,
-            words: words::of(glyphs, &canvas.text, turn, &rules),
+            words: words::of(glyphs, &canvas.text, turn, &rules, &strikes),
             art: Artwork {
                 rules,
                 curves: curves.collect(),

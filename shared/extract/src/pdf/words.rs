@@ -5,8 +5,8 @@ use unicode_normalization::char::compose;
 
 use super::canvas::Glyph;
 use super::geometry::sort_by;
-use super::rules::Rules;
-use super::scripts;
+use super::rules::{Rule, Rules};
+use super::{scripts, strikes};
 
 /// The narrowest gap between words, as a share of the type's size.
 const SPACE: f64 = 0.135;
@@ -22,6 +22,7 @@ pub struct Word {
     pub spaced: bool,
     /// It ends in raised or lowered text.
     pub is_script: bool,
+    pub is_struck: bool,
 }
 
 impl Word {
@@ -45,6 +46,7 @@ impl Word {
         let is_parted =
             || rules.parts(self.rect.x1 - 0.3, next.rect.x0 + 0.3, self.rect.center().y);
         (-0.3..if self.spaced { 0.04 } else { SPACE }).contains(&gap)
+            && self.is_struck == next.is_struck
             && (gap.abs() < 0.03 || !is_parted())
     }
 }
@@ -55,12 +57,17 @@ pub fn of<'a>(
     text: &str,
     turn: Affine,
     rules: &Rules,
+    strikes: &[Rule],
 ) -> Vec<Word> {
-    let mut words = drawn_together(glyphs, text, turn, rules);
+    let mut words = drawn_together(glyphs, text, turn, rules, strikes);
     words = join_spaced_letters(words);
     words.retain(|word| word.text.len() < 4 || word.text.contains(|c| c != '.'));
     scripts::mark(&mut words, rules);
-    join_pieces(words, rules)
+    words = join_pieces(words, rules);
+    for word in words.iter_mut().filter(|word| word.is_struck) {
+        word.text = format!("~~{}~~", word.text);
+    }
+    words
 }
 
 /// The file's own order keeps apart two texts that are printed over each other.
@@ -69,6 +76,7 @@ fn drawn_together<'a>(
     text: &str,
     turn: Affine,
     rules: &Rules,
+    strikes: &[Rule],
 ) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
     let mut letter = Word {
@@ -79,6 +87,7 @@ fn drawn_together<'a>(
         font: 0,
         spaced: false,
         is_script: false,
+        is_struck: false,
     };
     let mut in_leader = false;
     for glyph in glyphs {
@@ -86,6 +95,7 @@ fn drawn_together<'a>(
         shown.trim().clone_into(&mut letter.text);
         (letter.rect.x0, letter.rect.x1) = (origin.x, origin.x + glyph.width);
         (letter.font, letter.spaced) = (glyph.font, shown.ends_with(' '));
+        letter.is_struck = strikes::through(strikes, glyph, turn).next().is_some();
         letter.place(origin.y, glyph.size);
         let last = words
             .last_mut()
@@ -150,6 +160,7 @@ fn join_spaced_letters(pieces: Vec<Word>) -> Vec<Word> {
     let follows = |a: &Word, b: &Word| {
         [a, b].iter().all(|piece| piece.text.chars().count() == 1)
             && !a.spaced
+            && a.is_struck == b.is_struck
             && a.baseline == b.baseline
             && (0.0..0.45).contains(&gap(a, b))
     };

@@ -35,7 +35,7 @@ pub(crate) struct Issuer {
 
 pub(super) struct Published {
     pub discovery: Discovery,
-    keys: Vec<Jwk>,
+    pub keys: Vec<Jwk>,
     at: Time,
 }
 
@@ -109,7 +109,7 @@ impl Issuer {
         kept.filter(|kept| clock::now().since(kept.at) < age)
     }
 
-    async fn fetch(&self) -> Result<Published> {
+    pub(super) async fn fetch(&self) -> Result<Published> {
         #[derive(Deserialize)]
         struct KeySet {
             keys: Vec<Value>,

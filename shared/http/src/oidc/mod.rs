@@ -44,7 +44,7 @@ struct Claims {
 }
 
 impl Oidc {
-    pub(crate) fn from_settings(settings: &Settings) -> Result<Oidc> {
+    pub fn from_settings(settings: &Settings) -> Result<Oidc> {
         let issuers = settings.list("MORATUS_OIDC_ISSUER").map(Issuer::new);
         let page_client = settings.text("MORATUS_OIDC_CLIENT_ID");
         let audiences = settings.list("MORATUS_OIDC_AUDIENCE").chain(page_client);
@@ -58,6 +58,16 @@ impl Oidc {
             "MORATUS_OIDC_ISSUER must be set together with MORATUS_OIDC_AUDIENCE or MORATUS_OIDC_CLIENT_ID"
         );
         Ok(oidc)
+    }
+
+    /// Asks each issuer now, and gives its name and how many signing keys it has.
+    pub async fn probe(&self) -> Vec<(&str, Result<usize>)> {
+        let mut found = Vec::new();
+        for issuer in &self.issuers {
+            let published = issuer.fetch().await;
+            found.push((issuer.name.as_str(), published.map(|it| it.keys.len())));
+        }
+        found
     }
 
     /// Nothing is verified yet: this only chooses whose keys will judge the token.

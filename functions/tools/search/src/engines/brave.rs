@@ -57,7 +57,11 @@ impl Brave {
             "res/v1/web/search",
         )?;
         Ok(Brave {
-            service: Service::new(settings, &url, "Check MORATUS_SEARCH_KEY and its plan")?,
+            service: Service::new(
+                settings,
+                &url,
+                "Check MORATUS_SEARCH_KEY and its plan, and any MORATUS_SEARCH_URL",
+            )?,
             url,
             key,
         })

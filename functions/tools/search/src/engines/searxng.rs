@@ -13,7 +13,7 @@ use super::{Engine, Found, Results, site_operators};
 use crate::language::Language;
 use crate::service::Service;
 
-const ADVICE: &str = "Check MORATUS_SEARCH_URL, and that the instance allows the json format";
+const ADVICE: &str = "Check MORATUS_SEARCH_URL and any MORATUS_SEARCH_KEY, and that the instance allows the json format";
 /// One or two of an instance's engines are often down.
 const OUTAGE_FROM: usize = 3;
 const MAX_ENGINES_NAMED: usize = 10;

@@ -153,3 +153,19 @@ fn a_page_that_is_read_without_confidence_says_so() {
         "[Page 1]\nOne\n\n[Page 2]\n[No text could be read from this page.]"
     );
 }
+
+#[test]
+fn struck_out_text_is_marked_and_kept_apart_from_what_replaces_it() {
+    let struck = page()
+        .text(50.0, 100.0, "100120 lira")
+        .rule((50.0, 97.0), (66.5, 97.0));
+    assert!(struck.read().replace(' ', "").contains("~~100~~120lira"));
+    let underlined = page()
+        .text(50.0, 100.0, "100")
+        .rule((50.0, 101.0), (66.5, 101.0));
+    assert_eq!(underlined.read(), "100");
+    let on_a_gridline = page()
+        .text(50.0, 100.0, "100")
+        .rule((20.0, 97.0), (300.0, 97.0));
+    assert_eq!(on_a_gridline.read(), "100");
+}

@@ -1,0 +1,49 @@
+//! Serves signed links on the API's own port.
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::Response;
+use axum::routing::get;
+use moratus_store::links::SIGNED_NAME;
+
+use crate::embedded::{BUCKET, S3};
+
+pub const PATH: &str = "/files";
+const PASSED_ON: [HeaderName; 3] = [
+    header::RANGE,
+    header::IF_NONE_MATCH,
+    header::IF_MODIFIED_SINCE,
+];
+/// A file has the chat page's origin here, so it must never run a script.
+const ADDED: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "sandbox allow-popups allow-popups-to-escape-sandbox",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "private"),
+];
+
+pub fn routes(s3: S3) -> Router {
+    let routes = Router::new().route(&format!("{PATH}/{{*key}}"), get(read));
+    routes.with_state(s3)
+}
+
+async fn read(State(s3): State<S3>, request: Request) -> Result<Response, StatusCode> {
+    let asked = request.uri().path_and_query().map_or("", |it| it.as_str());
+    let uri = asked.replacen(PATH, &format!("/{BUCKET}"), 1);
+    let mut signed = Request::get(uri).header(header::HOST, SIGNED_NAME);
+    for name in PASSED_ON {
+        if let Some(value) = request.headers().get(&name) {
+            signed = signed.header(name, value);
+        }
+    }
+    let signed = signed.body(s3s::Body::empty());
+    let mut response = s3.answer(signed.or(Err(StatusCode::BAD_REQUEST))?).await;
+    let added = ADDED.map(|(name, value)| (name, HeaderValue::from_static(value)));
+    response.headers_mut().extend(added);
+    Ok(response)
+}
