@@ -231,7 +231,6 @@ Conditions:
   MakesTable: !Equals [!Ref ExistingTable, ""]
   MakesBucket: !Equals [!Ref ExistingBucket, ""]
   MakesVaultKey: !Equals [!Ref ExistingVaultKeySecret, ""]
-  HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
   LimitsStreams: !Not [!Equals [!Ref StreamConcurrency, "0"]]
@@ -313,14 +312,13 @@ Resources:
       LifecycleConfiguration:
         Rules:
           - {Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
-      CorsConfiguration: !If
-        - HasCors
-        - CorsRules:
-            - AllowedOrigins: !Split [",", !Ref CorsOrigins]
-              AllowedMethods: [GET]
-              AllowedHeaders: [Range]
-              ExposedHeaders: [Content-Disposition, Content-Range]
-        - !Ref AWS::NoValue
+      # A signed link is its own credential, so the page that fetches it does not matter.
+      CorsConfiguration:
+        CorsRules:
+          - AllowedOrigins: ["*"]
+            AllowedMethods: [GET]
+            AllowedHeaders: [Range]
+            ExposedHeaders: [Content-Disposition, Content-Range]
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -449,6 +447,7 @@ Resources:
       OpenApiVersion: 3.0.1
       # Or a workbook would reach the function as broken text.
       BinaryMediaTypes: [multipart~1form-data]
+      MinimumCompressionSize: 256
       # An edge-optimized endpoint would cut a stream after 30 idle seconds.
       EndpointConfiguration: {Type: REGIONAL}
       # A request that is throttled is not billed.

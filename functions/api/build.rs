@@ -7,7 +7,9 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 
-const STYLES: [&str; 5] = ["base", "layout", "turn", "markdown", "apps"];
+const STYLES: [&str; 7] = [
+    "base", "layout", "notices", "turn", "files", "markdown", "apps",
+];
 /// The only forms that the page uses. Any other is left in, where it is a syntax error.
 const IMPORT: &str = r#"(?m)^import (\w+|\{[\w\s,]+\}) from "(.+)";$"#;
 const EXPORT: &str = r"(?m)^export ((?:async function|function|const|class) (\w+))";
@@ -20,7 +22,8 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let styles = STYLES.map(|name| fs::read_to_string(format!("page/css/{name}.css")));
     let styles: std::io::Result<String> = styles.into_iter().collect();
-    fs::write(out.join("app.css"), styles?)?;
+    // A browser hashes the sheet for the page's policy with plain line ends.
+    fs::write(out.join("app.css"), styles?.replace("\r\n", "\n"))?;
     let mut bundle = Bundle::default();
     bundle.add(Path::new("page/js/app.js"), &[])?;
     Ok(fs::write(out.join("app.js"), bundle.script)?)

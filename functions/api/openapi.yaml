@@ -20,6 +20,7 @@ paths:
       operationId: startRun
       summary: Start a run
       parameters:
+        - $ref: "#/components/parameters/Prefer"
         - name: Idempotency-Key
           in: header
           description: For 48 hours a repeat gets the first run, whatever else would refuse it.
@@ -76,6 +77,7 @@ paths:
       operationId: getRun
       summary: Read a run, or wait for it to change
       parameters:
+        - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/Wait"
         - name: If-None-Match
@@ -109,6 +111,10 @@ paths:
       operationId: getEvents
       summary: Read a run's events, or wait for the next
       parameters:
+        - name: join
+          in: query
+          description: Joins neighbouring text events, and one call's progress, into one with the last `seq`.
+          schema: {type: boolean, default: false}
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/AfterSeq"
         - $ref: "#/components/parameters/Wait"
@@ -222,6 +228,10 @@ paths:
       operationId: listConversations
       summary: List chats, last changed first
       parameters:
+        - name: q
+          in: query
+          description: Words that must all be in its title or questions. A page can be short, or empty, and have a `next`.
+          schema: {type: string, maxLength: 500}
         - $ref: "#/components/parameters/After"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -460,6 +470,10 @@ paths:
       operationId: listApps
       summary: List the owner's apps and those offered to everyone, by name
       parameters:
+        - name: check
+          in: query
+          description: With `false` no app is asked, so the reply comes at once.
+          schema: {type: boolean, default: true}
         - $ref: "#/components/parameters/After"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -592,6 +606,11 @@ components:
 
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    Prefer:
+      name: Prefer
+      in: header
+      description: With `return=minimal`, the run's `input` is null.
+      schema: {type: string}
     BatchKey:
       name: Idempotency-Key
       in: header

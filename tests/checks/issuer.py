@@ -23,18 +23,24 @@ class Issuer:
         self.visits: list[dict[str, str]] = []
         self.renewals = 0
         self.refuses = False
+        self.is_down = False
         issuer = self
 
         class Routes(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
                 url = urlsplit(self.path)
-                if url.path == "/authorize":
+                if issuer.is_down:
+                    self.reply(503, {})
+                elif url.path == "/authorize":
                     self.reply(302, {}, issuer.authorize(dict(parse_qsl(url.query))))
                 else:
                     self.reply(200, issuer.keys() if url.path == "/keys" else issuer.discovery())
 
             def do_POST(self) -> None:
                 form = self.rfile.read(int(self.headers["content-length"])).decode()
+                if self.path == "/revoke":
+                    issuer.refresh_tokens.discard(dict(parse_qsl(form))["token"])
+                    return self.reply(200, {})
                 tokens = issuer.grant(dict(parse_qsl(form)))
                 self.reply(200 if tokens else 400, tokens or {"error": "invalid_grant"})
 
@@ -58,6 +64,7 @@ class Issuer:
             "jwks_uri": f"{self.name}/keys",
             "authorization_endpoint": f"{self.name}/authorize",
             "token_endpoint": f"{self.name}/token",
+            "revocation_endpoint": f"{self.name}/revoke",
             "scopes_supported": ["openid", "offline_access"],
         }
 

@@ -53,12 +53,9 @@ def allows(statement, call):
     condition = dict(statement.get("Condition", {}))
     partitions = condition.pop("ForAllValues:StringLike", {"dynamodb:LeadingKeys": ["*"]})
     assert statement["Effect"] == "Allow" and not condition
-    return (
-        in_template(call["resource"]) in statement["Resource"]
-        and any(
-            fnmatchcase(call.get("partition") or "", pattern)
-            for pattern in partitions["dynamodb:LeadingKeys"]
-        )
+    return in_template(call["resource"]) in statement["Resource"] and any(
+        fnmatchcase(call.get("partition") or "", pattern)
+        for pattern in partitions["dynamodb:LeadingKeys"]
     )
 
 

@@ -5,7 +5,7 @@ export PATH="$tools/venv/bin:$tools/node/node_modules/.bin:$PATH"
 export AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0 AWS_DEFAULT_REGION=us-east-1
 export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_ENDPOINT_URL=http://127.0.0.1:9
 
-packages=(chromium ffmpeg iproute2 libreoffice-writer libreoffice-calc libreoffice-impress poppler-utils
+packages=(chromium ffmpeg firefox-esr iproute2 libreoffice-writer libreoffice-calc libreoffice-impress poppler-utils
   fonts-crosextra-carlito fonts-dejavu-core fonts-inter fonts-liberation)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
@@ -27,7 +27,9 @@ PATH="$tools/node22/bin:$PATH" npm install --silent --prefer-offline --save-exac
   @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/server-everything@2026.8.31
 
 [ -d "$tools/nginx" ] || micromamba create --yes --quiet --prefix "$tools/nginx" --channel conda-forge nginx=1
-export NGINX_PREFIX="$tools/nginx"
+[ -d "$tools/geckodriver" ] || micromamba create --yes --quiet --prefix "$tools/geckodriver" \
+  --channel conda-forge geckodriver
+export NGINX_PREFIX="$tools/nginx" GECKODRIVER="$tools/geckodriver/bin/geckodriver"
 
 # Its own environment, since it and SAM want different versions of botocore.
 [ -d "$tools/ministack" ] || python3 -m venv "$tools/ministack"

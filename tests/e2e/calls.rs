@@ -245,7 +245,10 @@ async fn a_bad_url_costs_only_its_own_page() {
     ];
     let run = world.call("read_webpage", json!({"urls": urls})).await;
     let pages = &world.last_result(&run).await["pages"];
-    assert_eq!(run["items"][0]["detail"], "1 page");
+    assert_eq!(
+        run["items"][0]["detail"],
+        format!("1 of {} pages", urls.len())
+    );
     assert_eq!(
         each(&each(pages, "error"), "code"),
         json!(["fetch_failed", "blocked_address", null])

@@ -239,8 +239,5 @@ async fn a_refused_start_leaves_nothing_in_the_bucket() {
         assert_eq!(world.post("/v1/runs", body).await.status, 429);
     }
     let folders = std::fs::read_dir(world.data.path().join("objects/moratus")).unwrap();
-    let objects: Vec<_> = folders
-        .map(|folder| folder.unwrap().path().read_dir().unwrap().count())
-        .collect();
-    assert_eq!(objects, [0, 0]);
+    assert_eq!(folders.count(), 0);
 }

@@ -15,7 +15,7 @@ async fn every_file_of_the_page_is_served_without_a_key_under_a_strict_policy() 
     assert!(!policy.contains("unsafe") && !policy.contains('*'));
     let html = index.text().await.unwrap();
     let assets = Vec::from_iter(html.split('"').filter(|at| at.starts_with("page/")));
-    assert_eq!(assets.len(), 2);
+    assert_eq!(assets.len(), 1);
     for asset in &assets {
         let reply = get(asset).await.error_for_status().unwrap();
         let cache = reply.headers()["cache-control"].to_str().unwrap();
@@ -23,7 +23,7 @@ async fn every_file_of_the_page_is_served_without_a_key_under_a_strict_policy() 
         let text = reply.text().await.unwrap();
         assert!(!text.contains("\nimport ") && !text.contains("\nexport "));
     }
-    let outside = assets[0].replace("app.css", "..%2FCargo.toml");
+    let outside = assets[0].replace("app.js", "..%2FCargo.toml");
     for path in ["page/older/app.js", &outside] {
         assert_eq!(get(path).await.status(), 404);
     }

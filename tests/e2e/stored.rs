@@ -57,6 +57,14 @@ async fn check_fixture(folder: &Path) {
 
     let chats = world.get("/v1/conversations").await.expect(200)["items"].take();
     assert_eq!(list(&chats).len(), 7);
+    // Renamed, so that only its question can match.
+    let found = async || world.get("/v1/conversations?q=BEKLE").await.expect(200)["items"].take();
+    let chat = format!("/v1/conversations/{}", text(&found().await[0]["id"]));
+    let rename = world
+        .request(reqwest::Method::PATCH, &chat)
+        .json(&json!({"title": "Other"}));
+    rename.send().await.unwrap().error_for_status().unwrap();
+    assert_eq!(found().await[0]["title"], "Other");
     // The list's own order depends on which of the resumed runs has ended by now.
     let mut newest_first = list(&chats).to_vec();
     newest_first.sort_by(|a, b| text(&b["created_at"]).cmp(text(&a["created_at"])));

@@ -61,6 +61,16 @@ pub fn script(asked: &Asked) -> Say {
             .raw_call("no such [tool]", "{'broken"),
         ("Think", _) => say("").think("Done.").text("Found.[^1]").cached(),
         ("Count", _) => (1..=200).fold(say(""), |said, n| said.text(&format!("{n} ")).pause(40)),
+        ("Long", _) => (0..400).fold(say(""), |said, part| said.text(&long_part(part)).pause(40)),
+        ("Silent", _) => say("").hang(),
+        ("Correct", 0 | 1) => {
+            let markdown = format!("Sold: {}.", 100 + asked.step());
+            call(
+                "create_document",
+                json!({"title": "Sales.docx", "markdown": markdown}),
+            )
+        }
+        ("Correct", _) => say("Corrected."),
         ("Hang", _) => say("Starting to think. ").pause(300).hang(),
         ("Wait", 0) => search("hang"),
         ("Refuse", _) => fail(Trouble::Billing),
@@ -130,6 +140,20 @@ pub fn script(asked: &Asked) -> Say {
         ("Hostile", _) => say(&hostile(asked)),
         // The pause lets a client reconnect while the run is still going.
         _ => demo::script(asked).pause(500),
+    }
+}
+
+/// Fifty words.
+fn long_part(number: usize) -> String {
+    let words = "Charging points grew in **every** province this year. ";
+    match number % 10 {
+        0 => format!("## Part {number}\n\n{}\n\n", words.repeat(6)),
+        1 => format!(
+            "| Place | Note |\n|---|---|\n{}\n",
+            format!("| {number} | {words} |\n").repeat(6)
+        ),
+        2 => format!("{}\n", format!("- {words}\n").repeat(6)),
+        _ => format!("{}In all, {number}.\n\n", words.repeat(6)),
     }
 }
 

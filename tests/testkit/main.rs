@@ -5,9 +5,11 @@ mod benchmarks;
 mod fixture;
 mod mocks;
 mod parser;
+mod words;
 mod writing;
 
-const USAGE: &str = "usage: testkit mocks | fixture FOLDER | write FORMAT FILE... | bench NAME";
+const USAGE: &str =
+    "usage: testkit mocks | fixture FOLDER | write FORMAT FILE... | words CODE... | bench NAME";
 
 fn main() {
     moratus_schema::serve_if_asked();
@@ -17,6 +19,7 @@ fn main() {
         Some("mocks") => mocks::serve(),
         Some("fixture") => fixture::write(arguments.next().expect(USAGE).into()),
         Some("write") => writing::write_files(arguments),
+        Some("words") => words::print(arguments),
         Some("bench") => benchmarks::run(&arguments.next().expect(USAGE)),
         _ => panic!("{USAGE}"),
     }

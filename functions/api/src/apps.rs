@@ -21,10 +21,16 @@ pub struct Return {
     returned_to: String,
 }
 
+#[derive(Deserialize)]
+pub struct Check {
+    check: Option<bool>,
+}
+
 pub async fn list(
     State(api): State<Api>,
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
+    Query(Check { check }): Query<Check>,
     headers: HeaderMap,
 ) -> Result<Json<List<View>>, ApiError> {
     let after = paging.after(|name| is_app_name(name).then(|| name.to_owned()))?;
@@ -32,7 +38,7 @@ pub async fn list(
     let (views, has_more) = api
         .admission
         .apps
-        .views(&owner, &after, paging.limit())
+        .views(&owner, &after, paging.limit(), check.unwrap_or(true))
         .await?;
     let next = views
         .last()

@@ -10,11 +10,11 @@ use moratus_core::ids::{ChatId, Owner};
 use moratus_core::problem::Detail;
 use moratus_core::time::DateTime;
 use moratus_http::{ApiError, Caller, Path, Query};
-use moratus_store::Chat;
+use moratus_store::{Chat, Due};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::paging::{List, Paging, fits, page};
+use crate::paging::{List, Paging, fits, page, time_cursor};
 use crate::run_view::{RunView, run_view};
 use crate::{Api, body};
 
@@ -48,6 +48,23 @@ pub struct Conversation {
     created_at: DateTime,
     updated_at: DateTime,
     latest_run_id: String,
+    activity: Activity,
+}
+
+/// `waiting` is for a chat that only its user can move on.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum Activity {
+    Running,
+    Waiting,
+    Idle,
+}
+
+#[derive(Deserialize)]
+pub struct Words {
+    #[serde(default)]
+    q: String,
 }
 
 fn view(chat: &Chat) -> Conversation {
@@ -57,6 +74,11 @@ fn view(chat: &Chat) -> Conversation {
         created_at: chat.created_at.into(),
         updated_at: chat.updated_at.into(),
         latest_run_id: chat.latest().to_string(),
+        activity: match chat {
+            _ if chat.is(Due::Active) => Activity::Running,
+            _ if chat.is(Due::Asleep) => Activity::Waiting,
+            _ => Activity::Idle,
+        },
     }
 }
 
@@ -64,8 +86,18 @@ pub async fn list(
     State(api): State<Api>,
     Caller(owner): Caller,
     Query(paging): Query<Paging>,
+    Query(Words { q }): Query<Words>,
 ) -> Result<Json<List<Conversation>>, ApiError> {
     let after = paging.after_time(|id| ChatId::parse(&owner, id))?;
+    if q.chars().count() > MAX_TITLE_CHARS {
+        let message = format!("`q` may have at most {MAX_TITLE_CHARS} characters.");
+        return Err(ApiError::invalid(message));
+    }
+    if !q.trim().is_empty() {
+        let (found, last) = api.search.page(&owner, &q, after, paging.limit()).await?;
+        let next = last.map(|(at, id)| time_cursor(at, &id));
+        return Ok(page(found.iter().map(view).collect(), next));
+    }
     let store = &api.services.store;
     let chats = store.chats(&owner, after, paging.limit() + 1).await?;
     Ok(paging.page_by_time(&chats, view, |chat| (chat.updated_at, &chat.id)))

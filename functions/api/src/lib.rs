@@ -13,6 +13,7 @@ mod paging;
 mod poll;
 mod run_view;
 mod runs;
+mod search;
 mod start;
 mod tools;
 mod upload;
@@ -40,6 +41,7 @@ struct Api {
     admission: Admission,
     batches: Batches,
     links: Links,
+    search: search::Search,
     webhook_keys: WebhookKeys,
 }
 
@@ -94,6 +96,7 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .with_state(Api {
             admission: Admission::new(&services, settings)?,
             batches: Batches::new(&services),
+            search: search::Search::new(&services.store),
             links: Links::new(&services.bucket, settings),
             webhook_keys: WebhookKeys::new(settings.required("MORATUS_VAULT_KEY")?),
             credentials: Credentials::new(&services, settings)?,

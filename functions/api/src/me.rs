@@ -9,6 +9,7 @@ use axum::{Extension, Json};
 use futures::future::{join_all, try_join_all};
 use moratus_admission::Allowance;
 use moratus_core::ids::Owner;
+use moratus_core::json::digest;
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller};
 use moratus_store::clock;
@@ -24,6 +25,10 @@ const ERASING_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Me {
+    /// The same for every credential of this owner, so an app can keep what it stores apart.
+    id: String,
+    /// Of a key's owner. Someone who signs in has theirs in their token.
+    name: Option<String>,
     usage: Today,
     limits: OwnerLimits,
     /// What verifies this owner's webhooks.
@@ -68,6 +73,8 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
         jobs.insert(tool, store.jobs_on(&owner, tool, now).await?);
     }
     Ok(Json(Me {
+        id: digest(&owner.to_string().into()),
+        name: owner.key_name().map(str::to_owned),
         usage: Today {
             date: now.date(),
             input_tokens: usage.input_tokens,

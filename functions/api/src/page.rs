@@ -15,15 +15,12 @@ use moratus_core::json::digest;
 use moratus_http::{ApiError, Path};
 use moratus_store::links::Links;
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::Api;
 
-/// `build.rs` makes the first two.
+const STYLES: &str = include_str!(concat!(env!("OUT_DIR"), "/app.css"));
 const ASSETS: &[(&str, &str)] = &[
-    (
-        "app.css",
-        include_str!(concat!(env!("OUT_DIR"), "/app.css")),
-    ),
     ("app.js", include_str!(concat!(env!("OUT_DIR"), "/app.js"))),
     ("LICENSES.txt", include_str!("../page/vendor/LICENSES.txt")),
 ];
@@ -31,11 +28,15 @@ const ASSETS: &[(&str, &str)] = &[
 /// Part of every asset's address, so that a browser keeps them and never mixes two releases.
 static VERSION: LazyLock<String> = LazyLock::new(|| digest(&json!(ASSETS)));
 
+static STYLES_HASH: LazyLock<String> =
+    LazyLock::new(|| BASE64_STANDARD.encode(Sha256::digest(STYLES)));
+
 static INDEX: LazyLock<String> = LazyLock::new(|| {
     let icon = BASE64_STANDARD.encode(include_str!("../page/icon.svg"));
     include_str!("../page/index.html")
         .replace("ASSETS", &format!("page/{}", *VERSION))
         .replace("ICON", &format!("data:image/svg+xml;base64,{icon}"))
+        .replace("/* STYLES */", STYLES)
 });
 
 pub async fn index(State(api): State<Api>, request: Request) -> Result<Response, ApiError> {
@@ -44,12 +45,16 @@ pub async fn index(State(api): State<Api>, request: Request) -> Result<Response,
     }
     let files = origin_of_files(&api.links).await?;
     // With the issuer down, the page still serves those who have a key.
-    let sign_in = api.credentials.oidc.sign_in().await.unwrap_or_default();
-    let issuer = sign_in.as_ref().map_or_else(String::new, |sign_in| {
-        format!(" {}", sign_in.token_endpoint.origin().ascii_serialization())
-    });
+    let sign_in = api.credentials.oidc.sign_in().await;
+    let endpoints = sign_in
+        .iter()
+        .flatten()
+        .flat_map(|it| it.revocation_endpoint.iter().chain([&it.token_endpoint]));
+    let issuer =
+        String::from_iter(endpoints.map(|url| format!(" {}", url.origin().ascii_serialization())));
+    let styles = &*STYLES_HASH;
     let policy = format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'{issuer}; \
+        "default-src 'none'; script-src 'self'; style-src 'sha256-{styles}'; connect-src 'self' {files}{issuer}; \
          img-src data: {files}; media-src {files}; frame-src {files}; base-uri 'none'; \
          form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; \
          trusted-types 'none'"
@@ -58,7 +63,7 @@ pub async fn index(State(api): State<Api>, request: Request) -> Result<Response,
         (CONTENT_SECURITY_POLICY, policy.as_str()),
         (REFERRER_POLICY, "no-referrer"),
     ];
-    let sign_in = json!(sign_in).to_string();
+    let sign_in = sign_in.map_or(json!("down"), |it| json!(it)).to_string();
     let page = INDEX.replace("SIGN_IN", &encode_double_quoted_attribute(&sign_in));
     Ok((headers, Html(page)).into_response())
 }
@@ -69,7 +74,6 @@ pub async fn asset(Path((version, path)): Path<(String, String)>) -> Result<Resp
         .find(|(known, _)| *known == path && version == *VERSION);
     let (_, text) = found.ok_or_else(|| ApiError::not_found("route"))?;
     let media_type = match path.rsplit('.').next() {
-        Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
         _ => "text/plain; charset=utf-8",
     };

@@ -63,9 +63,13 @@ impl Paging {
     ) -> Json<List<View>> {
         let (items, more) = found.split_at(self.limit().min(found.len()));
         let last = items.last().filter(|_| !more.is_empty());
-        let next = last.map(place).map(|(time, id)| format!("{}-{id}", time.0));
+        let next = last.map(place).map(|(time, id)| time_cursor(time, id));
         page(items.iter().map(view).collect(), next)
     }
+}
+
+pub fn time_cursor(time: Time, id: &impl Display) -> String {
+    format!("{}-{id}", time.0)
 }
 
 pub fn page<T>(items: Vec<T>, next: Option<String>) -> Json<List<T>> {

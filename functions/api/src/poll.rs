@@ -8,7 +8,7 @@ use axum::extract::State;
 use axum::http::header::{ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use moratus_core::event::NumberedEvent;
+use moratus_core::event::{Event, NumberedEvent};
 use moratus_core::ids::RunId;
 use moratus_http::{ApiError, Caller, Path, Query, ensure_not_deleted, run_id, visible_run};
 use moratus_store::Services;
@@ -32,6 +32,8 @@ pub struct Poll {
     after: u64,
     #[serde(default)]
     wait: f64,
+    #[serde(default)]
+    join: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -80,7 +82,11 @@ pub async fn run(
         }
     }
     let run = visible_run(&store, &id).await?;
-    Ok(([(ETAG, etag(run.cursor()))], Json(run_view(&run))).into_response())
+    Ok((
+        [(ETAG, etag(run.cursor()))],
+        Json(run_view(&run).shaped_by(&headers)),
+    )
+        .into_response())
 }
 
 pub async fn events(
@@ -102,10 +108,40 @@ pub async fn events(
     let events = Vec::from_iter(events.take_while(fits()).cloned());
     let cursor = after + events.len() as u64;
     Ok(Json(EventList {
-        events,
+        events: if poll.join { joined(events) } else { events },
         cursor,
         done: run.is_finished() && cursor == run.cursor(),
     }))
+}
+
+/// Makes one event of each run of text, and of each run of one call's progress. It has the last one's `seq`.
+fn joined(events: Vec<Arc<NumberedEvent>>) -> Vec<Arc<NumberedEvent>> {
+    let mut joined: Vec<NumberedEvent> = Vec::new();
+    for mut next in events.into_iter().map(Arc::unwrap_or_clone) {
+        let is_replaced = match (
+            joined.last_mut().map(|last| &mut last.event),
+            &mut next.event,
+        ) {
+            (
+                Some(Event::Text { message_id, delta }),
+                Event::Text {
+                    message_id: id,
+                    delta: more,
+                },
+            ) if message_id == id => {
+                *more = std::mem::take(delta) + more;
+                true
+            }
+            (
+                Some(Event::ToolProgress { call_id, .. }),
+                Event::ToolProgress { call_id: id, .. },
+            ) => call_id == id,
+            _ => false,
+        };
+        joined.pop_if(|_| is_replaced);
+        joined.push(next);
+    }
+    joined.into_iter().map(Arc::new).collect()
 }
 
 /// The log's head if the caller still knows it after `wait`, or `None` as soon as there is news.

@@ -1,5 +1,6 @@
 //! The run as the API returns it: all that a phone needs to draw the turn.
 
+use axum::http::HeaderMap;
 use moratus_core::event::{Row, Status};
 use moratus_core::limits::{StopReason, Usage};
 use moratus_core::output::File;
@@ -16,12 +17,15 @@ use serde_json::{Map, Value};
 pub struct RunView {
     id: String,
     conversation_id: String,
+    /// The run before it in its chat.
+    parent_run_id: Option<String>,
     status: Status,
     /// The `seq` of the last event that this reflects.
     cursor: u64,
     /// While a step waits for a busy model: when it is tried again.
     #[schemars(with = "Option<DateTime>")]
     waiting_until: Option<String>,
+    /// Null for a direct call, and with `Prefer: return=minimal`.
     input: Option<String>,
     items: Vec<Item>,
     sources: Vec<ListedSource>,
@@ -58,6 +62,7 @@ pub fn run_view(run: &Run) -> RunView {
     RunView {
         id: run.id.to_string(),
         conversation_id: run.id.chat.to_string(),
+        parent_run_id: run.id.earlier().next().map(|id| id.to_string()),
         status: run.status(),
         cursor: run.cursor(),
         waiting_until: run.waiting_until().map(str::to_owned),
@@ -72,6 +77,17 @@ pub fn run_view(run: &Run) -> RunView {
         created_at: run.created_at.into(),
         finished_at: ending.map(|_| run.updated_at.into()),
         metadata: run.options.metadata.clone(),
+    }
+}
+
+impl RunView {
+    /// A client that has just sent a long question need not get it back.
+    pub fn shaped_by(mut self, headers: &HeaderMap) -> RunView {
+        let wishes = headers.get_all("prefer").iter().flat_map(|it| it.to_str());
+        let mut wishes = wishes.flat_map(|it| it.split(','));
+        self.input
+            .take_if(|_| wishes.any(|wish| wish.trim() == "return=minimal"));
+        self
     }
 }
 

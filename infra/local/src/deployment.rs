@@ -21,6 +21,7 @@ use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::DropGuard;
+use tower_http::compression::CompressionLayer;
 use url::{Position, Url};
 
 use crate::DataDir;
@@ -145,6 +146,8 @@ impl Deployment {
         let first_owner = Owner::of_key(host.config.keys.first().map_or("", |(name, _)| name));
         let routes = host.start_functions(functions, admin.lease).await?;
         let routes = inbox::erased_with_owners(routes, data.path(), &first_owner);
+        // On AWS the gateway does this. Streams are left as they are.
+        let routes = routes.layer(CompressionLayer::new());
         let routes = routes.merge(
             allowed
                 .origins

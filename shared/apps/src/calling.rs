@@ -52,7 +52,10 @@ impl Apps {
             result
         });
         let result = calling.await;
+        let wanted = app.record.wanted.as_deref().unwrap_or_default();
         match &result {
+            // That a read went through does not show that a write would.
+            Ok(_) if wanted.contains("insufficient_scope") => {}
             Ok(_) => self.note_wanted(app, None).await,
             Err(AppError::Unauthorized(challenge)) => {
                 self.note_wanted(app, Some(shorten(challenge, MAX_CHALLENGE_CHARS)))

@@ -32,6 +32,8 @@ pub struct View {
     removable: bool,
     auth: Auth,
     status: Status,
+    /// False with `check=false`, where `status` and `tools` may be old, or not known yet.
+    checked: bool,
     error: Option<Problem>,
     tools: Vec<ToolView>,
     /// The app's tools that cannot be offered.
@@ -78,22 +80,27 @@ impl Apps {
         owner: &Owner,
         after: &str,
         limit: usize,
+        may_ask: bool,
     ) -> Result<(Vec<View>, bool)> {
         let mut apps = self.all(owner).await?;
         apps.retain(|app| app.name() > after);
         let has_more = apps.len() > limit;
-        let views = apps.into_iter().take(limit).map(|app| self.view_of(app));
+        let views = apps
+            .into_iter()
+            .take(limit)
+            .map(|app| self.view_of(app, may_ask));
         Ok((try_join_all(views).await?, has_more))
     }
 
     pub(crate) async fn view(&self, owner: &Owner, name: &str) -> Result<View, AppError> {
         let app = self.find(owner, name).await?.ok_or_else(no_such_app)?;
-        Ok(self.view_of(app).await?)
+        Ok(self.view_of(app, true).await?)
     }
 
-    async fn view_of(&self, mut app: App) -> Result<View> {
+    async fn view_of(&self, mut app: App, may_ask: bool) -> Result<View> {
         let error = |app: &App| app.listed().and_then(|listed| listed.error.clone());
-        if is_due(&app) || error(&app).is_some() {
+        let is_stale = is_due(&app) || error(&app).is_some();
+        if is_stale && may_ask {
             app = self.relisted(app, WAIT).await?;
         }
         let refused = app.record.wanted.clone().map(AppError::Unauthorized);
@@ -120,6 +127,7 @@ impl Apps {
                 Some(error) if error.code == Code::AppUnauthorized => Status::SignInNeeded,
                 Some(_) => Status::Unreachable,
             },
+            checked: may_ask || !is_stale,
             error,
             tools: tools.collect(),
             skipped: listing.skipped.clone(),

@@ -14,7 +14,11 @@ pub fn file_name(title: &str, extension: &str) -> String {
         &title.chars().map(replacement).collect::<String>(),
         usize::MAX,
     );
-    let stem = line.trim_start_matches(is_padding);
+    let stem = match line.rsplit_once('.') {
+        Some((stem, ending)) if ending.eq_ignore_ascii_case(extension) => stem,
+        _ => &line,
+    };
+    let stem = stem.trim_start_matches(is_padding);
     let stem = stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].trim_end_matches(is_padding);
     let stem = if stem.is_empty() { "untitled" } else { stem };
 

@@ -5,7 +5,7 @@
 use crate::event::Event;
 use crate::locale::Locale;
 use crate::output::{Output, Page, Warning};
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Detail, Problem};
 
 impl Problem {
     /// With its `user_message`.
@@ -74,11 +74,35 @@ fn word<'a>(
         }
     };
     for problem in problems {
-        fill(&mut problem.user_message, of_error(problem.code));
+        let of_details = problem.details.iter().find_map(of_detail);
+        fill(
+            &mut problem.user_message,
+            of_details.unwrap_or(of_error(problem.code)),
+        );
     }
     for warning in warnings {
+        if let Some(figure) = figure_in(warning).filter(|_| warning.user_message.is_empty()) {
+            warning.user_message = locale.pick(
+                format!("The figure “{figure}” was not found in the source that it cites."),
+                format!("“{figure}” sayısı, atıf yapılan kaynakta bulunamadı."),
+            );
+        }
         fill(&mut warning.user_message, of_warning(&warning.code));
     }
+}
+
+/// Stored warnings have it only in their `message`.
+fn figure_in(warning: &Warning) -> Option<&str> {
+    let rest = warning.message.strip_prefix("The figure \"")?;
+    Some(rest.split_once('"')?.0)
+}
+
+/// For a refusal that a user can mend, though they sent nothing wrong.
+fn of_detail(detail: &Detail) -> Option<(&'static str, &'static str)> {
+    (detail.path == "/tools" && detail.message.ends_with("remove an app")).then_some((
+        "The connected apps have too many tools together, so please remove one.",
+        "Bağlı uygulamaların toplam araç sayısı çok fazla, lütfen birini kaldırın.",
+    ))
 }
 
 #[rustfmt::skip]

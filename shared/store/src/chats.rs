@@ -32,12 +32,18 @@ pub struct Chat {
     pub updated_at: Time,
     pub deleted: bool,
     pub due_at: Time,
+    /// Its partition in the index `due`.
+    due_for: String,
     /// An item's chat is not listed, and goes with its batch, until its owner goes on with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
 }
 
 impl Chat {
+    pub fn is(&self, due: Due) -> bool {
+        self.due_for.starts_with(due.kind())
+    }
+
     pub fn latest(&self) -> RunId {
         self.id.run(self.latest_run)
     }
@@ -102,7 +108,6 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
         chat: Chat,
         #[serde(skip_serializing_if = "Option::is_none")]
         listed_under: Option<String>,
-        due_for: String,
     }
 
     if run.id.number > 1 {
@@ -120,6 +125,7 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
             updated_at: run.created_at,
             deleted: false,
             due_at: run.created_at,
+            due_for: Due::Active.any_partition(),
             batch: match &run.options.origin {
                 Origin::Batch { id, .. } => Some(id.clone()),
                 Origin::User => None,
@@ -131,7 +137,6 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
             .policy()
             .is_listed
             .then(|| listing(id.owner())),
-        due_for: Due::Active.any_partition(),
     };
     Ok(Write::put(&key(id), &row)?.only_if_absent())
 }

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::decide::{Command, Decision, decide};
-use moratus_core::fact::Entry;
+use moratus_core::event::Event;
+use moratus_core::fact::{Entry, Fact};
 use moratus_core::ids::RunId;
 use moratus_core::run::Run;
 use moratus_tools::label_row;
@@ -111,6 +112,18 @@ impl Store {
             );
         }
         Ok(Some(self.runs.keep(run)))
+    }
+
+    /// What the user asked, read from the first entry alone.
+    pub async fn question(&self, id: &RunId) -> Result<Option<String>> {
+        let Some(row) = self.table.get(&key(id, 0)).await? else {
+            return Ok(None);
+        };
+        let entry: Entry = serde_json::from_slice(&self.open(row).await?.0)?;
+        Ok(entry.facts.into_iter().find_map(|fact| match fact {
+            Fact::Event(Event::RunStarted { input, .. }) => input,
+            _ => None,
+        }))
     }
 
     /// The log as it was written, with the times that a fold forgets.

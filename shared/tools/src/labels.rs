@@ -13,7 +13,7 @@ use crate::spec::Labels;
 /// For a name that the catalogue does not have.
 const ANY_TOOL: Labels = Labels {
     running: ("Using a tool", "Araç çalışıyor"),
-    done: ("ToolSpec finished", "Araç tamamlandı"),
+    done: ("The tool has finished", "Araç tamamlandı"),
     failed: ("The tool could not be used", "Araç çalıştırılamadı"),
 };
 

@@ -40,7 +40,19 @@ impl Arguments for ReadWebpage {
             done: ("Pages read", "Sayfalar okundu"),
             failed: ("The pages could not be read", "Sayfalar okunamadı"),
         },
-        detail: |output, locale| ReadWebpage::detail(output.read_pages().count(), locale),
+        detail: |output, locale| {
+            let (read, asked) = (
+                output.read_pages().count(),
+                output.pages.iter().flatten().count(),
+            );
+            match read < asked {
+                true => locale.pick(
+                    format!("{read} of {asked} pages"),
+                    format!("{read}/{asked} sayfa"),
+                ),
+                false => ReadWebpage::detail(read, locale),
+            }
+        },
     };
 }
 

@@ -50,6 +50,20 @@ class Tab:
         self.send(text)
         return self.ended(status, turns)
 
+    def sidebar(self):
+        if not self("#sidebar").is_visible():
+            self("#show-chats").click()
+        return self("#sidebar")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def sees(self, selector, text):
+        """It is in the window, and nothing covers it."""
+        found = self(selector).filter(has_text=text).first
+        expect(found).to_be_in_viewport()
+        found.hover(trial=True)
+
     def forgive(self, sign):
         """Chromium logs each request that fails, also where a test made it fail."""
         assert any(sign in line for line in self.complaints), self.complaints
@@ -71,6 +85,11 @@ class Tab:
 @pytest.fixture
 def server(serve):
     return serve()
+
+
+@pytest.fixture(params=[390, 1280])
+def width(request):
+    return request.param
 
 
 @pytest.fixture

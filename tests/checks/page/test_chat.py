@@ -57,15 +57,14 @@ def test_an_edit_is_a_new_version_with_its_warning(visit, width):
     turn = tab.ask("Edit the interval")
     preview = tab.page.frame_locator("#preview iframe").locator("body")
     expect(preview).to_contain_text("her 37 günde bir")
-    expect(tab("#versions option")).to_have_text(["Sürüm 1", "Sürüm 2"])
+    expect(tab("#versions option")).to_have_text(["Sürüm 1 · DOCX", "Sürüm 2 · DOCX"])
     tab.audit("versions")
-    tab("#versions").select_option(label="Sürüm 1")
+    tab("#versions").select_option(index=0)
     expect(preview).to_contain_text("üç ayda bir")
     tab.page.reload()
     expect(preview).to_contain_text("üç ayda bir")
     tab("#close-panel").click()
-    turn.locator("summary").click()
-    expect(turn.locator(".warnings")).to_contain_text("unsupported_figure")
+    expect(turn.locator(".warnings")).to_contain_text("“4.812” sayısı")
     tab.audit("warning")
 
 
@@ -92,7 +91,7 @@ def test_a_failed_tool_and_a_failed_run_say_why(visit, width):
     expect(turn.locator(".row[data-state=failed]")).to_have_count(2)
     for summary in turn.locator("summary").all():
         summary.click()
-    expect(turn.locator(".failure")).to_contain_text(["provider_error", "/max_results"])
+    expect(turn.locator(".failure")).to_contain_text(["outside service", "incomplete or wrong"])
     tab.audit("failed-tool")
     expect(tab.ask("Refuse this", "failed")).to_contain_text("out of credit")
     tab.audit("failed-run")
@@ -132,7 +131,7 @@ def test_chats_are_listed_renamed_and_deleted(visit, server, width):
     expect(tab("#title")).to_have_text("Şarj notları")
     tab("#delete").click()
     tab.audit("delete")
-    tab("#delete-dialog [type=submit]").click()
+    tab("#confirm").click()
     expect(tab("#welcome")).to_be_visible()
     expect(tab("#chats")).not_to_contain_text("Şarj notları")
     assert len(server.get("/v1/conversations?limit=100").json()["items"]) == 44

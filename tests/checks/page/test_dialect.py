@@ -6,7 +6,7 @@ from pathlib import Path
 CASES = Path(__file__).parents[3] / "shared/markdown/tests/dialect.json"
 PAGE = Path(__file__).parents[3] / "functions/api/page"
 OUTLINES = """async texts => {
-    const {render} = await import("/source/js/markdown.js");
+    const {render} = await import("/source/js/markdown/render.js");
     const sources = new Map([1, 2, 3].map(source => [source, {source, url: "https://example.org/"}]));
     const isBlock = node => /^(P|H\\d|UL|OL|BLOCKQUOTE|PRE|DIV|HR)$/.test(node.nodeName);
     const words = nodes => [...nodes].map(word).join("").replaceAll(" {", "{");

@@ -42,8 +42,6 @@ def test_the_policy_stops_markup_and_outside_images_even_from_the_page_s_own_cod
         tab.page.evaluate("document.body.innerHTML = '<b>x</b>'")
     blocked = tab.page.evaluate(
         """address => new Promise(resolve => {
-            const {origin} = new URL(address);
-            sessionStorage.setItem(`reloaded:${origin}`, "yes");
             document.addEventListener("securitypolicyviolation", event => {
                 if (event.blockedURI === address) resolve(event.effectiveDirective);
             });

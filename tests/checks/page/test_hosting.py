@@ -1,6 +1,8 @@
 """The page behind a real nginx, with the manual's own configuration."""
 
 import contextlib
+import getpass
+import grp
 import os
 import re
 import socket
@@ -33,7 +35,10 @@ def nginx(tmp_path):
     """Gives the port of a proxy in front of the port given."""
     certificate = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj"
     subprocess.run(
-        ["openssl", *certificate.split(), f"/CN={NAME}"], cwd=tmp_path, capture_output=True, check=True
+        ["openssl", *certificate.split(), f"/CN={NAME}"],
+        cwd=tmp_path,
+        capture_output=True,
+        check=True,
     )
     with contextlib.ExitStack() as running:
 
@@ -45,6 +50,7 @@ def nginx(tmp_path):
             kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
             folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
             (tmp_path / "nginx.conf").write_text(
+                f"user {getpass.getuser()} {grp.getgrgid(os.getgid()).gr_name};"
                 f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
                 f"http {{ access_log off; {folders} {limits} {site} }}"
             )
@@ -111,10 +117,11 @@ def test_the_demo_streams_previews_plays_and_downloads_also_after_a_restart(visi
     preview = tab.page.frame_locator("#preview iframe")
     expect(preview.get_by_role("cell", name="30.093")).to_be_visible()
     tab.audit("behind-a-proxy")
-    with tab.page.expect_download() as saving:
+    with tab.page.expect_download():
         tab("#download").click()
-    links = saving.value.url, tab("#preview iframe").get_attribute("src")
-    assert all(reply.url.startswith(public) for reply in replies)
+    file = [reply for reply in replies if "/v1/files/" in reply.url][-1].json()
+    links = file["url"], file["preview_url"]
+    assert all(reply.url.removeprefix("blob:").startswith(public) for reply in replies)
 
     restart()
     later = tab.page.context.browser.new_page(ignore_https_errors=True)

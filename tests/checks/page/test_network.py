@@ -121,7 +121,7 @@ def test_a_refused_message_returns_to_the_box(visit, serve):
     strict.post("/v1/runs", json={"input": "Hang"}).raise_for_status()
     tab = visit(base=strict.base_url)
     tab.send("Bir şey daha")
-    expect(tab("#notice")).to_contain_text("Çok fazla istek")
+    expect(tab("#notice")).to_contain_text("çok fazla istek")
     expect(tab("#message")).to_have_value("Bir şey daha")
     tab.audit("refused")
     tab.forgive("429")

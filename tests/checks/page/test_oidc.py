@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from issuer import Issuer
 from playwright.sync_api import expect
@@ -43,9 +45,14 @@ def test_an_account_has_its_own_chats_and_signing_out_asks_again(visit, issuer, 
 
     if width < 500:
         tab("#show-chats").click()
+    expect(tab("#account")).to_have_text("Oturum: one")
     tab("#sign-out").click()
+    deadline = time.monotonic() + 30
     expect(tab("#with-account")).to_be_visible()
     assert tab.page.evaluate("localStorage.getItem('refresh')") is None
+    while issuer.refresh_tokens:
+        tab.page.wait_for_timeout(50)
+        assert time.monotonic() < deadline
     sign_in(tab)
     assert [visit.get("prompt") for visit in issuer.visits] == [None, "login"]
 
@@ -80,3 +87,22 @@ def test_a_refusal_or_a_return_that_this_tab_did_not_begin_signs_no_one_in(visit
     tab.page.goto(f"{server.base_url}/?code={code}&state={issuer.visits[0]['state']}")
     expect(tab("#sign-in-error")).to_contain_text("Giriş yapılamadı")
     assert code in issuer.codes
+
+
+def test_an_issuer_that_is_down_as_the_server_starts_signs_no_one_out(
+    visit, issuer, serve, cable, width
+):
+    tab = visit(width, base=cable.base, signed_in=False)
+    sign_in(tab)
+    expire(tab, issuer)
+    issuer.is_down = True
+    restarted = serve(MORATUS_OIDC_ISSUER=issuer.name, MORATUS_OIDC_CLIENT_ID=issuer.client)
+    cable.cut()
+    cable.port, cable.is_cut = restarted.base_url.port, False
+    tab.page.reload()
+    tab.sees("#connection", "Yeniden")
+    issuer.is_down = False
+    with tab.page.expect_response(f"{issuer.name}/token", timeout=60_000):
+        pass
+    tab.ask("Table")
+    tab.forgive("Failed to load resource")

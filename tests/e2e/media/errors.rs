@@ -28,6 +28,7 @@ async fn each_failure_has_its_code_and_no_job_is_submitted_twice() {
         ("Inward", "blocked_address", "could not be fetched", 1),
         ("Expired", "fetch_failed", "404", 1),
         ("Large 51", "too_large", "50000000 bytes", 1),
+        ("Short", "fetch_failed", "cut short", 1),
         ("Foreign", "done", "", 1),
     ];
     let filtered = [("Filtered", "prompt_refused", "content rules", 1)];

@@ -42,6 +42,7 @@ async fn file(State(desk): State<Arc<Desk>>, Path(id): Path<usize>) -> Response 
         ("Inward", _) => Redirect::temporary(&desk.own_url("/")).into_response(),
         ("Moved", 1) => Redirect::temporary(&format!("/files/{id}?again")).into_response(),
         ("Script", _) => ([("content-type", "image/png")], "<svg onload='x()'/>").into_response(),
+        ("Short", _) => sample.slice(..900).into_response(),
         ("Music", _) => MP3.into_response(),
         ("Broken", 1) => padded(sample, job.amount(), Some(Error::other("cut"))),
         ("Large" | "Broken", _) => padded(sample, job.amount(), None),

@@ -8,6 +8,7 @@ mod load;
 mod media;
 mod pdfs;
 mod peer;
+mod polling;
 mod progress;
 mod reading;
 mod stopping;
@@ -20,13 +21,14 @@ pub fn run(name: &str) {
         "bill" => bill::run(),
         "reliability" => reliability(),
         "crowds" => crowds::run(),
+        "polling" => polling::run(),
         "reading" => reading::run(),
         "pdfs" => pdfs::run(),
         "documents" => documents::run(),
         "batches" => batches::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, crowds, reading, pdfs, documents, media or batches"
+            "name a benchmark: peer, bill, reliability, crowds, polling, reading, pdfs, documents, media or batches"
         ),
     }
 }

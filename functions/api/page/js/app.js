@@ -1,33 +1,36 @@
 // Starts the page, and keeps it in step with the address and the open chat.
 
-import { correct, go, here } from "./address.js";
-import { connection, isReconnecting, Refusal } from "./api.js";
-import { takeReturnFromApp } from "./app-sign-in.js";
-import { attachApps } from "./apps.js";
-import { Chat } from "./chat.js";
-import { attachComposer, drawComposer, focusComposer } from "./composer.js";
-import { announceEnd, drawConversation, scrollToEnd } from "./conversation.js";
-import { attachDialogs } from "./dialogs.js";
-import { byId } from "./dom.js";
-import { closeDrawer } from "./layout.js";
-import { openNewDocument, showFile } from "./panel.js";
-import { applyPreferences } from "./preferences.js";
-import { drawChats, refreshChats } from "./sidebar.js";
-import { signIn } from "./sign-in.js";
-import { explain, say } from "./words.js";
+import { signIn } from "./account/sign-in.js";
+import { takeReturnFromApp } from "./apps/app-sign-in.js";
+import { attachApps } from "./apps/apps.js";
+import { Chat } from "./chat/chat.js";
+import { attachComposer, drawComposer, focusComposer, giveBack } from "./chat/composer.js";
+import { announceEnd, drawConversation, scrollToEnd } from "./chat/conversation.js";
+import { attachDialogs } from "./chat/dialogs.js";
+import { correct, go, here } from "./core/address.js";
+import { byId } from "./core/dom.js";
+import { onSettled, resume } from "./core/queue.js";
+import { drawPanel, openNewDocument, showFile } from "./files/panel.js";
+import { closeDrawer } from "./shell/layout.js";
+import { attachNotices, clearNotice } from "./shell/notices.js";
+import { applyPreferences } from "./shell/preferences.js";
+import { attachSidebar, chatList, drawChats, refreshChats } from "./shell/sidebar.js";
 
-const notice = byId("notice", HTMLElement);
+/** Drawing takes at most about a quarter of the time, however much there is to draw. */
+const REST_PER_DRAWING = 3;
+
 /** @type {Chat | undefined} */
 let open;
 
 async function route() {
   const place = here();
   if (place.key) return location.reload();
-  if (open?.id === place.chat) return showFile(open, place.file);
+  if (open?.address === place.chat) return showFile(open, place.file);
   open?.close();
   const chat = new Chat(place.chat);
   open = chat;
-  notice.textContent = "";
+  if (chat.address !== place.chat) correct({ chat: chat.address });
+  clearNotice();
   watch(chat);
   attachComposer(chat);
   attachDialogs(chat);
@@ -49,44 +52,34 @@ async function route() {
 
 /** @param {Chat} chat */
 function watch(chat) {
-  let frame = 0;
+  let [isDue, restUntil] = [false, 0];
   const draw = () => {
+    isDue = false;
     if (chat !== open) return;
+    const started = performance.now();
     drawConversation(chat);
     drawComposer(chat);
-    if (chat.outgoing) notice.textContent = "";
+    drawPanel(chat);
     openNewDocument(chat, false);
+    restUntil = performance.now() + (performance.now() - started) * REST_PER_DRAWING;
   };
   chat.addEventListener("change", () => {
-    cancelAnimationFrame(frame);
-    frame = requestAnimationFrame(draw);
+    if (!isDue) setTimeout(() => requestAnimationFrame(draw), restUntil - performance.now());
+    isDue = true;
   });
-  chat.addEventListener("started", () => {
-    if (chat === open) correct({ chat: chat.id, file: here().file });
-    refreshChats();
+  chat.addEventListener("moved", () => {
+    correct({ chat: chat.address, file: here().file });
+    drawChats();
   });
+  chat.addEventListener("paused", refreshChats);
   chat.addEventListener("finished", (event) => {
     draw();
+    clearNotice("passing");
     announceEnd(/** @type {CustomEvent} */ (event).detail);
     openNewDocument(chat, true);
     refreshChats();
   });
 }
-
-function drawConnection() {
-  const [line, text] = [
-    byId("connection", HTMLElement),
-    isReconnecting() ? say("reconnecting") : "",
-  ];
-  if (line.textContent !== text) line.textContent = text;
-}
-
-// Every action is a promise, so this is the one place where a refusal reaches the user.
-addEventListener("unhandledrejection", (event) => {
-  if (event.reason instanceof Refusal) notice.textContent = explain(event.reason.problem);
-  else if (event.reason?.name !== "AbortError") return;
-  event.preventDefault();
-});
 
 applyPreferences();
 const finishAppSignIn = takeReturnFromApp();
@@ -97,13 +90,24 @@ byId("new-chat", HTMLElement).onclick = () => {
   go({});
   focusComposer();
 };
-connection.addEventListener("change", drawConnection);
+byId("skip", HTMLElement).onclick = () => {
+  closeDrawer();
+  byId("message", HTMLElement).focus();
+};
 addEventListener("hashchange", route);
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) return;
   refreshChats();
   if (open?.isLoaded) open.refresh();
 });
-refreshChats();
+chatList.addEventListener("listed", (event) =>
+  open?.compareWith(/** @type {CustomEvent} */ (event).detail),
+);
+onSettled(({ action, reply, problem }) => {
+  if (action.kind === "send" && !reply && (problem || action.isStopped)) giveBack(action);
+});
+attachNotices();
+resume();
+attachSidebar();
 route();
 attachApps(finishAppSignIn);

@@ -2,9 +2,8 @@
 
 interface Problem {
   code: string;
-  message: string;
   user_message?: string;
-  details?: { path: string; message: string }[];
+  details?: { path: string }[];
 }
 
 interface ChatFile {
@@ -57,6 +56,7 @@ interface Ending {
 interface Run extends Ending {
   id: string;
   conversation_id: string;
+  parent_run_id: string | null;
   cursor: number;
   waiting_until: string | null;
   input: string | null;
@@ -92,9 +92,10 @@ interface App {
   removable: boolean;
   auth: "none" | "token" | "oauth";
   status: "connected" | "sign_in_needed" | "unreachable";
+  checked: boolean;
   error: Problem | null;
   tools: { name: string; needs_approval: boolean }[];
-  skipped: { name: string; reason: string }[];
+  skipped: { name: string }[];
 }
 
 interface Conversation {
@@ -102,6 +103,7 @@ interface Conversation {
   title: string;
   updated_at: string;
   latest_run_id: string;
+  activity: "running" | "waiting" | "idle";
 }
 
 interface Listing<Item> {

@@ -53,11 +53,12 @@ pub async fn start(
         (started, _) => started?,
     };
     api.services.announce_change(&run).await;
+    let view = run_view(&run).shaped_by(&headers);
     let headers = [
         (LOCATION, format!("runs/{}", run.id)),
         (ETAG, poll::etag(run.cursor())),
     ];
-    Ok((StatusCode::ACCEPTED, headers, Json(run_view(&run))).into_response())
+    Ok((StatusCode::ACCEPTED, headers, Json(view)).into_response())
 }
 
 impl Api {

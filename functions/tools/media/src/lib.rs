@@ -1,6 +1,7 @@
 //! The `generate_image`, `generate_video` and `generate_music` tools: one function, deployed three
 //! times.
 
+mod framing;
 mod inputs;
 mod job;
 mod kinds;

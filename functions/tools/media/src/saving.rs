@@ -14,6 +14,7 @@ use moratus_worker::{ToolContext, UploadedFile, WorkError};
 use serde_json::Value;
 use tokio::time::timeout;
 
+use crate::framing::Framing;
 use crate::kinds::Kind;
 
 const MAX_FILES: usize = 10;
@@ -49,10 +50,34 @@ pub async fn save_all(
         files.push(UploadedFile {
             name: file_name(&title(arguments, index), extension),
             media_type,
-            upload: context.upload(head.chain(pieces).boxed()).await?,
+            upload: context
+                .upload(to_its_end(head.chain(pieces).boxed(), extension, kind))
+                .await?,
         });
     }
     Ok(files)
+}
+
+/// Fails at the end of a file that says it has more.
+fn to_its_end(pieces: Pieces, extension: &'static str, kind: &'static Kind) -> Pieces {
+    let state = (pieces, Framing::new(extension));
+    let checked = stream::try_unfold(state, move |(mut pieces, mut framing)| async move {
+        let Some(piece) = pieces.try_next().await? else {
+            let message = format!(
+                "The provider's {} is cut short, so it was not kept.",
+                kind.noun
+            );
+            let cut = Failure::retryable(Problem::new(Code::FetchFailed, message));
+            return if framing.is_whole() {
+                Ok(None)
+            } else {
+                Err(cut.into())
+            };
+        };
+        framing.take(&piece);
+        Ok(Some((piece, (pieces, framing))))
+    });
+    checked.boxed()
 }
 
 async fn open(web: &Client, kind: &'static Kind, url: &str) -> Result<Pieces, WorkError> {

@@ -248,7 +248,7 @@ async fn a_wrong_parameter_is_refused_by_the_name_that_was_typed() {
             "OidcIssuer must be set together with OidcAudience",
         ),
         ("Image=fal/studio/painter", "ImageKeySecret"),
-        ("RetentionDays=0", "RetentionDays must be"),
+        ("LeaseSeconds=1", "LeaseSeconds must be"),
         ("ExistingTable=old", "together"),
         (&long, "shorten Apps by"),
     ] {

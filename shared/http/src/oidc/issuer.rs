@@ -45,6 +45,7 @@ pub(super) struct Discovery {
     jwks_uri: Url,
     pub authorization_endpoint: Option<Url>,
     pub token_endpoint: Option<Url>,
+    pub revocation_endpoint: Option<Url>,
     #[serde(default)]
     pub scopes_supported: Vec<String>,
 }

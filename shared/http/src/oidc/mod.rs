@@ -31,6 +31,7 @@ pub struct Oidc {
 pub struct SignIn {
     pub authorization_endpoint: Url,
     pub token_endpoint: Url,
+    pub revocation_endpoint: Option<Url>,
     pub client_id: String,
     pub scope: &'static str,
 }
@@ -125,6 +126,7 @@ impl Oidc {
             endpoints.map(|(authorization_endpoint, token_endpoint)| SignIn {
                 authorization_endpoint,
                 token_endpoint,
+                revocation_endpoint: found.revocation_endpoint.clone().filter(issuer::is_safe),
                 client_id,
                 scope,
             }),

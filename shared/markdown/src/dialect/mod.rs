@@ -1,6 +1,6 @@
 //! Rewrites what models write into the CommonMark that says what they meant.
 //!
-//! The chat page has the same rules in `functions/api/page/js/dialect`, and `tests/dialect.json`
+//! The chat page has the same rules in `functions/api/page/js/markdown/dialect`, and `tests/dialect.json`
 //! holds the two together.
 
 mod citations;

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use aws_sdk_dynamodb::types::PointInTimeRecoverySpecification;
 use aws_sdk_dynamodb::{Client, Error};
+use aws_sdk_s3::types::{CorsConfiguration, CorsRule};
 use moratus_store::INDEXES;
 
 use super::Plan;
@@ -38,9 +39,7 @@ pub async fn check(account: &Account, plan: &Plan) -> Result<()> {
         );
     }
     if let Some(bucket) = newly(BUCKET, plan) {
-        let config = aws_sdk_s3::config::Builder::from(&account.aws);
-        let config = config.force_path_style(account.aws.endpoint_url().is_some());
-        let head = aws_sdk_s3::Client::from_conf(config.build()).head_bucket();
+        let head = s3(account).head_bucket();
         let found = head.bucket(bucket).send().await.ok();
         found.with_context(|| {
             format!("{BUCKET} must name a bucket of yours in {}", account.region)
@@ -49,8 +48,29 @@ pub async fn check(account: &Account, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-/// A table that is restored has neither expiry nor backups.
+/// A table that is restored has neither expiry nor backups, and the chat page cannot read an old bucket.
 pub async fn prepare(account: &Account, plan: &Plan) -> Result<()> {
+    if let Some(bucket) = newly(BUCKET, plan) {
+        let rule = CorsRule::builder()
+            .allowed_origins("*")
+            .allowed_methods("GET")
+            .allowed_headers("Range");
+        let rule = rule
+            .expose_headers("Content-Disposition")
+            .expose_headers("Content-Range");
+        let rules = CorsConfiguration::builder()
+            .cors_rules(rule.build()?)
+            .build()?;
+        let request = s3(account)
+            .put_bucket_cors()
+            .bucket(bucket)
+            .cors_configuration(rules);
+        request
+            .send()
+            .await
+            .map_err(aws_sdk_s3::Error::from)
+            .context("ExistingBucket's CORS cannot be set")?;
+    }
     let Some(table) = newly(TABLE, plan) else {
         return Ok(());
     };
@@ -65,6 +85,15 @@ pub async fn prepare(account: &Account, plan: &Plan) -> Result<()> {
     sent.map_err(Error::from)
         .context("ExistingTable's backups cannot be switched on")?;
     Ok(())
+}
+
+fn s3(account: &Account) -> aws_sdk_s3::Client {
+    let config = aws_sdk_s3::config::Builder::from(&account.aws);
+    aws_sdk_s3::Client::from_conf(
+        config
+            .force_path_style(account.aws.endpoint_url().is_some())
+            .build(),
+    )
 }
 
 fn newly<'a>(name: &str, plan: &'a Plan) -> Option<&'a String> {

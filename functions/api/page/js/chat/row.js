@@ -1,0 +1,157 @@
+// One tool call: a line that opens to its details, then its approval or its files.
+
+import { announce, element, icon, patch } from "../core/dom.js";
+import { printJson } from "../core/json.js";
+import { say } from "../core/words.js";
+import { fileView, markReplaced } from "../files/card.js";
+import { approvalView, visible } from "./approval.js";
+import { problemView, sourceItem, warningsView } from "./sources.js";
+
+/** @import {Chat} from "./chat.js" */
+/** @import {Word} from "../core/words.js" */
+
+const ICONS = {
+  queued: "spinner",
+  running: "spinner",
+  waiting: "pause",
+  done: "check",
+  failed: "alert",
+  cancelled: "close",
+};
+
+export class RowView {
+  #summary = element("summary");
+  #body = element("div", { className: "body" });
+  #details = element("details", { ontoggle: () => this.#showBody() }, this.#summary, this.#body);
+  #outcome = element("div", { className: "outcome" });
+  root = element("div", { className: "row" }, this.#details, this.#outcome);
+  /** @type {Row | undefined} */
+  #row;
+
+  /**
+   * @param {Chat} chat
+   * @param {Run} run
+   */
+  constructor(chat, run) {
+    this.chat = chat;
+    this.run = run;
+  }
+
+  /**
+   * @param {Row} row
+   * @param {boolean} isNews False in a turn's first drawing. A quick call is first seen as done.
+   */
+  update(row, isNews) {
+    if (row !== this.#row) this.#draw(row, isNews);
+    markReplaced(this.#outcome, this.chat);
+    const approval = this.#outcome.querySelector("fieldset");
+    if (approval) approval.disabled ||= this.chat.isDeciding(this.run, row);
+  }
+
+  /**
+   * @param {Row} row
+   * @param {boolean} isNews
+   */
+  #draw(row, isNews) {
+    const before = this.#row;
+    this.#row = row;
+    patch(this.#summary, summary(row));
+    if (row.state === before?.state) return;
+    this.root.dataset.state = row.state;
+    if (isNews && row.state !== "queued") announce(`${row.label} ${row.detail}`);
+    const files = (row.files ?? []).map((file) => fileView(this.chat, file));
+    this.#outcome.replaceChildren(
+      ...(row.state === "waiting"
+        ? [this.#approval(row)]
+        : [...warningsView(row.warnings), ...files]),
+    );
+    this.#showBody();
+  }
+
+  async #showBody() {
+    const row = this.#row;
+    if (!row || !this.#details.open) return;
+    const { call, result } = await this.chat.call(this.run, row);
+    if (row.state !== this.#row?.state) return;
+    const found = [...(result?.results ?? []), ...(result?.pages ?? [])].map((each) =>
+      "source" in each
+        ? sourceItem(each)
+        : element(
+            "li",
+            { className: "unread" },
+            icon("alert"),
+            element("div", { className: "about" }, each.url, problemView(each.error)),
+          ),
+    );
+    const said = result?.content?.map((block) => block.text).join("\n\n");
+    patch(this.#body, [
+      ...(row.error ? [element("div", { className: "failure" }, problemView(row.error))] : []),
+      ...part("arguments", json(call.arguments)),
+      ...part(
+        "sources",
+        found.length > 0 ? element("ul", { className: "sources" }, ...found) : null,
+      ),
+      ...part("result", said ? element("pre", { tabIndex: 0, dir: "auto" }, said) : null),
+    ]);
+  }
+
+  /** @param {Row} row */
+  #approval(row) {
+    const view = approvalView(row, async (decision) => {
+      this.#summary.focus();
+      view.disabled = true;
+      const { problem } = await this.chat.decide(this.run, row, decision);
+      view.disabled = !problem;
+    });
+    return view;
+  }
+}
+
+/** @param {Row} row */
+function summary(row) {
+  const warnings = row.warnings?.length ?? 0;
+  const isNamed = row.detail === row.name.replace("__", ": ");
+  const isMeasured = row.state === "running" && row.progress !== undefined;
+  return [
+    icon(row.state === "done" && (warnings > 0 || isPartial(row)) ? "alert" : ICONS[row.state]),
+    element(
+      "span",
+      { className: "line" },
+      element("span", { className: "label" }, row.label || say("queued")),
+      " ",
+      element(
+        "span",
+        { className: "detail" },
+        !isNamed && element("code", {}, row.name),
+        !isNamed && row.detail && " · ",
+        element("bdi", {}, row.detail),
+      ),
+    ),
+    ...(warnings > 0
+      ? [element("span", { className: "badge" }, `${say("warnings")}: ${warnings}`)]
+      : []),
+    ...(isMeasured ? [element("progress", { value: row.progress, ariaLabel: row.label })] : []),
+    icon("chevron"),
+  ];
+}
+
+/**
+ * @param {Word} title
+ * @param {Element | null} content
+ */
+function part(title, content) {
+  return content ? [element("p", { className: "caption" }, say(title)), content] : [];
+}
+
+/**
+ * Its detail then has two numbers, as in "1 of 5 pages".
+ * @param {Row} row
+ */
+function isPartial(row) {
+  return row.name === "read_webpage" && /\d\D+\d/.test(row.detail);
+}
+
+/** @param {unknown} value */
+function json(value) {
+  return element("pre", { tabIndex: 0, dir: "ltr" }, visible(printJson(value ?? {})));
+}

@@ -1,0 +1,218 @@
+// The page's own words, each in English and then Turkish. Rows come labelled from the API.
+
+const WORDS = {
+  appAddress: ["Address of its MCP server", "MCP sunucusunun adresi"],
+  appChecking: ["Checking…", "Denetleniyor…"],
+  appConnected: ["Connected", "Bağlı"],
+  appName: ["Name", "Ad"],
+  appNameHint: [
+    "A name has letters a to z, digits, - and _. Without a token, you sign in at the app.",
+    "Ad; a–z harfleri, rakam, - ve _ içerebilir. Anahtar girmezseniz uygulamada oturum açarsınız.",
+  ],
+  appOffered: ["Offered to everyone here", "Burada herkese sunuluyor"],
+  approval: ["Approval", "Onay"],
+  approvalHint: [
+    "This call runs only if you approve it.",
+    "Bu çağrı yalnızca siz onaylarsanız çalışır.",
+  ],
+  approve: ["Approve", "Onayla"],
+  approveFirst: [
+    "First approve or deny the action that is waiting.",
+    "Önce bekleyen işlemi onaylayın ya da reddedin.",
+  ],
+  apps: ["Connected apps", "Bağlı uygulamalar"],
+  appsHint: [
+    "The assistant can read from these apps and act in them. Connect only those that you trust.",
+    "Asistan bu uygulamalardan veri okuyabilir ve işlem yapabilir. Yalnızca güvendiklerinizi bağlayın.",
+  ],
+  appSignInNeeded: ["Sign-in needed", "Giriş gerekli"],
+  appToken: ["Token (optional)", "Erişim anahtarı (isteğe bağlı)"],
+  appUnreachable: ["Cannot be reached", "Ulaşılamıyor"],
+  appWrongToken: ["Token refused", "Anahtar reddedildi"],
+  arguments: ["Arguments", "Parametreler"],
+  askAlways: ["Always ask", "Her zaman sor"],
+  askForWrites: ["Ask before changes", "Değişiklikten önce sor"],
+  askNever: ["Never ask", "Hiç sorma"],
+  asksFirst: ["asks first", "önce sorar"],
+  assistant: ["Assistant", "Asistan"],
+  badAddress: ["Check the app's address.", "Uygulamanın adresini kontrol edin."],
+  badKey: ["This key is not valid.", "Bu anahtar geçerli değil."],
+  badToken: [
+    "Check the token: it may have no spaces.",
+    "Erişim anahtarını kontrol edin: boşluk içeremez.",
+  ],
+  cancel: ["Cancel", "Vazgeç"],
+  chats: ["Chats", "Sohbetler"],
+  close: ["Close", "Kapat"],
+  closePanel: ["Close the document", "Dokümanı kapat"],
+  connect: ["Connect", "Bağla"],
+  connectApp: ["Connect an app", "Uygulama bağla"],
+  conversation: ["Conversation", "Konuşma"],
+  copied: ["Copied", "Kopyalandı"],
+  copy: ["Copy the answer", "Yanıtı kopyala"],
+  cutShort: ["A limit cut this answer short.", "Bu yanıt bir sınır nedeniyle kısa kesildi."],
+  decideAction: ["your decision in “{}”", "“{}” sohbetindeki kararınız"],
+  delete: ["Delete", "Sil"],
+  deleteAction: ["deleting “{}”", "“{}” sohbetini silme"],
+  deleteChat: ["Delete the chat", "Sohbeti sil"],
+  deleteHint: [
+    "Its messages and files are removed for good.",
+    "Mesajları ve dosyaları kalıcı olarak silinir.",
+  ],
+  deleteQuestion: ["Delete “{}”?", "“{}” silinsin mi?"],
+  deny: ["Deny", "Reddet"],
+  denyReason: ["If you deny it, say why (optional)", "Reddediyorsanız nedeni (isteğe bağlı)"],
+  download: ["Download", "İndir"],
+  earlier: ["Show earlier messages", "Önceki mesajları göster"],
+  enlarge: ["Enlarge", "Büyüt"],
+  expires: ["Expires", "Son süre"],
+  failed: ["The answer could not be finished.", "Yanıt tamamlanamadı."],
+  hideChats: ["Hide the chats", "Sohbetleri gizle"],
+  ideaBrief: [
+    "Research the electric car market in Türkiye and write a short Word brief.",
+    "Türkiye'deki elektrikli araç pazarını araştırıp kısa bir Word özeti hazırlar mısın?",
+  ],
+  ideaQuestion: [
+    "How does a heat pump work? Answer with sources.",
+    "Isı pompası nasıl çalışır? Kaynak göstererek anlat.",
+  ],
+  ideaSheet: [
+    "Put Europe's ten busiest airports in an Excel sheet, with a chart.",
+    "Avrupa'nın en yoğun on havalimanını grafikli bir Excel tablosuna dök.",
+  ],
+  key: ["API key", "API anahtarı"],
+  leftOut: ["left out", "kullanılmıyor"],
+  message: ["Write your message", "Mesajınızı yazın"],
+  moreChats: ["Show more", "Daha fazla göster"],
+  newChat: ["New chat", "Yeni sohbet"],
+  newToken: ["Enter a token", "Erişim anahtarı gir"],
+  noChats: ["Your chats will be listed here.", "Sohbetleriniz burada listelenecek."],
+  noPreview: ["This file has no preview.", "Bu dosyanın önizlemesi yok."],
+  notDone: ["Not done: {}.", "Yapılamadı: {}."],
+  notDoneYet: ["Not done yet: {}", "Henüz yapılmadı: {}"],
+  notDownloaded: ["The file could not be downloaded.", "Dosya indirilemedi."],
+  nothingFound: ["No chat has these words.", "Bu sözcükleri içeren sohbet yok."],
+  notPlayable: ["This file cannot be shown here.", "Bu dosya burada gösterilemiyor."],
+  notPreviewed: ["The preview could not be loaded.", "Önizleme yüklenemedi."],
+  openNewest: ["Open the newest", "En yenisini aç"],
+  orKey: ["Or enter a key that you were given.", "Ya da size verilen bir anahtarı girin."],
+  otherLanguage: ["Türkçe", "English"],
+  pendingMark: ["Has a change that is not done yet", "Henüz yapılmamış bir değişikliği var"],
+  preview: ["Preview", "Önizleme"],
+  queued: ["Queued", "Sırada"],
+  reconnecting: ["Reconnecting…", "Yeniden bağlanılıyor…"],
+  remove: ["Remove", "Kaldır"],
+  removeAppAction: ["removing the app “{}”", "“{}” uygulamasını kaldırma"],
+  removeHint: ["The assistant loses its access to it.", "Asistan bu uygulamaya artık erişemez."],
+  removeQuestion: ["Remove “{}”?", "“{}” kaldırılsın mı?"],
+  rename: ["Rename the chat", "Sohbeti yeniden adlandır"],
+  renameAction: ["renaming “{}”", "“{}” sohbetini yeniden adlandırma"],
+  replace: ["Replace", "Değiştir"],
+  replaced: ["Replaced by a newer version", "Yerini daha yeni bir sürüm aldı"],
+  replaceHint: [
+    "An app of this name is connected already. The new one will ask before changes.",
+    "Bu adda bir uygulama zaten bağlı. Yenisi, değişiklikten önce soracak.",
+  ],
+  replaceQuestion: ["Replace “{}”?", "“{}” değiştirilsin mi?"],
+  result: ["Result", "Sonuç"],
+  retry: ["Try again", "Yeniden dene"],
+  save: ["Save", "Kaydet"],
+  saveAppAction: ["saving the app “{}”", "“{}” uygulamasını kaydetme"],
+  search: ["Search in chats", "Sohbetlerde ara"],
+  send: ["Send", "Gönder"],
+  sendAction: ["sending “{}”", "“{}” mesajını gönderme"],
+  showAll: ["Show all", "Tümünü göster"],
+  showChats: ["Show the chats", "Sohbetleri göster"],
+  showLess: ["Show less", "Daha az göster"],
+  signedInAs: ["Signed in as {}", "Oturum: {}"],
+  signIn: ["Sign in", "Giriş yap"],
+  signInAgain: ["Please sign in again.", "Lütfen yeniden giriş yapın."],
+  signInFailed: ["Sign-in did not go through. Try again.", "Giriş yapılamadı. Yeniden deneyin."],
+  signInHint: [
+    "Enter the key that you were given. It is kept in this browser.",
+    "Size verilen anahtarı girin. Anahtar bu tarayıcıda saklanır.",
+  ],
+  signInTitle: ["Welcome to Moratus", "Moratus'a hoş geldiniz"],
+  signOut: ["Sign out", "Çıkış yap"],
+  signOutHint: [
+    "What has not been sent yet will be lost.",
+    "Henüz gönderilmemiş olanlar kaybolur.",
+  ],
+  skip: ["Go to the message box", "Mesaj kutusuna git"],
+  source: ["Source", "Kaynak"],
+  sources: ["Sources", "Kaynaklar"],
+  stillWaiting: ["Still waiting for the model…", "Model hâlâ bekleniyor…"],
+  stop: ["Stop", "Durdur"],
+  stopAction: ["stopping “{}”", "“{}” yanıtını durdurma"],
+  stopped: ["Stopped.", "Durduruldu."],
+  table: ["Table", "Tablo"],
+  theme: ["Switch between light and dark", "Açık ve koyu görünüm arasında geçiş yap"],
+  thisWeek: ["The last seven days", "Son yedi gün"],
+  today: ["Today", "Bugün"],
+  toEnd: ["Go to the newest message", "En yeni mesaja git"],
+  tokenInstead: [
+    "Signing in to this app does not work from here. Enter a token for it instead.",
+    "Bu uygulamaya buradan giriş yapılamıyor. Bunun yerine bir erişim anahtarı girin.",
+  ],
+  tools: ["Tools", "Araçlar"],
+  unexplained: ["Something went wrong.", "Bir sorun oluştu."],
+  unreachable: ["The server cannot be reached.", "Sunucuya ulaşılamıyor."],
+  unsent: ["Not sent yet", "Henüz gönderilmedi"],
+  version: ["Version", "Sürüm"],
+  versions: ["Versions", "Sürümler"],
+  waitingForModel: ["The model is busy. Waiting…", "Model meşgul. Bekleniyor…"],
+  waitOrStop: [
+    "Wait for the answer to end, or stop it.",
+    "Yanıtın bitmesini bekleyin ya da durdurun.",
+  ],
+  waitsForYou: ["Waits for you", "Sizi bekliyor"],
+  warnings: ["Warnings", "Uyarılar"],
+  welcome: ["What shall we look into?", "Neyi araştıralım?"],
+  welcomeHint: [
+    "I search the web, read the pages, and write Word, PDF, Excel and PowerPoint files with their sources.",
+    "Web'de arar, sayfaları okur; kaynaklı Word, PDF, Excel ve PowerPoint dosyaları hazırlarım.",
+  ],
+  withAccount: ["Continue with your account", "Hesabınızla devam edin"],
+  working: ["Working", "Çalışıyor"],
+  yesterday: ["Yesterday", "Dün"],
+  you: ["You", "Siz"],
+};
+
+/** @typedef {keyof typeof WORDS} Word */
+
+export const locale = /^tr\b/i.test(localStorage.getItem("locale") ?? navigator.language)
+  ? "tr"
+  : "en";
+
+/**
+ * @param {Word} word
+ * @param {string} [name] Takes the place of `{}`.
+ */
+export function say(word, name = "") {
+  return WORDS[word][locale === "tr" ? 1 : 0].replace("{}", () => name);
+}
+
+/**
+ * Never its `message`, which is in English and meant for the model or the operator.
+ * @param {Problem} problem
+ */
+export function explain(problem) {
+  const field = problem.code === "invalid_request" && problem.details?.[0]?.path;
+  if (field === "/url" || field === "/token")
+    return say(field === "/url" ? "badAddress" : "badToken");
+  return problem.user_message ?? say("unexplained");
+}
+
+/** Fills in the words that `index.html` names. */
+export function translatePage() {
+  document.documentElement.lang = locale;
+  const targets = { text: "textContent", label: "ariaLabel", placeholder: "placeholder" };
+  for (const [marker, property] of Object.entries(targets)) {
+    for (const marked of document.querySelectorAll(`[data-${marker}]`)) {
+      const word = /** @type {Word} */ (marked.getAttribute(`data-${marker}`));
+      Object.assign(marked, { [property]: say(word) });
+      if (marked.matches(".icon")) marked.setAttribute("title", say(word));
+      if (word === "otherLanguage") marked.setAttribute("lang", locale === "tr" ? "en" : "tr");
+    }
+  }
+}

@@ -1,0 +1,74 @@
+// A file in the conversation: media play in place, and a document is a card that opens the panel.
+
+import { go } from "../core/address.js";
+import { element, icon } from "../core/dom.js";
+import { locale, say } from "../core/words.js";
+import { download } from "./links.js";
+import { player } from "./player.js";
+
+/** @import {Chat} from "../chat/chat.js" */
+
+/** @param {ChatFile} file */
+export function isDocument(file) {
+  return !/^(image|video|audio)\//.test(file.media_type);
+}
+
+/**
+ * @param {Chat} chat
+ * @param {ChatFile} file
+ */
+export function fileView(chat, file) {
+  const saving = {
+    className: "icon",
+    title: say("download"),
+    ariaLabel: `${say("download")}: ${file.name}`,
+  };
+  /** @type {HTMLButtonElement} */
+  const save = element(
+    "button",
+    { ...saving, onclick: () => download(file.id, save) },
+    icon("download"),
+  );
+  const kind = formatOf(file);
+  const name = element(
+    "span",
+    { className: "name" },
+    element("bdi", {}, file.name),
+    element("small", {}, `${kind} · ${size(file.size)}`),
+  );
+  if (!isDocument(file)) {
+    return element(
+      "figure",
+      { className: "media" },
+      player(file),
+      element("figcaption", {}, name, save),
+    );
+  }
+  const opening = { className: "open", onclick: () => go({ chat: chat.id, file: file.id }) };
+  const open = element("button", opening, icon(kind === "XLSX" ? "table" : "file"), name);
+  open.dataset.file = file.id;
+  name.append(element("small", { className: "replaced", hidden: true }, say("replaced")));
+  return element("div", { className: "file" }, open, save);
+}
+
+/**
+ * @param {Element} cards
+ * @param {Chat} chat
+ */
+export function markReplaced(cards, chat) {
+  for (const card of cards.querySelectorAll("button")) {
+    const isReplaced = Boolean(chat.versions.replacementOf(card.dataset.file));
+    card.querySelector(".replaced")?.toggleAttribute("hidden", !isReplaced);
+  }
+}
+
+/** @param {ChatFile} file */
+export function formatOf(file) {
+  return file.name.split(".").pop()?.toUpperCase();
+}
+
+/** @param {number} bytes */
+function size(bytes) {
+  const [amount, unit] = bytes < 1e6 ? [Math.ceil(bytes / 1e3), "kB"] : [bytes / 1e6, "MB"];
+  return `${amount.toLocaleString(locale, { maximumFractionDigits: 1 })} ${unit}`;
+}
