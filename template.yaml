@@ -137,11 +137,8 @@ Parameters:
     Default: 30
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1827, 3653]
   AlarmEmail: {Type: String, Default: "", Description: An address to subscribe to the alarms.}
-  AlarmTokensPerHour:
-    Description: The tokens in one hour above which an alarm is raised.
-    Type: Number
-    Default: 20000000
-    MinValue: 1
+  AlarmInputTokens: {Type: Number, Default: 20000000, MinValue: 1, Description: The input tokens in one hour that raise an alarm.}
+  AlarmOutputTokens: {Type: Number, Default: 2000000, MinValue: 1, Description: The output tokens in one hour that raise an alarm.}
   RequestsPerSecond:
     Description: The most requests a second that the gateway lets through, from everyone together.
     Type: Number
@@ -1583,47 +1580,47 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
-  TokensAlarm:
+  InputTokensAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: More tokens were spent in an hour than AlarmTokensPerHour.
-      Metrics:
-        - {Id: total, Expression: SUM(METRICS())}
-        - {Id: input, ReturnData: false, MetricStat: {Stat: Sum, Period: 3600, Metric: {Namespace: Moratus, MetricName: InputTokens, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}}}
-        - {Id: output, ReturnData: false, MetricStat: {Stat: Sum, Period: 3600, Metric: {Namespace: Moratus, MetricName: OutputTokens, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}}}
-      EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: !Ref AlarmTokensPerHour
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: !Ref AlarmInputTokens, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}],
+      AlarmDescription: "More tokens were spent in an hour than AlarmInputTokens.", Namespace: Moratus,
+      MetricName: InputTokens, Statistic: Sum, Period: 3600, EvaluationPeriods: 1,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
-  HttpErrorsAlarm:
+  OutputTokensAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The api or stream function crashed, or could not start.
-      Metrics:
-        - {Id: total, Expression: SUM(METRICS())}
-        - {Id: api, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]}}}
-        - {Id: stream, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref StreamFunction}]}}}
-      EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: !Ref AlarmOutputTokens, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}],
+      AlarmDescription: "More tokens were spent in an hour than AlarmOutputTokens.", Namespace: Moratus,
+      MetricName: OutputTokens, Statistic: Sum, Period: 3600, EvaluationPeriods: 1,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
-  HttpThrottlesAlarm:
+  ApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: Requests were turned away at a ceiling, in two periods of five minutes in a row.
-      Metrics:
-        - {Id: total, Expression: SUM(METRICS())}
-        - {Id: api, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]}}}
-        - {Id: stream, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref StreamFunction}]}}}
-      EvaluationPeriods: 2
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
+    Properties: {Threshold: 0, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}],
+      AlarmDescription: "The function crashed, or could not start.", Namespace: AWS/Lambda,
+      MetricName: Errors, Statistic: Sum, Period: 300, EvaluationPeriods: 1,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
+
+  ApiThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 0, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}],
+      AlarmDescription: "Requests have been turned away at its ceiling for ten minutes.", Namespace: AWS/Lambda,
+      MetricName: Throttles, Statistic: Sum, Period: 300, EvaluationPeriods: 2,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
+
+  StreamErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 0, Dimensions: [{Name: FunctionName, Value: !Ref StreamFunction}],
+      AlarmDescription: "The function crashed, or could not start.", Namespace: AWS/Lambda,
+      MetricName: Errors, Statistic: Sum, Period: 300, EvaluationPeriods: 1,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
+
+  StreamThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 0, Dimensions: [{Name: FunctionName, Value: !Ref StreamFunction}],
+      AlarmDescription: "Requests have been turned away at its ceiling for ten minutes.", Namespace: AWS/Lambda,
+      MetricName: Throttles, Statistic: Sum, Period: 300, EvaluationPeriods: 2,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
   # SAM names the gateway after the stack.
   GatewayErrorsAlarm:

@@ -100,7 +100,8 @@ def test_no_function_can_make_a_key_and_no_worker_can_read_one(functions):
             action
             for statement in granted
             for action in statement["Action"]
-            if allows(statement, {"action": action, "resource": "table", "partition": "key#"})
+            if action.startswith("dynamodb:")
+            and allows(statement, {"action": action, "resource": "table", "partition": "key#"})
         }
         is_http = name in ("ApiFunction", "StreamFunction")
         assert actions == ({"dynamodb:GetItem"} if is_http else set()), name

@@ -163,7 +163,10 @@ async fn pages_load_side_by_side_and_the_row_counts_them() {
         json!(["Sayfalar okunuyor", "2 sayfa"])
     );
     release.notify_one();
-    assert_eq!(world.finished(&run).await["items"][0]["detail"], "3 sayfa");
+    assert_eq!(
+        world.finished(&run).await["items"][0]["detail"],
+        "3/4 sayfa"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -52,6 +52,7 @@ pub fn script(asked: &Asked) -> Say {
     let scene = asked.question().split(' ').next().unwrap_or_default();
     let last = || asked.results().pop().unwrap();
     match (scene, asked.step()) {
+        _ if format!("{:?}", asked.sent.headers).contains("withdrawn-key") => fail(Trouble::Key),
         ("Think", 0) => say("")
             .think("Both at once.")
             .call("web_search", json!({"query": "1", "max_results": 1}))

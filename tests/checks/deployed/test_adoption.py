@@ -21,6 +21,9 @@ def test_a_new_stack_adopts_an_old_ones_table_bucket_and_vault_key(
     formation = aws("cloudformation")
     outputs = formation.describe_stacks(StackName="old")["Stacks"][0]["Outputs"]
     outputs = {each["OutputKey"]: each["OutputValue"] for each in outputs}
+    # ministack refers to a secret by its name, where AWS gives its ARN.
+    secret = aws("secretsmanager").describe_secret(SecretId=outputs["VaultKeySecret"])
+    outputs["VaultKeySecret"] = secret["ARN"]
     formation.delete_stack(StackName="old")
     formation.get_waiter("stack_delete_complete").wait(StackName="old", WaiterConfig={"Delay": 1})
     kept = [f"Existing{name}={outputs[name]}" for name in ("Table", "Bucket", "VaultKeySecret")]

@@ -137,6 +137,8 @@ async fn a_message_or_event_starts_one_batch_and_each_firing_another() {
         )
         .await;
     }
+    reply(&world, "first/e1.started").await;
+    reply(&world, "first/e2.started").await;
     assert_eq!(all_batches(&world).await.len(), 3);
     let detail = json!({"owner": "second", "items": numbered(1)});
     deliver(
@@ -154,6 +156,11 @@ async fn a_message_or_event_starts_one_batch_and_each_firing_another() {
         let mut request = request.clone();
         request["idempotency_key"] = format!("daily {firing}").into();
         deliver(&world, request).await;
+        reply(
+            &world,
+            &format!("first/daily {}.started", firing.replace(':', " ")),
+        )
+        .await;
     }
     let batches = all_batches(&world).await;
     assert_eq!(

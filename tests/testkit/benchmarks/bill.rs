@@ -132,7 +132,7 @@ fn idle_month(sweep: Charges, sweep_time: Duration) -> Vec<Line> {
             MINUTES_A_MONTH * LOG_KB_AN_INVOCATION,
             LOG_KB,
         ),
-        ("Alarms", watched_metrics(), ALARM_MONTH),
+        ("Alarms", count("AWS::CloudWatch::Alarm"), ALARM_MONTH),
         (
             "Dashboards",
             count("AWS::CloudWatch::Dashboard"),
@@ -171,11 +171,4 @@ fn print(title: &str, lines: &[Line], decimals: usize) -> f64 {
     let sum = lines.iter().map(|(_, count, price)| count * price).sum();
     println!("| In all | | {sum:.decimals$} |\n");
     sum
-}
-
-/// An alarm on a sum is billed for each of its terms.
-fn watched_metrics() -> f64 {
-    let terms =
-        all_of("AWS::CloudWatch::Alarm").map(|alarm| list(&alarm["Metrics"]).len().max(2) - 1);
-    terms.sum::<usize>() as f64
 }

@@ -101,17 +101,14 @@ function approvalChoice({ name, approval }) {
  * @param {boolean} open
  */
 function tokenView(name, open) {
-  const ariaLabel = `${say("newToken")}: ${name}`;
-  const field = element("input", {
-    type: "password",
-    required: true,
-    ariaLabel,
-  });
-  field.autocomplete = "new-password";
-  /** @type {HTMLElement} */
+  const field = document.createElement("input");
+  [field.type, field.required] = ["password", true];
+  field.setAttribute("aria-label", `${say("newToken")}: ${name}`);
+  field.setAttribute("autocomplete", "new-password");
   const form = document.createElement("form");
   form.className = "token";
-  form.append(field, element("button", {}, say("save")));
+  form.appendChild(field);
+  form.appendChild(element("button", {}, say("save")));
   form.onsubmit = (event) => {
     event.preventDefault();
     saveApp(name, { token: field.value.trim() });

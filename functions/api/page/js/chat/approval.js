@@ -13,7 +13,8 @@ const MAX_REASON_LENGTH = 500;
  * @param {(decision: {approve: boolean, reason?: string}) => void} decide
  */
 export function approvalView(row, decide) {
-  const reason = element("input", { maxLength: MAX_REASON_LENGTH, dir: "auto" });
+  const reason = document.createElement("input");
+  [reason.maxLength, reason.dir] = [MAX_REASON_LENGTH, "auto"];
   const deny = () => decide({ approve: false, reason: reason.value.trim() || undefined });
   const until =
     row.expires_at &&
