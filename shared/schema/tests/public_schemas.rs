@@ -23,7 +23,7 @@ fn the_check_agrees_with_the_json_schema_suite() {
         for group in list(&groups) {
             let (schema, cases) = (&group["schema"], list(&group["tests"]));
             let place = format!("{}: {}", file.display(), group["description"]);
-            if let Some(flaw) = flaw_of(&schema) {
+            if let Some(flaw) = flaw_of(schema) {
                 let names_remote = schema.to_string().contains("localhost:1234");
                 assert!(names_remote, "{place}: {flaw}");
                 println!("needs a remote schema: {}: {flaw}", group["description"]);
@@ -39,7 +39,7 @@ fn the_check_agrees_with_the_json_schema_suite() {
                     is_valid,
                     "{place}: {case}"
                 );
-                match judge(&schema, value.clone(), || {}) {
+                match judge(schema, value.clone(), || {}) {
                     Ok(passed) => {
                         assert_eq!(passed == *value, is_valid, "{place}: {case}");
                         assert!(checker.accepts(&passed));

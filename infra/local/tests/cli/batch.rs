@@ -143,5 +143,5 @@ async fn items_get_one_result_each_through_repeated_events_rate_limits_and_kills
     );
     assert_eq!(lines, client.items(&batch).await);
     let spent = &client.get("/v1/me").await.json["usage"]["input_tokens"];
-    assert!(*spent == batch["usage"]["input_tokens"] && spent.as_u64() >= Some(items as u64 * 100));
+    assert!(*spent == batch["usage"]["input_tokens"] && spent.as_u64() >= Some(items * 100));
 }
