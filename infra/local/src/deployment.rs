@@ -148,14 +148,7 @@ impl Deployment {
         let routes = inbox::erased_with_owners(routes, data.path(), &first_owner);
         // On AWS the gateway does this. Streams are left as they are.
         let routes = routes.layer(CompressionLayer::new());
-        let routes = routes.merge(
-            allowed
-                .origins
-                .clone()
-                .applied_to(files::routes(s3))
-                .reset_fallback(),
-        );
-        let routes = allowed.applied_to(routes);
+        let routes = allowed.applied_to(routes).merge(files::routes(s3));
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let server =
             axum::serve(listener, routes).with_graceful_shutdown(host.tasks.clone().draining());

@@ -7,6 +7,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use axum::routing::get;
 use moratus_store::links::SIGNED_NAME;
+use tower_http::cors::{Any, CorsLayer};
 
 use crate::embedded::{BUCKET, S3};
 
@@ -28,8 +29,13 @@ const ADDED: [(HeaderName, &str); 4] = [
 ];
 
 pub fn routes(s3: S3) -> Router {
-    let routes = Router::new().route(&format!("{PATH}/{{*key}}"), get(read));
-    routes.with_state(s3)
+    let routes = Router::new().route(&format!("{PATH}/{{*key}}"), get(read).options(async || ()));
+    // A link is its own credential, so as on AWS any page may fetch it.
+    let cors = CorsLayer::new()
+        .allow_origin(Any)
+        .allow_headers([header::RANGE])
+        .expose_headers([header::CONTENT_DISPOSITION, header::CONTENT_RANGE]);
+    routes.route_layer(cors).with_state(s3)
 }
 
 async fn read(State(s3): State<S3>, request: Request) -> Result<Response, StatusCode> {

@@ -7,6 +7,7 @@ fn file_names_suit_every_file_system() {
         ("2024/25: \"ışık\"\n🚗?", "2024-25 'ışık' 🚗.docx"),
         ("../../a\\b\0.", "a-b.docx"),
         ("a\u{202E}fdp", "a fdp.docx"),
+        ("Rapor.DOCX", "Rapor.docx"),
         ("con", "_con.docx"),
         (" .. ", "untitled.docx"),
         ("", "untitled.docx"),

@@ -110,11 +110,16 @@ def test_media_outlast_a_failed_request_and_an_expired_link(visit, width):
     expired.update(seen)
     tab.page.clock.set_fixed_time(tab.page.evaluate("Date.now()") / 1000 + 16 * 60)
     tab("video").evaluate(
-        "it => { it.currentTime = 3; it.muted = true; it.play().catch(() => {}) }"
+        """it => {
+            window.playedFrom = [];
+            it.addEventListener("playing", () => playedFrom.push(it.currentTime));
+            [it.currentTime, it.muted] = [3, true];
+            it.play().catch(() => {});
+        }"""
     )
     expect(tab("video")).to_have_js_property("ended", True)
     assert tab("video").get_attribute("src") not in expired
-    assert tab("video").evaluate("it => it.played.start(0)") > 2.5
+    assert min(tab.page.evaluate("playedFrom")) > 2.5
     tab.forgive("503")
 
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use axum::Router;
 use axum::response::Redirect;
 use axum::routing::any;
-use moratus_tests::apps::read_only;
+use moratus_tests::apps::{Mishap, read_only};
 use moratus_tests::client::{each, list, outcomes};
 use moratus_tests::model::PROVIDERS;
 use moratus_tests::server::Server;
@@ -258,6 +258,11 @@ async fn calls_pass_the_gate_and_a_run_keeps_the_tools_that_it_began_with() {
 
     let too_many = world.post("/v1/runs", json!({"input": "x"})).await;
     assert_eq!(too_many.json["error"]["details"][0]["path"], "/tools");
+    assert!(
+        too_many.json["error"]["user_message"]
+            .to_string()
+            .contains("too many tools")
+    );
     assert_eq!(
         outcomes(&world.call("mail__t129", json!({})).await),
         ["done"]
@@ -302,4 +307,20 @@ async fn the_operator_offers_an_app_to_everyone() {
     );
     delete(&world, "/v1/apps/mail").await.expect(204);
     assert_eq!(listed(&world).await[0]["approval"], "always");
+}
+
+#[tokio::test]
+async fn an_app_that_wants_more_scope_says_so_also_after_a_read() {
+    let (world, app) = connected().await;
+    app.state().mishaps.push_back(Mishap::WantsScope);
+    assert_eq!(
+        outcomes(&approved(&world, mail()).await),
+        ["app_unauthorized"]
+    );
+    assert_eq!(
+        outcomes(&world.call("mail__read", json!({})).await),
+        ["done"]
+    );
+    let apps = world.get("/v1/apps").await.expect(200);
+    assert_eq!(apps["items"][0]["status"], "sign_in_needed");
 }

@@ -108,6 +108,10 @@ pub async fn handle(
             if let Some(Mishap::TurnedAway(status)) = mishap {
                 return StatusCode::from_u16(status).unwrap().into_response();
             }
+            if let Some(Mishap::WantsScope) = mishap {
+                let challenge = [("www-authenticate", r#"Bearer error="insufficient_scope", scope="mail.send""#)];
+                return (StatusCode::FORBIDDEN, challenge).into_response();
+            }
             let (name, arguments) = (text(&params["name"]), &params["arguments"]);
             app.acted.push((name.to_owned(), arguments.clone()));
             let said = |text: String| answer(json!({"content": [{"type": "text", "text": text}]}));

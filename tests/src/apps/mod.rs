@@ -36,6 +36,7 @@ pub enum Access {
 #[derive(Clone, Copy, Debug)]
 pub enum Mishap {
     TurnedAway(u16),
+    WantsScope,
     ActsThenStatus(u16),
     ActsThenBreaksOff,
     ActsThenHangs,

@@ -43,13 +43,10 @@ async fn a_link_begins_with_the_public_url_and_outlives_a_restart() {
     let url = text(&file["url"]);
     let part = ask(Method::GET, url)
         .header("range", "bytes=0-1")
-        .header("origin", "https://app.example");
+        .header("origin", "http://localhost:8080");
     let part = part.bearer_auth(KEY).send().await.unwrap();
     assert_eq!(part.status(), 206);
-    assert_eq!(
-        part.headers()["access-control-allow-origin"],
-        "https://app.example"
-    );
+    assert_eq!(part.headers()["access-control-allow-origin"], "*");
     assert_eq!(part.text().await.unwrap(), "PK");
     let preview = ask(Method::GET, text(&file["preview_url"]))
         .send()

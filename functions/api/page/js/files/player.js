@@ -25,17 +25,22 @@ export function player(file) {
   const enlarging = { className: "picture", title: say("enlarge"), onclick: () => enlarge(media) };
   const view = media instanceof HTMLImageElement ? element("button", enlarging, media) : media;
   let [signedAt, failures, isWanted] = [0, 0, false];
+  let [place, goesOn, isLoading] = [0, false, false];
 
   const load = async () => {
     signedAt = Date.now();
     const { url } = await signed(file.id);
-    const place = media instanceof HTMLMediaElement ? media.currentTime : 0;
-    const goesOn = isWanted;
+    // A load that failed has lost the place, which the next must still find.
+    if (!isLoading && media instanceof HTMLMediaElement)
+      [place, goesOn] = [media.currentTime, isWanted];
+    isLoading = true;
     media.src = url;
     if (!(media instanceof HTMLMediaElement)) return;
-    media.currentTime = place;
-    if (goesOn)
-      media.addEventListener("loadedmetadata", () => media.play().catch(() => {}), { once: true });
+    media.onloadedmetadata = () => {
+      if (place > 0) media.currentTime = place;
+      if (goesOn || isWanted) media.play().catch(() => {});
+      isLoading = false;
+    };
   };
   const renew = () => Date.now() - signedAt > FRESH_MS && load();
   media.addEventListener("error", async () => {
