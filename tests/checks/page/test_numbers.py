@@ -90,3 +90,11 @@ def test_in_a_batch_s_cells(server, texts):
     sheet = openpyxl.load_workbook(io.BytesIO(httpx.get(link, trust_env=False).content)).active
     titles, *rows = sheet.values
     assert_kept(texts, [row[titles.index("Answer")] for row in rows])
+
+
+def test_a_price_that_a_browser_prints_struck_out_is_read_as_such(browser, text_of, tmp_path):
+    with browser.new_page() as page:
+        page.set_content("<p>Was <s>1,200 lira</s>, now <u>950</u>. Sold: <del>10</del>12.</p>")
+        page.pdf(path=tmp_path / "prices.pdf")
+    text = text_of(tmp_path / "prices.pdf")
+    assert "~~1,200~~ ~~lira~~" in text and "now 950." in text and "~~10~~ 12." in text, text
