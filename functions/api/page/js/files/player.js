@@ -24,21 +24,20 @@ export function player(file) {
     : element(file.media_type.startsWith("video/") ? "video" : "audio", playable);
   const enlarging = { className: "picture", title: say("enlarge"), onclick: () => enlarge(media) };
   const view = media instanceof HTMLImageElement ? element("button", enlarging, media) : media;
-  let [signedAt, failures, isWanted] = [0, 0, false];
-  let [place, goesOn, isLoading] = [0, false, false];
+  let [signedAt, failures, place] = [0, 0, 0];
+  let [isWanted, isLoading] = [false, false];
 
   const load = async () => {
     signedAt = Date.now();
     const { url } = await signed(file.id);
     // A load that failed has lost the place, which the next must still find.
-    if (!isLoading && media instanceof HTMLMediaElement)
-      [place, goesOn] = [media.currentTime, isWanted];
+    if (!isLoading && media instanceof HTMLMediaElement) place = media.currentTime;
     isLoading = true;
     media.src = url;
     if (!(media instanceof HTMLMediaElement)) return;
     media.onloadedmetadata = () => {
       if (place > 0) media.currentTime = place;
-      if (goesOn || isWanted) media.play().catch(() => {});
+      if (isWanted) media.play().catch(() => {});
       isLoading = false;
     };
   };
