@@ -22,6 +22,7 @@ Parameters:
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
+  ModelVision: {Type: String, Default: "", AllowedValues: ["", "true", "false"], Description: "Set to false, the model is sent no images."}
   ModelContext: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: "The model's context window, in tokens."}
   ModelOptions: {Type: String, Default: "", Description: A JSON object of further fields for each request to the model.}
   Search: {Type: String, Default: "", Description: "The search provider, one of brave, tavily, searxng and wikipedia."}
@@ -103,10 +104,12 @@ Parameters:
   MaxVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many video jobs one owner may start in a day.}
   MaxMusicPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many music jobs one owner may start in a day.}
   MaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many tool calls one owner may make in a day.}
+  MaxUploadMb: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many megabytes of uploads one owner may keep.}
   MaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many event streams one owner may have open.}
   UserMaxTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxTokensPerDay for someone who signs in.}
   UserMaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxCallsPerDay for someone who signs in.}
   UserMaxActiveRuns: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxActiveRuns for someone who signs in.}
+  UserMaxUploadMb: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxUploadMb for someone who signs in.}
   UserMaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxStreams for someone who signs in.}
   UserMaxImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxImagesPerDay for someone who signs in.}
   UserMaxVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxVideosPerDay for someone who signs in.}
@@ -202,7 +205,7 @@ Parameters:
   ToolConcurrency:
     Description: The most invocations at once of the gate, and of each executor but the engines.
     Type: Number
-    Default: 40
+    Default: 33
     MinValue: 2
     MaxValue: 1000
   MediaConcurrency:
@@ -313,8 +316,8 @@ Resources:
       CorsConfiguration:
         CorsRules:
           - AllowedOrigins: ["*"]
-            AllowedMethods: [GET]
-            AllowedHeaders: [Range]
+            AllowedMethods: [GET, PUT]
+            AllowedHeaders: [Range, Content-Type]
             ExposedHeaders: [Content-Disposition, Content-Range]
 
   BucketPolicy:
@@ -534,6 +537,8 @@ Resources:
           MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
           MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
           MORATUS_MAX_BATCH_TOKENS: !Ref MaxBatchTokens
+          MORATUS_MAX_UPLOAD_MB: !Ref MaxUploadMb
+          MORATUS_USER_MAX_UPLOAD_MB: !Ref UserMaxUploadMb
           MORATUS_EVENT_BUS: !Ref EventBus
       Events:
         # The stream's route makes a resource of each of its prefixes. Each has routes of its own
@@ -584,7 +589,7 @@ Resources:
                 Action: ["dynamodb:Query", "dynamodb:DeleteItem"]
                 Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
-              # For what a refused start has already stored, and an erased owner's inbox and outbox.
+              # For uploads, what a refused start has already stored, and an erased owner's inbox and outbox.
               - Effect: Allow
                 Action: ["s3:ListBucket"]
                 Resource: [!GetAtt BucketArn.Value]
@@ -666,6 +671,7 @@ Resources:
           MORATUS_MODEL_URL: !Ref ModelUrl
           MORATUS_MODEL_KEY_SECRET: !Ref ModelKeySecret
           MORATUS_MODEL_CONTEXT: !Ref ModelContext
+          MORATUS_MODEL_VISION: !Ref ModelVision
           MORATUS_MODEL_OPTIONS: !Ref ModelOptions
       Events:
         Work:
@@ -742,6 +748,7 @@ Resources:
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
           MORATUS_QUEUE_WEB_SEARCH: !Ref WebSearchQueue
           MORATUS_QUEUE_READ_WEBPAGE: !Ref ReadWebpageQueue
+          MORATUS_QUEUE_CALCULATE: !Ref CalculateQueue
           MORATUS_QUEUE_DOCUMENT: !Ref DocumentQueue
           MORATUS_QUEUE_IMAGE: !Ref ImageQueue
           MORATUS_QUEUE_VIDEO: !Ref VideoQueue
@@ -781,6 +788,7 @@ Resources:
                   - !GetAtt ValidateQueue.Arn
                   - !GetAtt WebSearchQueue.Arn
                   - !GetAtt ReadWebpageQueue.Arn
+                  - !GetAtt CalculateQueue.Arn
                   - !GetAtt DocumentQueue.Arn
                   - !GetAtt ImageQueue.Arn
                   - !GetAtt VideoQueue.Arn
@@ -898,6 +906,54 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       VisibilityTimeout: 120
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
+
+  CalculateFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/calculate/
+      Role: !GetAtt CalculateRole.Arn
+      Timeout: 60
+      # A whole core, and room for a long table beside the process that queries it.
+      MemorySize: 1769
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_CALCULATE: !Ref CalculateQueue
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt CalculateQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: !Ref ToolConcurrency}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  CalculateRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy]
+      Policies:
+        - PolicyName: calculate
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes",
+                  "sqs:ChangeMessageVisibility"]
+                Resource: [!GetAtt CalculateQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt CalculateQueue.Arn]
+
+  CalculateQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 60
       SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 
@@ -1295,6 +1351,8 @@ Resources:
           MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
           MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
           MORATUS_MAX_BATCH_TOKENS: !Ref MaxBatchTokens
+          MORATUS_MAX_UPLOAD_MB: !Ref MaxUploadMb
+          MORATUS_USER_MAX_UPLOAD_MB: !Ref UserMaxUploadMb
           MORATUS_EVENT_BUS: !Ref EventBus
           MORATUS_EVENT_OWNERS: !Ref EventOwners
       Events:
@@ -1659,6 +1717,13 @@ Resources:
       MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
       ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
+  CalculateAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 120, Dimensions: [{Name: QueueName, Value: !GetAtt CalculateQueue.QueueName}],
+      AlarmDescription: "The queue's messages have been waiting too long for five minutes.", Namespace: AWS/SQS,
+      MetricName: ApproximateAgeOfOldestMessage, Statistic: Maximum, Period: 60, EvaluationPeriods: 5,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
+
   DocumentAgeAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties: {Threshold: 300, Dimensions: [{Name: QueueName, Value: !GetAtt DocumentQueue.QueueName}],
@@ -1749,6 +1814,7 @@ Resources:
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ValidateQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${WebSearchQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ReadWebpageQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${CalculateQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DocumentQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImageQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${VideoQueue.QueueName}"],
@@ -1765,6 +1831,7 @@ Resources:
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ValidateFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${WebSearchFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ReadWebpageFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${CalculateFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${DocumentFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ImageFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${VideoFunction}"],
@@ -1782,6 +1849,7 @@ Resources:
               ["AWS/Lambda", "Errors", "FunctionName", "${ValidateFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${WebSearchFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${ReadWebpageFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${CalculateFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${DocumentFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${ImageFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${VideoFunction}"],

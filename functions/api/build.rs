@@ -7,8 +7,15 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 
-const STYLES: [&str; 7] = [
-    "base", "layout", "notices", "turn", "files", "markdown", "apps",
+const STYLES: [&str; 8] = [
+    "base",
+    "layout",
+    "notices",
+    "turn",
+    "files",
+    "attachments",
+    "markdown",
+    "apps",
 ];
 /// The only forms that the page uses. Any other is left in, where it is a syntax error.
 const IMPORT: &str = r#"(?m)^import (\w+|\{[\w\s,]+\}) from "(.+)";$"#;

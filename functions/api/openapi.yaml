@@ -301,6 +301,59 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/files:
+    get:
+      operationId: listFiles
+      summary: List uploads and the files that chats made, newest first
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of files.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ListedFileList"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: uploadFile
+      summary: Upload a file, or get a link to send it to
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: For as long as the first file is kept, a repeat gets that one, with a fresh link.
+          schema: {type: string, minLength: 1, maxLength: 255}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UploadRequest"}
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              additionalProperties: false
+              properties:
+                file: {type: string, format: binary, description: Up to 4 MB.}
+      responses:
+        "201":
+          description: The file.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Upload"}
+          links:
+            file: {operationId: getFile, parameters: {id: "$response.body#/id"}}
+            delete: {operationId: deleteFile, parameters: {id: "$response.body#/id"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/FileConflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/files/{id}:
     get:
       operationId: getFile
@@ -315,6 +368,19 @@ paths:
               schema: {$ref: "#/components/schemas/LinkedFile"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/FileConflict"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteFile
+      summary: Delete an upload, with all that was read from it
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "204": {description: It is deleted.}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooMany"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/tools:
@@ -663,6 +729,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Batch"}
+    FileConflict:
+      description: "`idempotency_conflict`, or `upload_incomplete`."
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ErrorReply"}
     BatchConflict:
       description: "`idempotency_conflict`, or for a retry `nothing_to_retry`."
       content:

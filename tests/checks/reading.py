@@ -27,6 +27,22 @@ def read(
     return chat, result["pages"]
 
 
+def upload(client: httpx.Client, name: str, content: bytes) -> str:
+    """By signed link. Gives the file's id."""
+    file = client.post("/v1/files", json={"name": name, "size": len(content)}).json()
+    httpx.put(file["upload_url"], content=content, trust_env=False, timeout=120).raise_for_status()
+    return str(file["id"])
+
+
+def finish(client: httpx.Client, **request: object) -> dict[str, Any]:
+    run: dict[str, Any] = client.post("/v1/runs", json=request).raise_for_status().json()
+    while not run["finished_at"]:
+        known = {"If-None-Match": f'"{run["cursor"]}"'}
+        reply = client.get(f"/v1/runs/{run['id']}?wait=25", headers=known)
+        run = reply.json() if reply.status_code == 200 else run
+    return run
+
+
 def whole_text(client: httpx.Client, chat: str, page: Page) -> str:
     text: str = page.get("text", "")
     while page.get("next_offset"):

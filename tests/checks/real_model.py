@@ -28,7 +28,9 @@ REQUESTS = [
     ("Türkiye'de kaç şarj soketi var, kaçı hızlı şarj?", False),
     ("Research the WeWork layoffs and write me a short Word brief.", True),
     (FROM_FILES, True),
+    ("What were the total imports from ALMANYA over all the years in this workbook?", False),
 ]
+WITH_WORKBOOK = 5
 RESULTS = 3
 SNIPPET_CHARS = 120
 
@@ -130,7 +132,7 @@ def main() -> None:
     host = serve(pages, opened)
     site = {"SEARCH": "searxng", "SEARCH_URL": f"http://{host}", "WEB_ALLOW": host}
     settings = os.environ | {f"MORATUS_{name}": value for name, value in site.items()}
-    for number in map(int, sys.argv[4:] or "1234"):
+    for number in map(int, sys.argv[4:] or "12345"):
         (request, wants_file), folder = REQUESTS[number - 1], out / f"{number}-{int(time.time())}"
         pages.clear()
         pages |= load_files(data, out) if "{site}" in request else load_pages(data)
@@ -138,6 +140,8 @@ def main() -> None:
         opened.clear()
         started = time.monotonic()
         command = [str(moratus), "ask", f"--data={folder}/data", f"--out={folder}", request]
+        if number == WITH_WORKBOOK:
+            command.append(f"--attach={data}/office/files/tuik-imports.xls")
         ask = subprocess.run(command, env=settings, stdout=subprocess.PIPE, text=True, check=False)
         seconds = time.monotonic() - started
         files = sorted(folder.glob("*.docx"), key=os.path.getmtime)
@@ -150,7 +154,8 @@ def main() -> None:
             lines = [part.text for part in brief.paragraphs] + [cell.text for cell in cells]
         written = figures("\n".join(lines))
         held = written & figures(" ".join(pages[name].text for name in opened))
-        finished = ask.returncode == 0 and bool(held) and (bool(files) or not wants_file)
+        has_figures = bool(written if number == WITH_WORKBOOK else held)
+        finished = ask.returncode == 0 and has_figures and (bool(files) or not wants_file)
         print(f"> {request}\n{ask.stdout}")
         print(
             f"{number}: {'finished' if finished else 'NOT finished'} in {seconds:.0f} s;"

@@ -1,7 +1,9 @@
 """Our requests against the official SDKs' types, and our mocks against the official clients."""
 
+import io
 import json
 import os
+import re
 from functools import cache
 from urllib.parse import unquote
 
@@ -18,8 +20,10 @@ from botocore.credentials import Credentials
 from botocore.validate import validate_parameters
 from openai.types.chat import completion_create_params
 from openai.types.responses import response_create_params
+from PIL import Image
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
+from reading import finish, upload
 
 CLAUDE = "global.anthropic.claude-scripted-v1:0"
 TYPES = {
@@ -50,29 +54,24 @@ def mock(mock_settings):
     return mock_settings["MORATUS_MODEL_URL"].removesuffix("/v1")
 
 
-def finish(client, **request):
-    run = client.post("/v1/runs", json=request).raise_for_status().json()
-    while not run["finished_at"]:
-        known = {"If-None-Match": f'"{run["cursor"]}"'}
-        reply = client.get(f"/v1/runs/{run['id']}?wait=25", headers=known)
-        run = reply.json() if reply.status_code == 200 else run
-    return run
-
-
 @pytest.fixture
 def requests_of(serve, mock):
-    """What a provider is sent in one chat: thoughts, parallel and broken calls, a limit, no tools."""
+    """What a provider is sent in one chat: a photo, thoughts, parallel and broken calls, a limit, no tools."""
 
     def record(provider, **settings):
         before = len(httpx.get(f"{mock}/requests", trust_env=False).json())
         url = mock if provider in ("anthropic", "bedrock") else f"{mock}/v1"
         client = serve(MORATUS_MODEL=f"{provider}/{CLAUDE}", MORATUS_MODEL_URL=url, **settings)
-        chat = finish(client, input="Think")["conversation_id"]
+        photo = io.BytesIO()
+        Image.new("RGB", (40, 30)).save(photo, "PNG")
+        chat = finish(
+            client, input="Think", attachments=[upload(client, "a.png", photo.getvalue())]
+        )["conversation_id"]
         for more in ({"limits": {"max_steps": 1}}, {"tools": []}):
             run = finish(client, input="Think again", conversation_id=chat, **more)
             assert run["status"] == "completed", run
         sent = httpx.get(f"{mock}/requests", trust_env=False).json()[before:]
-        assert len(sent) == 6
+        assert len(sent) == 6 and all(re.search('image_url|"image"', it["body"]) for it in sent)
         return sent
 
     return record

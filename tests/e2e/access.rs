@@ -46,6 +46,7 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
             request.json(&json!({"input": "Hi", "conversation_id": run["conversation_id"]}))
         }
         ("POST", "/v1/batches") => request.json(&json!({"items": [{"input": "Hi"}]})),
+        ("POST", "/v1/files") => request.json(&json!({"name": "a.txt", "size": 1})),
         ("PATCH", _) => request.json(&json!({"title": "Mine now"})),
         (_, "/v1/runs/{id}/calls/{call_id}/approval") => request.json(&json!({"approve": true})),
         _ => request,
@@ -198,6 +199,9 @@ async fn no_route_shows_or_changes_what_another_owner_has() {
         // The same requests are good ones, as their owner shows.
         operations.sort_by_key(|(method, _)| *method == Method::DELETE);
         for operation in &operations {
+            if operation.0 == Method::DELETE && operation.1 == "/v1/files/{id}" {
+                run["files"][0] = owner.file("a.txt", "a").await;
+            }
             let reply = ask(&world, operation, &run, own).await;
             let is_found = reply.status < 300 || reply.status == 409;
             assert!(is_found, "{operation:?}: {reply:?}");

@@ -125,7 +125,7 @@ async fn the_catalogue_pages_like_any_list() {
         .expect(200);
     assert_eq!(
         json!([first["items"][3], rest["items"][0]["name"], rest["next"]]),
-        json!([null, "edit_document", null])
+        json!([null, "calculate", null])
     );
 }
 

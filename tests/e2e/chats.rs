@@ -52,7 +52,7 @@ async fn a_chat_goes_on_with_its_history_and_its_source_numbers() {
     );
     assert_eq!(
         fourth["sources"],
-        json!([{"source": 2, "title": "Elektrikli araç haberi 2", "url": world.web.url("/haber/2"), "read": false, "cited": true}])
+        json!([{"source": 2, "title": "Elektrikli araç haberi 2", "url": world.web.url("/haber/2"), "kind": "web", "read": false, "cited": true}])
     );
     assert_ne!(first["items"][0]["call_id"], second["items"][0]["call_id"]);
     let requests = world.model.requests();

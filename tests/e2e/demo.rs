@@ -132,6 +132,9 @@ async fn each_step_sends_the_model_the_last_prompt_and_what_happened_since() {
             json!([
                 "web_search",
                 "read_webpage",
+                "read_file",
+                "calculate",
+                "query_table",
                 "create_document",
                 "edit_document"
             ])

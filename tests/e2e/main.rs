@@ -12,6 +12,7 @@ mod cost;
 mod demo;
 mod documents;
 mod faults;
+mod files;
 mod finding;
 mod habits;
 mod idempotency;

@@ -38,6 +38,9 @@ async fn every_worker_reads_a_large_entry_and_waits_out_a_dead_attempt() {
     let started = world.start(json!({"input": input})).await;
     let run = world.finished(&started).await;
     assert_eq!(rows(&run).len(), demo::ROWS.len());
+    let formulas = json!([{"label": "Şey ".repeat(70), "formula": "1+1"}]);
+    let formulas = json!({"formulas": vec![&formulas[0]; 40]});
+    assert_eq!(outcomes(&world.call("calculate", formulas).await), ["done"]);
     let streamed: Vec<_> = world.stream(&run, 0).await.collect().await;
     assert_eq!(streamed[0]["input"], input);
     let calls = world.aws.take();

@@ -1,5 +1,6 @@
 //! What was stored by any release opens, whole, in this one.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use aws_sdk_dynamodb::types::AttributeValue;
@@ -54,6 +55,15 @@ async fn check_fixture(folder: &Path) {
             }
         }
     }
+
+    let made = replies.values().flat_map(|then| list(&then["files"]));
+    let made = BTreeSet::from_iter(made.map(|file| text(&file["id"])));
+    let listed = world.all_pages("/v1/files", 2).await;
+    assert!(!made.is_empty());
+    assert_eq!(
+        BTreeSet::from_iter(list(&listed).iter().map(|file| text(&file["id"]))),
+        made
+    );
 
     let chats = world.get("/v1/conversations").await.expect(200)["items"].take();
     assert_eq!(list(&chats).len(), 7);

@@ -7,8 +7,6 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use aws_config::SdkConfig;
 use moratus::wiring::{self, Build, Function, Kind};
-use moratus_extract::parser::Parsers;
-use moratus_store::Services;
 use moratus_worker::{Consumer, Delivery};
 
 /// Told a function's name and how long an invocation took, which is what Lambda would bill.
@@ -20,15 +18,10 @@ pub type Reach = Arc<dyn Fn(&'static str, &SdkConfig) -> SdkConfig + Send + Sync
 pub struct Functions(pub Vec<Function>);
 
 impl Default for Functions {
-    /// A test does not own its `main`, so another program parses pages and checks schemas.
+    /// A test does not own its `main`, so its child processes are another program.
     fn default() -> Functions {
-        moratus_schema::check_with(testkit());
-        let mut functions = Functions(wiring::functions());
-        *functions.reader("read-webpage") = Box::new(|aws, settings| {
-            let services = Services::new(aws, settings)?;
-            moratus_read_webpage::consumer_with(Parsers::new(testkit()), services, settings)
-        });
-        functions
+        moratus_child::start_from(testkit());
+        Functions(wiring::functions())
     }
 }
 

@@ -7,6 +7,7 @@ pub mod charges;
 pub mod client;
 pub mod demo;
 pub mod engines;
+pub mod files;
 pub mod fixture;
 pub mod functions;
 pub mod hostile;

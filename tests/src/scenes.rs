@@ -79,6 +79,7 @@ pub fn script(asked: &Asked) -> Say {
         ("Fail", _) => say("The search is not working, so I cannot answer that yet."),
         ("Table", 0) => search("1"),
         ("Table", _) => say(RICH_MARKDOWN),
+        ("Look", _) => say("I have looked at it.[^1]"),
         ("Recall", _) => say("As found before.[^2]"),
         ("Edit", 0) => {
             let results = asked.results();

@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::paging::{List, Paging, fits, page};
 use crate::start::idempotency;
-use crate::{Api, body, upload};
+use crate::{Api, body, form};
 
 /// How long a cancel waits to answer with the batch ended.
 const CANCEL_WAIT: Duration = Duration::from_secs(15);
@@ -57,7 +57,17 @@ pub async fn start(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
-    let (json, source) = upload::read(&headers, body).await?;
+    let (json, source) = match form::boundary(&headers) {
+        Some(boundary) => {
+            let form::Form {
+                options,
+                name,
+                bytes,
+            } = form::read(boundary, body).await?;
+            (options.unwrap_or_default(), Source::File { name, bytes })
+        }
+        None => (body::read_object(body).await?, Source::Listed),
+    };
     let (key, locale) = (idempotency::key(&headers)?, preferred_locale(&headers));
     api.begin(
         &owner,

@@ -10,11 +10,12 @@ use serde_json::{Map, Value};
 
 use moratus_admission::{fields, object};
 
-const MAX_BYTES: usize = 4 << 20;
+pub const MAX_BYTES: usize = 4 << 20;
 /// Many clients finish sending before they read a reply, so some excess is read and dropped.
 const MAX_DRAINED_BYTES: usize = 8 * MAX_BYTES;
 
-pub async fn read_bytes(body: Body) -> Result<Bytes, ApiError> {
+/// `allowance` is for the wrapping of a file that may itself be as large as a body.
+pub async fn read_bytes(body: Body, allowance: usize) -> Result<Bytes, ApiError> {
     let (mut bytes, mut length) = (Vec::new(), 0);
     let mut chunks = body.into_data_stream();
     let broken = |_| ApiError::invalid("The body could not be read to its end.");
@@ -22,18 +23,18 @@ pub async fn read_bytes(body: Body) -> Result<Bytes, ApiError> {
         && let Some(chunk) = chunks.try_next().await.map_err(broken)?
     {
         length += chunk.len();
-        if length <= MAX_BYTES {
+        if length <= MAX_BYTES + allowance {
             bytes.extend_from_slice(&chunk);
         }
     }
-    if length > MAX_BYTES {
+    if length > MAX_BYTES + allowance {
         return Err(ApiError::new(Code::TooLarge, "A body may be at most 4 MB."));
     }
     Ok(bytes.into())
 }
 
 pub async fn read_object(body: Body) -> Result<Map<String, Value>, ApiError> {
-    object(&read_bytes(body).await?, "The body")
+    object(&read_bytes(body, 0).await?, "The body")
 }
 
 pub async fn read<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {

@@ -5,6 +5,7 @@ mod batches;
 mod body;
 mod chats;
 mod files;
+mod form;
 mod health;
 mod me;
 mod openapi;
@@ -16,7 +17,7 @@ mod runs;
 mod search;
 mod start;
 mod tools;
-mod upload;
+mod uploads;
 
 use axum::Router;
 use axum::extract::FromRef;
@@ -76,7 +77,8 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/conversations", get(chats::list))
         .route("/v1/conversations/{id}", chat)
         .route("/v1/conversations/{id}/runs", get(chats::runs))
-        .route("/v1/files/{id}", get(files::read))
+        .route("/v1/files", get(files::list).post(uploads::create))
+        .route("/v1/files/{id}", get(files::read).delete(uploads::delete))
         .route("/v1/me", get(me::read).delete(me::erase))
         .route("/v1/tools", get(tools::list))
         .route("/v1/batches", get(batches::list).post(batches::start))

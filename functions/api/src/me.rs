@@ -45,6 +45,8 @@ struct Today {
     /// Of tools.
     calls: u64,
     active_runs: u64,
+    /// Of all the uploads that are kept, whichever day they came.
+    upload_bytes: u64,
     /// Media jobs started, by tool. Only the engines on offer are listed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     jobs: BTreeMap<&'static str, u64>,
@@ -63,8 +65,11 @@ struct OwnerLimits {
 
 pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<Me>, ApiError> {
     let (store, now) = (&api.services.store, clock::now());
-    let (usage, active_runs) =
-        tokio::try_join!(store.spent_on(&owner, now), store.active_runs(&owner))?;
+    let (usage, active_runs, upload_bytes) = tokio::try_join!(
+        store.spent_on(&owner, now),
+        store.active_runs(&owner),
+        store.upload_bytes(&owner)
+    )?;
     let caps = api.services.daily_caps.of(&owner);
     let engines = api.admission.offer.jobs_per_day.iter();
     let max_jobs_per_day = BTreeMap::from_iter(engines.map(|(tool, it)| (*tool, it.of(&owner))));
@@ -81,6 +86,7 @@ pub async fn read(State(api): State<Api>, Caller(owner): Caller) -> Result<Json<
             output_tokens: usage.output_tokens,
             calls: usage.calls,
             active_runs,
+            upload_bytes,
             jobs,
         },
         limits: OwnerLimits {
@@ -110,7 +116,8 @@ pub async fn erase(
         let store = &api.services.store;
         let chats = store.chats(&owner, None, CHATS_AT_ONCE).await?;
         let batches = api.batches.list(&owner, None, CHATS_AT_ONCE).await?;
-        if chats.is_empty() && batches.is_empty() {
+        let uploads = store.uploads(&owner, CHATS_AT_ONCE).await?;
+        if chats.is_empty() && batches.is_empty() && uploads.is_empty() {
             let purging = api.services.bucket.purge_boxes(&owner);
             let Ok(purged) = timeout_at(end, purging).await else {
                 break;
@@ -121,6 +128,7 @@ pub async fn erase(
         try_join_all(batches.iter().map(|batch| api.delete_batch(&batch.id))).await?;
         let deleted = join_all(chats.iter().map(|chat| api.delete_chat(&chat.id))).await;
         deleted.into_iter().collect::<anyhow::Result<()>>()?;
+        try_join_all(uploads.iter().map(|id| store.delete_upload(id))).await?;
     }
     let message = "Not everything is deleted yet. Repeat the request.";
     Err(ApiError::new(Code::Unavailable, message).retry_after(Duration::from_secs(1)))

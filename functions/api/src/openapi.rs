@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use crate::paging::List;
 use crate::run_view::RunView;
 use crate::start::request::RunRequest;
-use crate::{apps, chats, files, me, poll, runs, tools};
+use crate::{apps, chats, files, me, poll, runs, tools, uploads};
 
 const SCHEMAS: &str = "/components/schemas";
 
@@ -41,6 +41,7 @@ fn requests() -> Map<String, Value> {
     let mut types = generator(Contract::Deserialize);
     types.subschema_for::<runs::Decision>();
     types.subschema_for::<chats::Rename>();
+    types.subschema_for::<uploads::UploadRequest>();
     types.subschema_for::<AppRequest>();
     types.subschema_for::<SignInRequest>();
     types.subschema_for::<apps::Return>();
@@ -63,6 +64,8 @@ fn replies() -> Map<String, Value> {
     types.subschema_for::<poll::EventList>();
     types.subschema_for::<List<chats::Conversation>>();
     types.subschema_for::<files::LinkedFile>();
+    types.subschema_for::<List<files::FileItem>>();
+    types.subschema_for::<uploads::UploadView>();
     types.subschema_for::<List<tools::Tool>>();
     types.subschema_for::<List<BatchView>>();
     types.subschema_for::<List<ItemView>>();

@@ -27,6 +27,7 @@ pub struct RunView {
     waiting_until: Option<String>,
     /// Null for a direct call, and with `Prefer: return=minimal`.
     input: Option<String>,
+    attachments: Vec<File>,
     items: Vec<Item>,
     sources: Vec<ListedSource>,
     files: Vec<File>,
@@ -67,6 +68,7 @@ pub fn run_view(run: &Run) -> RunView {
         cursor: run.cursor(),
         waiting_until: run.waiting_until().map(str::to_owned),
         input: run.input().map(str::to_owned),
+        attachments: run.options.attachments.clone(),
         items: items(run),
         sources: run.announced_sources(),
         files: run.files().map(|(file, _)| file.clone()).collect(),

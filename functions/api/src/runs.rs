@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use moratus_core::decide::Command;
-use moratus_core::event::Event;
+use moratus_core::event::{Event, NumberedEvent};
 use moratus_core::fact::Answer;
 use moratus_core::problem::{Code, Detail};
 use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
@@ -37,8 +37,10 @@ pub async fn call(
     let call = run
         .call(&call_id)
         .ok_or_else(|| ApiError::not_found("call"))?;
-    let (whole_arguments, whole_result) =
-        tokio::try_join!(bucket.whole_arguments(call), bucket.whole_result(call))?;
+    let (whole_arguments, whole_result) = tokio::try_join!(
+        bucket.whole_arguments(call),
+        store.whole_result(&owner, call)
+    )?;
     let mut reply = json!({"call": null, "result": null});
     for numbered in &run.events {
         match &numbered.event {
@@ -46,14 +48,23 @@ pub async fn call(
                 reply["call"] = json!(numbered);
                 reply["call"]["arguments"] = whole_arguments.clone();
             }
-            Event::ToolResult { call_id, .. } if *call_id == call.id => {
-                reply["result"] = json!(numbered);
-                let whole = json!(whole_result);
-                for part in ["pages", "content", "structured_content"] {
-                    if let Some(whole) = whole.get(part) {
-                        reply["result"][part] = whole.clone();
-                    }
-                }
+            Event::ToolResult {
+                call_id, name, row, ..
+            } if *call_id == call.id => {
+                let mut output = whole_result.clone().unwrap_or_default();
+                output.error = output.error.map(|it| it.for_user(run.options.locale));
+                let (call_id, name, row) = (call_id.clone(), name.clone(), row.clone());
+                let event = Event::ToolResult {
+                    call_id,
+                    name,
+                    row,
+                    output,
+                };
+                reply["result"] = json!(NumberedEvent {
+                    event,
+                    at: numbered.at.clone(),
+                    seq: numbered.seq
+                });
             }
             _ => {}
         }

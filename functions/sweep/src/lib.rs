@@ -3,6 +3,7 @@
 mod batches;
 mod each;
 mod runs;
+mod uploads;
 
 use std::time::Duration;
 
@@ -41,18 +42,25 @@ impl Sweep {
             runs::retry_cancels(services, now).await,
             batches::resend(services, now).await,
             self.resend_notices(now).await,
+            uploads::close(services, now).await,
         ];
         if let Some(retention) = self.retention {
             stages.push(batches::delete_old(services, now - retention, now).await);
             stages.push(self.delete_old_chats(now - retention).await);
+            stages.push(uploads::delete_old(services, now - retention).await);
         }
-        stages.push(self.purge(now).await);
+        stages.push(self.purge_due(now, now).await);
         stages.into_iter().collect()
     }
 
     /// Removes what was deleted, and what a broken start left, if it is due by then.
     pub async fn purge(&self, until: Time) -> Result<()> {
+        self.purge_due(until, clock::now()).await
+    }
+
+    async fn purge_due(&self, until: Time, now: Time) -> Result<()> {
         let stages = [
+            uploads::purge(&self.services, until, now).await,
             batches::purge(&self.services, until).await,
             self.purge_chats(until).await,
             self.clear_start_marks(until).await,

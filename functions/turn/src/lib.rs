@@ -67,7 +67,13 @@ async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, WorkError> {
     let loading = async { Ok(Context::load(attempt, &attempt.run, model).await?) };
     let (mut context, quota) = tokio::try_join!(loading, quota_left(attempt))?;
     let (mut refused_bytes, mut overflows) = (usize::MAX, 0);
+    let mut refusal = (!model.sees).then(|| "The model cannot see images.".to_owned());
     loop {
+        if let Some(why) = refusal.take().filter(|_| context.shows_images())
+            && let Some(reply) = context.without_images(&why).await?
+        {
+            return Ok(Outcome::Reply(reply));
+        }
         let result = match context.prompt().await {
             Ok(prompt) if prompt.bytes() >= refused_bytes => Err(provider::overflow().into()),
             Ok(prompt) => {
@@ -76,6 +82,14 @@ async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, WorkError> {
             }
             Err(error) => Err(error),
         };
+        refusal = result
+            .as_ref()
+            .err()
+            .and_then(|error| provider::refusal_of_images(&error.0));
+        if refusal.is_some() && context.shows_images() {
+            continue;
+        }
+        refusal = None;
         let has_overflowed = matches!(
             &result,
             Err(WorkError(Failure::Final(problem))) if problem.code == Code::ContextOverflow

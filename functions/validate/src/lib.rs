@@ -3,6 +3,7 @@
 mod addresses;
 mod apps;
 mod documents;
+mod files;
 mod foreign;
 mod gate;
 mod mended;
@@ -20,7 +21,7 @@ use moratus_core::message::VALIDATE_QUEUE;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::run::Call;
 use moratus_store::{Services, Settings};
-use moratus_tools::{Arguments, ReadWebpage, app_of};
+use moratus_tools::{Arguments, ReadFile, ReadWebpage, app_of};
 use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use serde::Deserialize;
 
@@ -77,20 +78,26 @@ impl Validator {
         if app_of(&call.name).is_some() && run.options.tools.contains(&call.name) {
             return apps::judge(attempt, &call.name, sent, self.approval_wait).await;
         }
-        let Passed { tool, arguments } =
-            match self
-                .gate
-                .check(&call.name, sent.clone(), &run.options.tools)
-            {
-                Ok(passed) => passed,
-                Err(problem) => return Ok(Verdict::Refuse(problem.into())),
-            };
+        let offered = match call.details.is_by_server {
+            true => std::slice::from_ref(&call.name),
+            false => &run.options.tools,
+        };
+        let Passed { tool, arguments } = match self.gate.check(&call.name, sent.clone(), offered) {
+            Ok(passed) => passed,
+            Err(problem) => return Ok(Verdict::Refuse(problem.into())),
+        };
         let mut excluded = Vec::new();
         if tool.name == ReadWebpage::SPEC.name {
             let urls = ReadWebpage::deserialize(&arguments)?.urls;
             excluded = self.urls.exclusions(attempt, &urls).await?;
             if excluded.len() == urls.len() {
                 return Ok(Verdict::Refuse(urls::nothing_to_read(urls, excluded)));
+            }
+        } else if tool.name == ReadFile::SPEC.name {
+            if let Some(problem) =
+                files::objection(attempt, &ReadFile::deserialize(&arguments)?.file_id).await?
+            {
+                return Ok(Verdict::Refuse(problem.into()));
             }
         } else if let Some(problem) = documents::objection(attempt, tool, &arguments).await? {
             return Ok(Verdict::Refuse(problem.into()));

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use moratus_core::output::{Output, page_address};
-use moratus_core::run::Run;
-use moratus_store::bucket::Bucket;
+use moratus_core::run::{Call, Run};
+use moratus_store::Services;
 use moratus_worker::Attempt;
 use serde_json::Value;
 
@@ -25,7 +25,7 @@ pub async fn unseen<'a>(attempt: &Attempt, urls: Vec<&'a str>) -> Result<Vec<&'a
         return Ok(Vec::new());
     }
     let mut sought = Sought::new(&urls);
-    search_run(&mut sought, run, &services.bucket, true).await?;
+    search_run(&mut sought, run, services, true).await?;
     let left: Vec<&str> = urls
         .iter()
         .filter(|url| sought.lacks(url))
@@ -45,7 +45,7 @@ pub async fn unseen<'a>(attempt: &Attempt, urls: Vec<&'a str>) -> Result<Vec<&'a
         search_run(
             &mut sought,
             &earlier,
-            &services.bucket,
+            services,
             age < EARLIER_RUNS_WITH_PAGES,
         )
         .await?;
@@ -56,7 +56,7 @@ pub async fn unseen<'a>(attempt: &Attempt, urls: Vec<&'a str>) -> Result<Vec<&'a
 async fn search_run(
     sought: &mut Sought,
     run: &Run,
-    bucket: &Bucket,
+    Services { store, bucket, .. }: &Services,
     with_pages: bool,
 ) -> Result<()> {
     for text in [run.input(), run.options.instructions.as_deref()]
@@ -73,17 +73,17 @@ async fn search_run(
             .iter()
             .for_each(|output| search_result(sought, output));
     }
-    for key in run
-        .calls()
-        .rev()
-        .filter_map(|call| call.stored.texts.as_ref())
-    {
-        if with_pages && !sought.is_done() {
-            bucket
-                .texts(key)
-                .await?
-                .iter()
-                .for_each(|text| sought.scan(text));
+    for Call { stored, .. } in run.calls().rev() {
+        let quoted = stored.calculation.iter().flat_map(|it| &it.quoted);
+        quoted.for_each(|cell| sought.scan(cell));
+        let is_outside = with_pages && !stored.copies.iter().any(|it| it.is_by_model);
+        if let Some(key) = stored
+            .texts
+            .as_ref()
+            .filter(|_| is_outside && !sought.is_done())
+        {
+            let texts = store.texts(run.id.chat.owner(), key).await?;
+            texts.iter().for_each(|text| sought.scan(text));
         }
     }
     Ok(())

@@ -10,8 +10,8 @@ use moratus_media::Medium;
 use moratus_store::{Services, Settings, logs, random};
 use moratus_sweep::Sweep;
 use moratus_tools::{
-    APP_QUEUE, Arguments, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo, ReadWebpage,
-    WebSearch,
+    APP_QUEUE, Arguments, Calculate, CreateDocument, GenerateImage, GenerateMusic, GenerateVideo,
+    ReadWebpage, WebSearch,
 };
 use moratus_worker::Consumer;
 
@@ -51,6 +51,7 @@ pub fn functions() -> Vec<Function> {
             32,
             moratus_read_webpage::consumer,
         ),
+        reader(Calculate::SPEC.queue, 60, 16, moratus_calculate::consumer),
         reader(
             CreateDocument::SPEC.queue,
             300,

@@ -21,6 +21,9 @@ pub struct Allowance {
     pub max_active_batches: u64,
     pub max_batch_concurrency: u64,
     pub max_batch_tokens: u64,
+    pub max_upload_bytes: u64,
+    #[serde(skip)]
+    user_max_upload_bytes: u64,
     #[serde(skip)]
     user_max_active_runs: u64,
 }
@@ -41,6 +44,8 @@ impl Allowance {
             user_max_active_runs: limit("MORATUS_USER_MAX_ACTIVE_RUNS", 10)?,
             max_active_batches: limit("MORATUS_MAX_ACTIVE_BATCHES", 20)?,
             max_batch_concurrency: settings.number("MORATUS_MAX_BATCH_CONCURRENCY", 10, 1..=200)?,
+            max_upload_bytes: limit("MORATUS_MAX_UPLOAD_MB", 10_240)? << 20,
+            user_max_upload_bytes: limit("MORATUS_USER_MAX_UPLOAD_MB", 500)? << 20,
             max_batch_tokens: limit("MORATUS_MAX_BATCH_TOKENS", 500_000_000)?,
         })
     }
@@ -48,6 +53,7 @@ impl Allowance {
     pub fn of(mut self, owner: &Owner) -> Allowance {
         if owner.is_user() {
             self.max_active_runs = self.max_active_runs.min(self.user_max_active_runs);
+            self.max_upload_bytes = self.max_upload_bytes.min(self.user_max_upload_bytes);
         }
         self
     }

@@ -169,6 +169,13 @@ pub struct CallDetails {
     pub flaw: Option<Problem>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opaque: Option<Opaque>,
+    /// The server made it, for an attachment. It needs no tool on offer, and counts toward no limit
+    /// of the run's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_by_server: bool,
+    /// What its row names in every state, such as a file that may turn out to be unreadable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
 }
 
 /// The record that a call has passed the gate, and how it is to be run.
@@ -200,7 +207,7 @@ pub enum Retry {
 /// The parts of a result that are in the bucket.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredResult {
-    /// The key of a JSON list with the `text` of each page that was read, in order.
+    /// The key of a JSON list with the `text` and `tables` of each page that was read, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub texts: Option<String>,
     /// The whole text of each of those pages, which may be longer than what was returned.
@@ -212,10 +219,37 @@ pub struct StoredResult {
     /// One for each of the result's `files`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<StoredFile>,
+    /// What the model is shown of a picture or a scan.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<StoredImage>,
+    /// The key of a query's rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<String>,
+    /// If the result is a source itself. Its text is the first of `copies`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calculation: Option<Calculation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredImage {
+    pub key: String,
+    pub media_type: String,
+    /// Of a PDF.
+    pub page: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Calculation {
+    pub title: String,
+    /// The sources of its inputs.
+    pub inputs: Vec<u32>,
+    /// Cells of the source that it returned unchanged, and that may hold an address.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quoted: Vec<String>,
 }
 
 /// Keys in the bucket. Only a document has a preview, and the source that it was written from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredFile {
     pub key: String,
     pub preview: Option<String>,

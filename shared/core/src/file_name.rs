@@ -33,6 +33,17 @@ pub fn file_name(title: &str, extension: &str) -> String {
     }
 }
 
+/// The name that a user gave, without its folders and without what could pose as something else.
+pub fn upload_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).trim();
+    let is_extension =
+        |it: &str| (1..=10).contains(&it.len()) && it.bytes().all(|it| it.is_ascii_alphanumeric());
+    match name.rsplit_once('.').filter(|(_, it)| is_extension(it)) {
+        Some((_, extension)) => file_name(name, extension),
+        None => file_name(name, "").trim_end_matches('.').to_owned(),
+    }
+}
+
 fn replacement(c: char) -> char {
     match c {
         '/' | '\\' | '|' => '-',

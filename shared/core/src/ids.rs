@@ -178,6 +178,22 @@ impl fmt::Display for BatchId {
     }
 }
 
+/// An upload keeps its row as a chat does, under a chat id that no chat has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct UploadId(pub ChatId);
+
+impl UploadId {
+    pub fn parse(owner: &Owner, file_id: &str) -> Option<UploadId> {
+        ChatId::with_token(owner, file_id.strip_prefix("file_upload_")?).map(UploadId)
+    }
+}
+
+impl fmt::Display for UploadId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "file_upload_{}", self.0.token)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::ids::BatchId;
 use crate::limits::Limits;
 use crate::locale::Locale;
-use crate::output::Body;
+use crate::output::{Body, File};
 
 /// The call by which a model gives the result for `output_schema`. The gate answers it.
 pub const RESULT_TOOL: &str = "submit_result";
@@ -22,6 +22,8 @@ pub struct Options {
     /// The description of each of `tools` that is an app's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub app_tools: Option<Body>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<File>,
     pub limits: Limits,
     pub metadata: Map<String, Value>,
     /// The number of the run that this one goes on from. By default it is the one before.

@@ -14,6 +14,10 @@ pub struct Problem {
     /// One sentence for the user, in their language.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub user_message: String,
+    /// Tells apart the causes that share a code. An open set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub reason: Option<Reason>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<Detail>,
 }
@@ -24,6 +28,16 @@ pub struct Detail {
     /// A JSON pointer into the request's body or the call's arguments.
     pub path: String,
     pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Damaged,
+    Deleted,
+    Empty,
+    Encrypted,
+    StorageFull,
 }
 
 impl Detail {
@@ -39,7 +53,15 @@ impl Problem {
             code,
             message: message.into(),
             user_message: String::new(),
+            reason: None,
             details: Vec::new(),
+        }
+    }
+
+    pub fn because(self, reason: Reason) -> Problem {
+        Problem {
+            reason: Some(reason),
+            ..self
         }
     }
 
@@ -60,7 +82,8 @@ pub enum Code {
     /// Request: `moratus serve` was reached by a `Host`, or from an `Origin`, that no flag names; or an app that is offered to everyone cannot be removed
     Forbidden,
     /// Request: No such thing for this owner
-    /// Gate: `file_id` names no document of this owner
+    /// Gate: `file_id` names no document of this owner, or no file of this chat
+    /// Call: The file does not exist, or has been deleted
     NotFound,
     /// Request: The route does not take that method
     MethodNotAllowed,
@@ -68,19 +91,22 @@ pub enum Code {
     IdempotencyConflict,
     /// Request: The chat has an active run
     ConversationBusy,
+    /// Request: The file's bytes have not been sent to its `upload_url` yet
+    /// Call: The same, for a direct call
+    UploadIncomplete,
     /// Request: The batch is still running, or has no failed item
     NothingToRetry,
     /// Request: The call does not wait for an approval: it never did, it was decided otherwise, it expired, or its run ended
     ApprovalClosed,
     /// Request: The app, or its sign-in service, could not be used to sign in; the message says why
     SignInFailed,
-    /// Request: The body is over 4 MB
+    /// Request: The body is over 4 MB, or an upload over 50 MB
     /// Gate: The arguments of a call that needs approval, or of a result, are over 256 KB; or a step has over 256 calls
-    /// Call: A page, a document, a generated file or an app's reply is past a limit, which the message names
+    /// Call: A page, a file, a query, a document or an app's reply is past a limit, which the message names
     TooLarge,
     /// Request: Too many writes, active runs, active batches or open streams; see `Retry-After`
     RateLimited,
-    /// Request: A [daily cap](settings.md#daily-caps) is reached; see `Retry-After`
+    /// Request: A [daily cap](settings.md#daily-caps) is reached, with `Retry-After`; or the owner has no room for another upload
     /// Gate: A daily cap is reached
     /// Call: The owner, or the deployment, has started as many of these jobs as a day allows
     /// Run: A daily cap was reached while it ran
@@ -90,6 +116,7 @@ pub enum Code {
     /// Gate: The run offers no such tool
     UnknownTool,
     /// Gate: See `details`
+    /// Call: A query cannot be run; the message lists the tables
     InvalidArguments,
     /// Gate: The model's output limit cut the arguments off
     TruncatedCall,
@@ -114,10 +141,12 @@ pub enum Code {
     FetchFailed,
     /// Call: The site's `robots.txt` denies the page
     RobotsDisallowed,
-    /// Call: Not a kind of content that can be read, or a generated file is not of the kind asked for
+    /// Call: Not a kind of content that can be read, a file with the `reason` `damaged` or `encrypted`, or a generated file is not of the kind asked for
     UnsupportedContent,
-    /// Call: The page is empty, needs JavaScript, or is a scanned PDF
+    /// Call: The page or file is empty, or the page needs JavaScript or is a scanned PDF
     NoText,
+    /// Gate: The model cannot see images, or its provider refused this one. The run goes on without it
+    ImageNotSeen,
     /// Call: The document is over `max_pages` even when tightened; the message says how much to cut
     TooManyPages,
     /// Call: The search service, a media provider or an app failed, refused the request or could not be reached. For a search, this is not the same as no results

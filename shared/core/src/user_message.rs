@@ -5,7 +5,7 @@
 use crate::event::Event;
 use crate::locale::Locale;
 use crate::output::{Output, Page, Warning};
-use crate::problem::{Code, Detail, Problem};
+use crate::problem::{Code, Detail, Problem, Reason};
 
 impl Problem {
     /// With its `user_message`.
@@ -74,10 +74,13 @@ fn word<'a>(
         }
     };
     for problem in problems {
-        let of_details = problem.details.iter().find_map(of_detail);
+        let of_cause = problem
+            .reason
+            .map(of_reason)
+            .or(problem.details.iter().find_map(of_detail));
         fill(
             &mut problem.user_message,
-            of_details.unwrap_or(of_error(problem.code)),
+            of_cause.unwrap_or(of_error(problem.code)),
         );
     }
     for warning in warnings {
@@ -106,6 +109,17 @@ fn of_detail(detail: &Detail) -> Option<(&'static str, &'static str)> {
 }
 
 #[rustfmt::skip]
+fn of_reason(reason: Reason) -> (&'static str, &'static str) {
+    match reason {
+        Reason::Damaged => ("The file is damaged or incomplete, so it cannot be read.", "Dosya bozuk ya da eksik olduğu için okunamıyor."),
+        Reason::Deleted => ("The file has been deleted.", "Dosya silinmiş."),
+        Reason::Empty => ("The file is empty.", "Dosya boş."),
+        Reason::Encrypted => ("The file is protected by a password, so it cannot be read.", "Dosya parolayla korunduğu için okunamıyor."),
+        Reason::StorageFull => ("There is no room for more files, so please delete some.", "Yeni dosya için yer kalmadı, lütfen bazı dosyaları silin."),
+    }
+}
+
+#[rustfmt::skip]
 fn of_error(code: Code) -> (&'static str, &'static str) {
     match code {
         Code::InvalidRequest => ("The request could not be understood.", "İstek anlaşılamadı."),
@@ -115,6 +129,7 @@ fn of_error(code: Code) -> (&'static str, &'static str) {
         Code::MethodNotAllowed => ("This action is not supported here.", "Bu işlem burada desteklenmiyor."),
         Code::IdempotencyConflict => ("This request clashes with one that was sent earlier.", "Bu istek daha önce gönderilen bir istekle çakışıyor."),
         Code::ConversationBusy => ("An answer is still being prepared in this chat.", "Bu sohbette bir yanıt hâlâ hazırlanıyor."),
+        Code::UploadIncomplete => ("The file has not finished uploading.", "Dosyanın yüklenmesi henüz tamamlanmadı."),
         Code::NothingToRetry => ("There is nothing to try again at the moment.", "Şu anda yeniden denenecek bir şey yok."),
         Code::ApprovalClosed => ("This action has already been decided, or its time has passed.", "Bu işlem için karar verilmiş ya da süre dolmuş."),
         Code::SignInFailed => ("Signing in to the app did not work.", "Uygulamaya giriş yapılamadı."),
@@ -136,6 +151,7 @@ fn of_error(code: Code) -> (&'static str, &'static str) {
         Code::RobotsDisallowed => ("The site does not allow this page to be read automatically.", "Site bu sayfanın otomatik olarak okunmasına izin vermiyor."),
         Code::UnsupportedContent => ("Content of this kind cannot be read.", "Bu türdeki içerik okunamıyor."),
         Code::NoText => ("No readable text was found there.", "Okunabilir bir metin bulunamadı."),
+        Code::ImageNotSeen => ("The assistant's model could not look at this image or scan.", "Asistanın modeli bu görsele ya da taranmış sayfaya bakamadı."),
         Code::TooManyPages => ("The document did not fit in the number of pages that was asked for.", "Belge istenen sayfa sayısına sığmadı."),
         Code::ProviderError => ("An outside service could not complete the request.", "Bir dış hizmet isteği tamamlayamadı."),
         Code::Denied => ("This action was not carried out, because it had no valid approval.", "Geçerli bir onayı olmadığı için bu işlem yapılmadı."),
@@ -184,6 +200,11 @@ fn of_warning(code: &str) -> (&'static str, &'static str) {
         "structure_dropped" => ("The app's data was too large to keep.", "Uygulamanın verisi saklanamayacak kadar büyüktü."),
         "files_dropped" => ("Only some of the app's files were kept.", "Uygulamanın dosyalarından yalnızca bir kısmı saklandı."),
         "content_unreadable" => ("A part of the app's answer could not be read.", "Uygulamanın yanıtının bir bölümü okunamadı."),
+        "cells_skipped" => ("Some cells of the table are not numbers or dates like the rest, and were not counted.", "Tablonun bazı hücreleri diğerleri gibi sayı ya da tarih olmadığı için hesaba katılmadı."),
+        "mixed_currencies" => ("A column of the table holds amounts in several currencies.", "Tablonun bir sütununda farklı para birimlerinde tutarlar var."),
+        "total_counted" => ("A row of the table is named like a total, but does not match the other rows, so it was counted with them.", "Tablonun bir satırı toplam gibi adlandırılmış, ancak diğer satırlarla uyuşmadığı için onlarla birlikte sayıldı."),
+        "uneven_rows" => ("Some rows of the table have more cells than its header, so their values may be in the wrong columns.", "Tablonun bazı satırlarında başlığından fazla hücre olduğu için değerler yanlış sütunda olabilir."),
+        "unsupported_input" => ("The calculation uses a number that comes from neither a source nor you.", "Hesaplamada ne bir kaynaktan ne de sizden gelen bir sayı kullanıldı."),
         "engines_down" => ("Some search engines did not answer, so results may be missing.", "Bazı arama motorları yanıt vermediği için sonuçlar eksik olabilir."),
         _ => ("", ""),
     }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use moratus_sheet::{Rows, plain_lines};
 
-use crate::Document;
 use crate::office::Writer;
-use crate::office::sheet::{Sheet, text_cell};
+use crate::office::sheet::{Budget, Sheet, text_cell};
+use crate::{Document, Table};
 
 /// Of those that do equally well the last wins, since a comma may also be a decimal mark.
 const SEPARATORS: [u8; 4] = *b",|;\t";
+const NO_SEPARATOR: u8 = 0x1f;
 const SAMPLE_BYTES: usize = 64 << 10;
 const SAMPLE_ROWS: usize = 200;
 /// Longer than a column's name usually is.
@@ -24,27 +25,32 @@ pub fn is_named(content_type: &str, path: &str) -> bool {
         || [".csv", ".tsv"].iter().any(|it| path.ends_with(it))
 }
 
-/// `None` for text that is no table. `is_whole` is false for the start of a longer file.
-pub fn read(text: &str, is_named: bool, is_whole: bool) -> Option<Document> {
-    let separator = separator(text, is_named)?;
-    let text = plain_lines(text);
-    let whole_lines = text.rsplit_once('\n').filter(|_| !is_whole);
-    let mut out = Writer::default();
-    let (mut sheet, mut last) = (Sheet::new(&out), 0);
-    let mut is_cut = false;
-    for row in Rows::new(whole_lines.map_or(&text, |it| it.0), separator, usize::MAX) {
-        last = row.number as u32 - 1;
+/// `None` for text that is no table.
+pub fn read(text: &str, is_named: bool, budget: Budget) -> Option<Document> {
+    Some(read_by(text, separator(text, is_named)?, budget))
+}
+
+/// A file of one column reads best as the text that it is, and still has a table for SQL.
+pub fn lone_column(text: &str, budget: Budget) -> Vec<Table> {
+    read_by(text, NO_SEPARATOR, budget).tables
+}
+
+fn read_by(text: &str, separator: u8, budget: Budget) -> Document {
+    let (text, mut out) = (plain_lines(text), Writer::within(budget));
+    let mut sheet = Sheet::new(&out);
+    for row in Rows::new(&text, separator, usize::MAX) {
         let mut cells = (0..).zip(&row.cells);
-        is_cut = !cells.all(|(column, text)| sheet.put((last, column), text_cell(text)));
-        if is_cut {
+        if !cells.all(|(column, text)| sheet.put((row.number as u32 - 1, column), text_cell(text)))
+        {
             break;
         }
     }
-    if !is_whole && !is_cut {
-        sheet.cut_at(last);
+    drop(text);
+    sheet.write(&mut out, false);
+    Document {
+        has_decimal_point: separator == b',',
+        ..out.finish()
     }
-    sheet.write(&mut out);
-    Some(out.finish())
 }
 
 fn separator(text: &str, is_named: bool) -> Option<u8> {

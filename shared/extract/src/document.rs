@@ -1,11 +1,14 @@
 //! What every format is read into.
 
+use bytes::Bytes;
+use moratus_core::output::TableInfo;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Table;
 
 pub const MAX_CHARS: usize = 2_000_000;
+const MAX_CAPTION_BYTES: usize = 200;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Document {
@@ -15,10 +18,27 @@ pub struct Document {
     pub published: Option<String>,
     /// Markdown. What could not be read is said here, in square brackets.
     pub text: String,
-    /// The tables of `text`, in its order.
+    /// The tables of `text`, in its order. They stay in the parser's process.
+    #[serde(skip)]
     pub tables: Vec<Table>,
+    #[serde(skip)]
+    pub(crate) has_decimal_point: bool,
+    /// Those tables as SQL has them, and the image that holds them.
+    pub described: Vec<TableInfo>,
+    #[serde(skip)]
+    pub database: Option<Bytes>,
     /// Where a web page sends its reader by a `meta` refresh. Its `text` may then be empty.
     pub redirect: Option<Url>,
+}
+
+impl Document {
+    pub fn of_text(title: String, text: String) -> Document {
+        Document {
+            title,
+            text,
+            ..Document::default()
+        }
+    }
 }
 
 /// Collects a document's blocks.
@@ -28,6 +48,9 @@ pub struct Blocks {
     chars: usize,
     tables: Vec<Table>,
     after_label: bool,
+    /// The latest heading, and the block after it if that is one short line. They name a table.
+    heading: String,
+    caption: String,
 }
 
 impl Blocks {
@@ -43,6 +66,15 @@ impl Blocks {
         }
         self.text.push_str(markdown);
         self.chars += markdown.chars().count() + 2;
+        let is_short = markdown.len() <= MAX_CAPTION_BYTES && !markdown.contains('\n');
+        self.caption.clear();
+        if markdown.starts_with('#') && is_short {
+            markdown
+                .trim_start_matches(['#', ' '])
+                .clone_into(&mut self.heading);
+        } else if is_short {
+            self.caption.push_str(markdown);
+        }
     }
 
     /// Adds a line that the next block follows with no blank one.
@@ -51,9 +83,15 @@ impl Blocks {
         self.after_label = true;
     }
 
-    pub fn push_table(&mut self, table: Table) {
+    pub fn push_table(&mut self, mut table: Table) {
+        let parts = [&*self.heading, &self.caption]
+            .into_iter()
+            .filter(|it| !it.is_empty());
+        table.title = Vec::from_iter(parts).join(": ");
         if !table.rows.is_empty() {
             self.push(&table.to_markdown());
+        }
+        if !table.rows.is_empty() || table.whole.is_some() {
             self.tables.push(table);
         }
     }

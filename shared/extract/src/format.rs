@@ -95,7 +95,7 @@ pub fn byte_limit(content_type: &str, start: &[u8]) -> Result<usize, Problem> {
 
 pub fn unsupported(what: &str) -> Problem {
     let message = format!(
-        "This is {what} content. Only web pages, PDFs, Office files, CSV, plain text and JSON can be read."
+        "This is {what} content. Only web pages, PDFs, Office files, CSV, plain text and JSON can be read as text."
     );
     Problem::new(Code::UnsupportedContent, message)
 }

@@ -3,6 +3,7 @@
 //! The bytes are a stranger's, so hosts call [`parser::Parsers`], which reads them in a limited
 //! child process.
 
+mod database;
 mod delimited;
 mod document;
 mod format;

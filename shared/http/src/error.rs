@@ -106,6 +106,7 @@ impl IntoResponse for ApiError {
             Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Code::IdempotencyConflict
             | Code::NothingToRetry
+            | Code::UploadIncomplete
             | Code::ConversationBusy
             | Code::ApprovalClosed => StatusCode::CONFLICT,
             Code::SignInFailed => StatusCode::UNPROCESSABLE_ENTITY,

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-/// A page that the Markdown may cite as `[^number]`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// What the Markdown may cite as `[^number]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Source {
     pub number: u32,
     pub title: String,
+    /// Empty for a file or a calculation.
     pub url: String,
+    /// If it is a calculation: the sources of its inputs.
+    pub inputs: Option<Vec<Source>>,
 }
 
 /// Everything that goes into a document.

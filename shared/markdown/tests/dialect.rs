@@ -14,6 +14,7 @@ fn read(markdown: &str) -> (Document, Vec<Warning>) {
         number,
         title: String::new(),
         url: "https://example.org/".to_owned(),
+        inputs: None,
     });
     let request = Request {
         title: "",

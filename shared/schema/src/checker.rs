@@ -2,9 +2,7 @@
 //! be stopped. The child is this same program: it reads one task, and answers in lines of JSON.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::process::{Stdio, exit};
-use std::sync::OnceLock;
+use std::process::exit;
 use std::thread;
 use std::time::Duration;
 
@@ -14,7 +12,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
 use tokio::sync::Semaphore;
 
 use crate::foreign::{Unfit, flaw_of, judge};
@@ -27,7 +24,6 @@ const MEMORY_BYTES: u64 = 192 << 20;
 const STACK_BYTES: usize = 96 << 20;
 const TOO_COSTLY: &str = "checking it takes too much time or memory";
 
-static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 /// Bounds their memory together.
 static PROCESSES: Semaphore = Semaphore::const_new(8);
 
@@ -60,14 +56,7 @@ pub async fn admit(schema: &Value, arguments: &Value) -> Result<Result<Value, Un
 /// The whole lines that the child wrote before it ended. If this is dropped, so is the child.
 async fn ask<T: DeserializeOwned>(task: &Task<&Value>) -> Result<Vec<T>> {
     let _slot = PROCESSES.acquire().await?;
-    // The environment holds the function's credentials.
-    let mut child = Command::new(PROGRAM.get().context("no program checks schemas")?)
-        .arg(ARGUMENT)
-        .env_clear()
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .kill_on_drop(true)
+    let mut child = moratus_child::command(ARGUMENT)?
         .spawn()
         .context("starting a process to check a schema")?;
     let mut input = child.stdin.take().context("no pipe")?;
@@ -80,32 +69,14 @@ async fn ask<T: DeserializeOwned>(task: &Task<&Value>) -> Result<Vec<T>> {
 
 /// A program that checks others' schemas calls this first. In a child, it does not return.
 pub fn serve_if_asked() {
-    if std::env::args_os().nth(1).is_some_and(|it| it == ARGUMENT) {
+    if moratus_child::is_started_for(ARGUMENT) {
         serve();
     }
-    // On Linux this still works after an upgrade has replaced the file.
-    let own = match cfg!(target_os = "linux") {
-        true => Ok("/proc/self/exe".into()),
-        false => std::env::current_exe(),
-    };
-    own.into_iter().for_each(check_with);
-}
-
-/// Names a program that calls [`serve_if_asked`].
-pub fn check_with(program: PathBuf) {
-    PROGRAM.get_or_init(|| program);
 }
 
 /// The child times itself, so it cannot outlive a parent that was killed.
 fn serve() -> ! {
-    // Not every system enforces these, and the time limit holds without them.
-    #[cfg(unix)]
-    for (resource, limit) in [
-        (rlimit::Resource::DATA, MEMORY_BYTES),
-        (rlimit::Resource::CORE, 0),
-    ] {
-        resource.set(limit, limit).ok();
-    }
+    moratus_child::limit_memory(MEMORY_BYTES);
     let task = io::read_to_string(io::stdin()).unwrap_or_default();
     thread::spawn(|| {
         thread::sleep(TIME_LIMIT);

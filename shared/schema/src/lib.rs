@@ -10,7 +10,7 @@ mod nullable;
 mod weight;
 
 pub use check::Schema;
-pub use checker::{admit, check_with, serve_if_asked, vet};
+pub use checker::{admit, serve_if_asked, vet};
 pub use declared::{declared, with_plain_strings};
 pub use foreign::{Unfit, flaw_of, judge};
 pub use nullable::{sole_type, with_nulls};

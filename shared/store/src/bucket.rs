@@ -1,4 +1,4 @@
-//! Files and large values in S3. A key starts with its chat's id, so a chat can be purged.
+//! Files and large values in S3. A key starts with its chat's or its upload's id, so that can be purged.
 
 use std::sync::Arc;
 
@@ -75,11 +75,7 @@ impl Bucket {
             Box::pin(marker.mark(chat)).await?;
         }
         let key = new_key(chat);
-        let request = || self.client.put_object().bucket(&self.name).key(&key);
-        let send = || request().body(bytes.clone().into()).send();
-        let sent = send_until(self.retries_until, send).await;
-        sent.context("writing to the bucket")?;
-        Ok(key)
+        self.put_at(&key, bytes).await.map(|()| key)
     }
 
     pub async fn get(&self, key: &str) -> Result<Bytes> {

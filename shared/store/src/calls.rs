@@ -1,4 +1,4 @@
-//! A call's arguments and result in full, with the parts that are kept outside the log.
+//! A call's arguments in full, with the part that is kept outside the log.
 
 use anyhow::Result;
 use moratus_core::decide::NewCall;
@@ -6,9 +6,10 @@ use moratus_core::event::MAX_ARGUMENT_CHARS;
 use moratus_core::fact::CallDetails;
 use moratus_core::ids::ChatId;
 use moratus_core::json::{digest, with_short_strings};
-use moratus_core::output::Output;
+use moratus_core::problem::Problem;
 use moratus_core::run::Call;
 use moratus_core::text::shorten;
+use moratus_tools::{Arguments, ReadFile};
 use serde_json::{Value, json};
 
 use crate::bucket::Bucket;
@@ -36,33 +37,29 @@ impl Bucket {
         })
     }
 
+    /// The server's own call about a file. With a `flaw`, it only tells the user of that.
+    pub async fn call_about(
+        &self,
+        chat: &ChatId,
+        id: &str,
+        name: &str,
+        flaw: Option<Problem>,
+    ) -> Result<NewCall> {
+        let details = CallDetails {
+            is_by_server: true,
+            subject: Some(name.to_owned()),
+            flaw,
+            ..CallDetails::default()
+        };
+        self.new_call(chat, ReadFile::SPEC.name, json!({"file_id": id}), details)
+            .await
+    }
+
     /// What the model sent.
     pub async fn whole_arguments(&self, call: &Call) -> Result<Value> {
         match &call.details.whole {
             Some(body) => self.open(body).await,
             None => Ok(call.arguments.clone()),
         }
-    }
-
-    pub async fn whole_result(&self, call: &Call) -> Result<Option<Output>> {
-        let mut result = call.result.clone();
-        if let (Some(output), Some(key)) = (&mut result, &call.stored.texts) {
-            for (page, text) in output.read_pages_mut().zip(self.texts(key).await?) {
-                page.text = Some(text);
-            }
-        }
-        if let (Some(output), Some(body)) = (&mut result, &call.stored.content) {
-            (output.content, output.structured_content) =
-                serde_json::from_value(self.open(body).await?)?;
-        }
-        Ok(result)
-    }
-
-    pub async fn put_texts(&self, chat: &ChatId, texts: &[String]) -> Result<String> {
-        self.put(chat, serde_json::to_vec(texts)?.into()).await
-    }
-
-    pub async fn texts(&self, key: &str) -> Result<Vec<String>> {
-        Ok(serde_json::from_slice(&self.get(key).await?)?)
     }
 }

@@ -81,7 +81,7 @@ pub(crate) fn key(chat: &ChatId) -> Key {
     Key::in_chat(chat, "chat")
 }
 
-fn listing(owner: &Owner) -> String {
+pub(crate) fn listing(owner: &Owner) -> String {
     format!("chats#{owner}")
 }
 
@@ -108,6 +108,8 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
         chat: Chat,
         #[serde(skip_serializing_if = "Option::is_none")]
         listed_under: Option<String>,
+        /// Its files get their rows as they are made.
+        lists_files: bool,
     }
 
     if run.id.number > 1 {
@@ -137,6 +139,7 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
             .policy()
             .is_listed
             .then(|| listing(id.owner())),
+        lists_files: true,
     };
     Ok(Write::put(&key(id), &row)?.only_if_absent())
 }

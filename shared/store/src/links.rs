@@ -64,11 +64,23 @@ impl Links {
             .response_content_type(media_type)
             .response_content_disposition(disposition)
             .presigned(PresigningConfig::expires_in(LINK_LIFE)?);
-        let link = signed.await?.uri().to_owned();
-        Ok(match &self.base {
+        Ok(self.public(signed.await?.uri()))
+    }
+
+    /// A link that takes exactly this many bytes.
+    pub async fn upload(&self, key: &str, size: u64) -> Result<String> {
+        let request = self.client.put_object().bucket(&self.bucket).key(key);
+        let signed = request
+            .content_length(size.try_into()?)
+            .presigned(PresigningConfig::expires_in(LINK_LIFE)?);
+        Ok(self.public(signed.await?.uri()))
+    }
+
+    fn public(&self, link: &str) -> String {
+        match &self.base {
             Some(base) => link.replacen(&format!("http://{SIGNED_NAME}/{}", self.bucket), base, 1),
-            None => link,
-        })
+            None => link.to_owned(),
+        }
     }
 }
 

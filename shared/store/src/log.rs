@@ -1,5 +1,6 @@
 //! A run's append-only log: one row for each entry, written only if its position is free.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,7 +19,7 @@ use crate::payload::Payload;
 use crate::store::Store;
 use crate::table::{self, Key};
 use crate::write::Write;
-use crate::{chats, clock, jobs, news, notices, observe, owners, quota, random};
+use crate::{chats, clock, file_list, jobs, news, notices, observe, owners, quota, random};
 
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
 const MAX_INLINE_BYTES: usize = 7 * 1024;
@@ -230,6 +231,10 @@ fn writes_beside(before: &Run, after: &Run) -> Result<Vec<Write>> {
     } else if after.asleep_until() != before.asleep_until() {
         writes.push(chats::on_sleep_or_wake(after));
     }
+    let known = HashSet::<&str>::from_iter(before.files().map(|(file, _)| &*file.id));
+    writes.extend(file_list::rows_for(after, |file| {
+        known.contains(&*file.id)
+    })?);
     if let Some(notice) = after.notice_since(before) {
         writes.push(notices::put_notice(&notice)?);
     }

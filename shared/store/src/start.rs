@@ -57,7 +57,7 @@ impl Store {
         if !matches!(started, Started::Yes(_)) {
             let arguments = match &new.prompt {
                 Prompt::Direct(call) => call.details.whole.clone(),
-                Prompt::Input(_) => None,
+                Prompt::Input(_) | Prompt::WithFiles(..) => None,
             };
             let bodies = arguments.into_iter().chain(new.options.app_tools);
             let keys = bodies.filter_map(|body| match body {

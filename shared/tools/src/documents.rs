@@ -15,7 +15,7 @@ pub struct CreateDocument {
     /// A short title, which also names the file.
     #[schemars(length(min = 1, max = 300), pattern(r"\S"))]
     pub title: String,
-    /// The whole text, with headings, lists and tables. Cite sources as `[^3]`. A chart is a fenced block tagged chart that holds {"type": "bar", "title": "…", "labels": ["…"], "series": [{"name": "…", "values": [1]}]}; the types are bar, line and pie. Place a generated image by its file id with `![alt](file:ID)`.
+    /// The whole text, with headings, lists and tables. Cite sources as `[^3]`. A chart is a fenced block tagged chart that holds {"type": "bar", "title": "…", "labels": ["…"], "series": [{"name": "…", "values": [1]}]}; the types are bar, line and pie. Place a generated or attached image by its file id with `![alt](file:ID)`.
     #[schemars(length(min = 1), pattern(r"\S"))]
     pub markdown: String,
     #[serde(default)]

@@ -58,6 +58,7 @@ fn label(tool_name: &str, state: RowState, locale: Locale) -> &'static str {
 fn label_of_error(code: Code, locale: Locale) -> Option<&'static str> {
     match code {
         Code::OutcomeUnknown => Some(locale.pick("Outcome unknown", "Sonuç bilinmiyor")),
+        Code::ImageNotSeen => Some(locale.pick("The image was not seen", "Görsel görülemedi")),
         Code::Denied => Some(locale.pick("Not approved", "Onaylanmadı")),
         _ => None,
     }

@@ -2,12 +2,14 @@
 //! in `functions/tools`.
 
 mod apps;
+mod calculations;
 mod catalogue;
 mod document_source;
 mod documents;
 mod labels;
 mod media;
 mod names;
+mod read_file;
 mod read_webpage;
 mod rules;
 mod schema;
@@ -17,6 +19,7 @@ mod web_search;
 pub use apps::{
     APP_QUEUE, APP_TIMEOUT, AppTool, MAX_SHOWN_BYTES, app_of, is_app_name, too_large_to_approve,
 };
+pub use calculations::{Calculate, Formula, QueryTable};
 pub use catalogue::{TOOLS, find};
 pub use document_source::DocumentSource;
 pub use documents::{CreateDocument, Edit, EditDocument, Format};
@@ -25,6 +28,7 @@ pub use media::{
     ENGINES, Engine, GenerateImage, GenerateMusic, GenerateVideo, IMAGE, MUSIC, VIDEO,
 };
 pub use names::legal_name;
+pub use read_file::ReadFile;
 pub use read_webpage::ReadWebpage;
 pub use rules::with_scheme;
 pub use spec::{Arguments, ToolSpec};

@@ -64,13 +64,6 @@ impl ReadWebpage {
     pub fn detail(pages: usize, locale: Locale) -> String {
         counted(pages, "page", "sayfa", locale)
     }
-
-    /// Models often send a blank one for none.
-    pub fn focus(&self) -> Option<&str> {
-        self.focus
-            .as_deref()
-            .filter(|focus| !focus.trim().is_empty())
-    }
 }
 
 fn rules(arguments: &mut Value) -> Vec<Detail> {

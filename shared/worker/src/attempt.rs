@@ -62,9 +62,9 @@ impl Attempt {
     pub async fn document_source(&self, file_id: &str) -> Result<Result<DocumentSource, Problem>> {
         let Services { store, bucket, .. } = &self.services;
         let file = store.file(self.run.id.chat.owner(), file_id).await?;
-        let Some(key) = file.and_then(|(_, stored)| stored.source) else {
+        let Some(key) = file.ok().and_then(|(_, stored)| stored.source) else {
             let detail = Detail::new("/file_id", "is not the id of a document");
-            let message = "There is no such document. Use the id from an earlier result.";
+            let message = "There is no such document. Use the id from an earlier result. An upload cannot be edited: read it, and create a new document.";
             let problem = Problem::new(Code::NotFound, message);
             return Ok(Err(problem.with_details(vec![detail])));
         };

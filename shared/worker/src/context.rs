@@ -1,20 +1,21 @@
 //! What an executor may know of its call and its run, and its way to show progress.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
 use futures::Stream;
 use moratus_core::decide::{Progress, Report};
+use moratus_core::fact::StoredFile;
 use moratus_core::ids::Owner;
 use moratus_core::locale::Locale;
-use moratus_core::output::{Source, StoredText};
+use moratus_core::output::{File, Source, StoredText};
 use moratus_core::problem::{Code, Problem};
-use moratus_core::run::Call;
+use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
-use moratus_store::upload::Upload;
-use moratus_store::{JobCaps, clock};
+use moratus_store::streaming::Streamed;
+use moratus_store::{JobCaps, Store, clock, deleted};
 use moratus_tools::{AppTool, DocumentSource};
 use serde_json::Value;
 
@@ -104,7 +105,7 @@ impl ToolContext<'_> {
     pub async fn upload(
         &self,
         pieces: impl Stream<Item = Result<Bytes, WorkError>>,
-    ) -> Result<Upload, WorkError> {
+    ) -> Result<Streamed, WorkError> {
         let Attempt { run, services, .. } = self.attempt;
         services.bucket.upload(&run.id.chat, pieces).await
     }
@@ -127,48 +128,38 @@ impl ToolContext<'_> {
             .pop())
     }
 
-    /// One of the owner's files, unless it is larger than `max_bytes`.
-    pub async fn file(&self, id: &str, max_bytes: u64) -> Result<Option<Bytes>> {
-        let Attempt { run, services, .. } = self.attempt;
-        match services.store.file(run.id.chat.owner(), id).await? {
-            Some((file, stored)) if file.size <= max_bytes => {
-                Ok(Some(services.bucket.get(&stored.key).await?))
-            }
-            _ => Ok(None),
-        }
+    /// One of the owner's files. The inner error is for the model.
+    pub async fn file(&self, id: &str) -> Result<Result<(File, StoredFile), Problem>> {
+        self.store().file(self.owner(), id).await
+    }
+
+    /// A file's bytes, or what was stored of a source.
+    pub async fn object(&self, key: &str) -> Result<Result<Bytes, Problem>> {
+        Ok(self
+            .store()
+            .object(self.owner(), key)
+            .await?
+            .ok_or_else(deleted))
     }
 
     pub async fn document_source(&self, file_id: &str) -> Result<Result<DocumentSource, Problem>> {
         self.attempt.document_source(file_id).await
     }
 
-    pub async fn text(&self, stored: &StoredText) -> Result<String> {
-        let texts = self.attempt.services.bucket.texts(&stored.key).await?;
-        texts
-            .into_iter()
-            .nth(stored.index)
-            .context("a stored text is missing")
+    pub async fn text(&self, stored: &StoredText) -> Result<Result<String, Problem>> {
+        Ok(self
+            .store()
+            .text(self.owner(), stored)
+            .await?
+            .ok_or_else(deleted))
     }
 
-    /// Each source's title, snippets and text, by its number.
-    pub async fn all_seen_of(&self, sources: &[Source]) -> Result<BTreeMap<u32, String>> {
-        let (mut seen, mut lists) = (BTreeMap::new(), BTreeMap::new());
-        for source in sources {
-            let mut parts = vec![source.title.clone()];
-            parts.extend_from_slice(&source.snippets);
-            if let Some(StoredText { key, index }) = &source.text {
-                if !lists.contains_key(key) {
-                    lists.insert(key, self.attempt.services.bucket.texts(key).await?);
-                }
-                parts.extend(
-                    lists
-                        .get_mut(key)
-                        .and_then(|texts| texts.get_mut(*index))
-                        .map(std::mem::take),
-                );
-            }
-            seen.insert(source.source, parts.join("\n\n"));
-        }
-        Ok(seen)
+    /// For what only reads the chat, such as all that it saw of its sources.
+    pub fn store(&self) -> &Store {
+        &self.attempt.services.store
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.attempt.run
     }
 }

@@ -19,5 +19,5 @@ pub use consumer::{Consumer, Delivery, consume_event};
 pub use context::ToolContext;
 pub use error::WorkError;
 pub use harness::{Worker, worker};
-pub use output::{NewFile, ToolOutput, ToolResult, UploadedFile, WholeText};
+pub use output::{NewFile, NewImage, ToolOutput, ToolResult, UploadedFile, WholeText};
 pub use tool::{Checked, Tool, executor};

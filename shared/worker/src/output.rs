@@ -1,17 +1,20 @@
 //! What an executor returns, and how its bulk gets from there to the bucket.
 
 use std::collections::BTreeSet;
+use std::mem::take;
 use std::time::Duration;
 
 use anyhow::Result;
 use bytes::Bytes;
-use futures::future::OptionFuture;
+use futures::future::{OptionFuture, try_join_all};
 use moratus_core::decide::{Outcome, Progress};
 use moratus_core::event::MAX_ARGUMENT_CHARS;
-use moratus_core::fact::{StoredFile, StoredResult};
+use moratus_core::fact::{Calculation, StoredFile, StoredImage, StoredResult};
 use moratus_core::output::{Block, Body, File, Output, StoredText};
 use moratus_core::text::shorten;
-use moratus_store::upload::Upload;
+use moratus_store::bucket::Bucket;
+use moratus_store::streaming::Streamed;
+use moratus_store::{Home, StoredPage};
 use moratus_tools::DocumentSource;
 use serde_json::{Value, json};
 
@@ -45,18 +48,34 @@ pub enum ToolResult {
 pub struct ToolOutput {
     /// Source numbers and `files` are filled in afterwards.
     pub output: Output,
-    /// One for each page of `output` that was read.
+    /// One for each page of `output` that was read, or for a calculation.
     pub whole_texts: Vec<WholeText>,
+    pub images: Vec<NewImage>,
+    /// Makes the result a source.
+    pub calculation: Option<Calculation>,
+    /// The key of the object that the texts, images and rows come from. If that is an upload's, they
+    /// are deleted with it.
+    pub made_from: Option<String>,
     pub files: Vec<NewFile>,
     pub uploads: Vec<UploadedFile>,
     pub cited: BTreeSet<u32>,
 }
 
 pub enum WholeText {
-    /// The page's `text` is all of it.
-    Returned,
-    Longer(String),
+    New {
+        /// `None` if the page's `text` is all of it.
+        text: Option<String>,
+        /// Its tables, as SQL has them.
+        tables: Option<Bytes>,
+        is_by_model: bool,
+    },
     AlreadyStored(StoredText),
+}
+
+pub struct NewImage {
+    pub media_type: &'static str,
+    pub bytes: Bytes,
+    pub page: Option<u32>,
 }
 
 pub struct NewFile {
@@ -71,7 +90,51 @@ pub struct NewFile {
 pub struct UploadedFile {
     pub name: String,
     pub media_type: &'static str,
-    pub upload: Upload,
+    pub upload: Streamed,
+}
+
+impl WholeText {
+    /// `returned` is the key of the list of pages, in which this one has `index`.
+    async fn store(
+        self,
+        bucket: &Bucket,
+        home: &Home,
+        returned: &str,
+        index: usize,
+    ) -> Result<StoredText> {
+        let (text, tables, is_by_model) = match self {
+            WholeText::AlreadyStored(stored) => return Ok(stored),
+            WholeText::New {
+                text,
+                tables,
+                is_by_model,
+            } => (text, tables, is_by_model),
+        };
+        let whole = async {
+            anyhow::Ok(match text {
+                Some(text) => (bucket.put_pages(home, &[StoredPage::Text(text)]).await?, 0),
+                None => (returned.to_owned(), index),
+            })
+        };
+        let tables = OptionFuture::from(tables.map(|image| bucket.put_in(home, image)));
+        let ((key, index), tables) = tokio::try_join!(whole, async { tables.await.transpose() })?;
+        Ok(StoredText {
+            key,
+            index,
+            tables,
+            is_by_model,
+        })
+    }
+}
+
+impl NewImage {
+    async fn store(self, bucket: &Bucket, home: &Home) -> Result<StoredImage> {
+        Ok(StoredImage {
+            key: bucket.put_in(home, self.bytes).await?,
+            media_type: self.media_type.to_owned(),
+            page: self.page,
+        })
+    }
 }
 
 impl From<Output> for ToolOutput {
@@ -89,26 +152,33 @@ impl ToolOutput {
         let Attempt { run, services, .. } = attempt;
         let (chat, bucket) = (&run.id.chat, &services.bucket);
         let (mut output, mut stored) = (self.output, StoredResult::default());
-        let texts: Vec<String> = output
-            .read_pages_mut()
-            .map(|page| page.text.take().unwrap_or_default())
-            .collect();
-        if !texts.is_empty() {
-            let key = bucket.put_texts(chat, &texts).await?;
-            for (index, whole) in self.whole_texts.into_iter().enumerate() {
-                stored.copies.push(match whole {
-                    WholeText::Returned => StoredText {
-                        key: key.clone(),
-                        index,
-                    },
-                    WholeText::Longer(text) => StoredText {
-                        key: bucket.put_texts(chat, &[text]).await?,
-                        index: 0,
-                    },
-                    WholeText::AlreadyStored(text) => text,
-                });
-            }
-            stored.texts = Some(key);
+        let home = Home::beside(chat, self.made_from.as_deref().unwrap_or_default());
+        let pages = output.read_pages_mut().map(|page| {
+            StoredPage::new(page.text.take().unwrap_or_default(), take(&mut page.tables))
+        });
+        let pages = Vec::from_iter(pages);
+        if !pages.is_empty() {
+            stored.texts = Some(bucket.put_pages(&home, &pages).await?);
+        }
+        let returned = stored.texts.clone().unwrap_or_default();
+        let copies = self.whole_texts.into_iter().enumerate();
+        stored.copies =
+            try_join_all(copies.map(|(index, whole)| whole.store(bucket, &home, &returned, index)))
+                .await?;
+        stored.images = try_join_all(
+            self.images
+                .into_iter()
+                .map(|image| image.store(bucket, &home)),
+        )
+        .await?;
+        stored.calculation = self.calculation;
+        if let Some(rows) = &mut output.rows {
+            stored.rows = Some(bucket.put_in(&home, json!(rows).to_string().into()).await?);
+            let mut bytes = 0;
+            rows.retain(|row| {
+                bytes += json!(row).to_string().len();
+                bytes <= MAX_LOGGED_CONTENT_BYTES
+            });
         }
         let said = json!([output.content, output.structured_content]).to_string();
         if said.len() > MAX_LOGGED_CONTENT_BYTES {
@@ -128,8 +198,7 @@ impl ToolOutput {
             list(file.name, file.media_type, file.upload.size);
             stored.files.push(StoredFile {
                 key: file.upload.key,
-                preview: None,
-                source: None,
+                ..StoredFile::default()
             });
         }
         for file in self.files {

@@ -99,7 +99,7 @@ async fn an_engine_is_on_offer_only_where_it_is_set() {
     let (setup, _engines) = with(FAL).await;
     let world = setup.set("MORATUS_VIDEO", "").start_without_script().await;
     let names = each(&world.get("/v1/tools").await.json["items"], "name");
-    assert_eq!(list(&names)[4..], ["generate_image", "generate_music"]);
+    assert_eq!(list(&names)[7..], ["generate_image", "generate_music"]);
 }
 
 #[tokio::test]

@@ -47,6 +47,10 @@ impl Protocol for Anthropic {
             for block in list(&message["content"]) {
                 match (text(&message["role"]), text(&block["type"])) {
                     (role @ ("user" | "assistant"), "text") => twin.say(role, &block["text"])?,
+                    ("user", "image") if block["source"]["type"] == "base64" => twin.image(
+                        text(&block["source"]["media_type"]),
+                        &block["source"]["data"],
+                    ),
                     ("user", "tool_result") => {
                         twin.result(&block["tool_use_id"], &block["content"])?
                     }

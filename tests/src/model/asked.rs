@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use axum::http::HeaderMap;
 use serde_json::Value;
 
-use crate::client::text;
+use crate::client::{list, text};
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// A request as it arrived.
 #[derive(Clone)]
@@ -44,7 +45,8 @@ impl Asked {
             .iter()
             .rfind(|message| message["role"] == "user");
         // A notice or a summary may be joined to its start.
-        let joined = text(&last.unwrap()["content"]);
+        let content = &last.unwrap()["content"];
+        let joined = text(list(content).last().map_or(content, |part| &part["text"]));
         let starts =
             [".)\n\n", "]}\n\n"].map(|end| joined.rfind(end).map_or(0, |at| at + end.len()));
         &joined[starts[0].max(starts[1])..]
@@ -70,6 +72,22 @@ impl Asked {
             .collect()
     }
 
+    /// Each one's media type and bytes.
+    pub fn images(&self) -> Vec<(&str, Vec<u8>)> {
+        let parts = self.messages().iter().flat_map(|it| list(&it["content"]));
+        let urls = parts.filter_map(|part| {
+            text(&part["image_url"]["url"])
+                .strip_prefix("data:")?
+                .split_once(";base64,")
+        });
+        urls.map(|(media_type, data)| (media_type, BASE64_STANDARD.decode(data).unwrap()))
+            .collect()
+    }
+
+    pub fn mentions(&self, words: &str) -> bool {
+        self.body["messages"].to_string().contains(words)
+    }
+
     pub fn is_summary(&self) -> bool {
         text(&self.messages()[0]["content"]).contains("replaced by your notes")
     }
@@ -93,6 +111,17 @@ impl Asked {
             if self.roles().windows(2).any(is_refused) {
                 return Some("a user's message follows another, or a tool's result");
             }
+        }
+        let images = self.images();
+        let is_labelled = |(media_type, bytes): &(&str, Vec<u8>)| {
+            image::guess_format(bytes).is_ok_and(|it| it.to_mime_type() == *media_type)
+        };
+        if images.len() > 20
+            || !images
+                .iter()
+                .all(|it| is_labelled(it) && it.1.len() <= 3_750_000)
+        {
+            return Some("there are too many images, or one is too large or not of its type");
         }
         let (mut open, mut seen) = (Vec::new(), HashSet::new());
         for message in self.messages() {

@@ -50,6 +50,10 @@ impl Protocol for Bedrock {
                 match (role, kind.as_str()) {
                     (_, "cachePoint") => {}
                     (_, "text") => twin.say(role, block)?,
+                    ("user", "image") => twin.image(
+                        &format!("image/{}", text(&block["format"])),
+                        &block["source"]["bytes"],
+                    ),
                     ("user", "toolResult") => {
                         twin.result(&block["toolUseId"], &block["content"][0]["text"])?
                     }

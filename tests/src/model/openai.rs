@@ -30,6 +30,20 @@ impl Protocol for OpenAi {
         let mut twin = Twin::new(&body["instructions"]);
         for item in list(&body["input"]) {
             match item["type"].as_str().unwrap_or("message") {
+                "message" if item["content"].is_array() => {
+                    for part in list(&item["content"]) {
+                        let image = text(&part["image_url"])
+                            .strip_prefix("data:")
+                            .and_then(|it| it.split_once(";base64,"));
+                        match (text(&part["type"]), image) {
+                            ("input_text", _) => twin.say("user", &part["text"])?,
+                            ("input_image", Some((media_type, data))) => {
+                                twin.image(media_type, &data.into())
+                            }
+                            _ => return Err("a part has an unknown type"),
+                        }
+                    }
+                }
                 "message" => twin.say(text(&item["role"]), &item["content"])?,
                 "function_call" => twin.call(
                     &item["call_id"],

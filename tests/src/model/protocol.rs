@@ -128,6 +128,12 @@ impl Twin {
         Ok(())
     }
 
+    pub fn image(&mut self, media_type: &str, data: &Value) {
+        let url = format!("data:{media_type};base64,{}", text(data));
+        let part = json!({"type": "image_url", "image_url": {"url": url}});
+        self.0.push(json!({"role": "user", "content": [part]}));
+    }
+
     pub fn think(&mut self, thought: &Value) {
         self.extend("reasoning_content", thought);
     }

@@ -12,6 +12,7 @@ mod polling;
 mod progress;
 mod reading;
 mod stopping;
+mod tables;
 
 use std::time::Duration;
 
@@ -25,10 +26,11 @@ pub fn run(name: &str) {
         "reading" => reading::run(),
         "pdfs" => pdfs::run(),
         "documents" => documents::run(),
+        "tables" => tables::run(),
         "batches" => batches::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, crowds, polling, reading, pdfs, documents, media or batches"
+            "name a benchmark: peer, bill, reliability, crowds, polling, reading, pdfs, tables, documents, media or batches"
         ),
     }
 }

@@ -11,6 +11,7 @@ import { correct, go, here } from "./core/address.js";
 import { byId } from "./core/dom.js";
 import { onSettled, resume } from "./core/queue.js";
 import { drawPanel, openNewDocument, showFile } from "./files/panel.js";
+import { attachPicker } from "./files/picker.js";
 import { closeDrawer } from "./shell/layout.js";
 import { attachNotices, clearNotice } from "./shell/notices.js";
 import { applyPreferences } from "./shell/preferences.js";
@@ -109,5 +110,6 @@ onSettled(({ action, reply, problem }) => {
 attachNotices();
 resume();
 attachSidebar();
+attachPicker();
 route();
 attachApps(finishAppSignIn);

@@ -13,6 +13,10 @@ interface ChatFile {
   size: number;
 }
 
+interface ListedFile extends ChatFile {
+  conversation_id: string | null;
+}
+
 interface SignedFile extends ChatFile {
   url: string;
   preview_url?: string;
@@ -60,14 +64,19 @@ interface Run extends Ending {
   cursor: number;
   waiting_until: string | null;
   input: string | null;
+  attachments: ChatFile[];
   items: (TextItem | Row)[];
   sources: Source[];
 }
 
 interface ToolResult {
   results?: Source[];
-  pages?: (Source | { url: string; error: Problem })[];
+  pages?: ((Source & { text?: string; next_offset?: number }) | { url: string; error: Problem })[];
   content?: { text: string }[];
+  values?: { label: string; value?: unknown; error?: string }[];
+  columns?: string[];
+  rows?: unknown[][];
+  source?: number;
 }
 
 interface Call {

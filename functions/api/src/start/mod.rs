@@ -3,6 +3,7 @@
 pub mod idempotency;
 pub mod request;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use axum::Json;
@@ -11,14 +12,16 @@ use axum::extract::State;
 use axum::http::header::{ETAG, LOCATION};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use futures::future::try_join_all;
 use moratus_admission::{RequestContext, key_conflict};
 use moratus_core::decide::Prompt;
 use moratus_core::fact::CallDetails;
 use moratus_core::ids::Owner;
 use moratus_core::options::Options;
-use moratus_core::problem::Code;
+use moratus_core::output::File;
+use moratus_core::problem::{Code, Detail};
 use moratus_core::run::Run;
-use moratus_core::text::one_line;
+use moratus_core::text::{one_line, shorten};
 use moratus_http::{ApiError, Caller, preferred_locale, visible_run};
 use moratus_store::{NewRun, Started, random};
 use serde_json::{Map, Value};
@@ -81,6 +84,9 @@ impl Api {
             Some(chat) => Some(self.latest_run(owner, chat).await?),
             None => None,
         };
+        let attachments = self
+            .attachments(owner, request.attachments.unwrap_or_default())
+            .await?;
         let (id, services) = match &parent {
             Some(parent) => (
                 parent.id.chat.run(parent.id.number + 1),
@@ -89,7 +95,20 @@ impl Api {
             None => (random::chat_id(owner).run(1), self.services.for_start()),
         };
         let (title, prompt) = match (request.tool_call, request.input.unwrap_or_default()) {
-            (None, input) => (one_line(&input, TITLE_CHARS), Prompt::Input(input)),
+            (None, input) if attachments.is_empty() => {
+                (one_line(&input, TITLE_CHARS), Prompt::Input(input))
+            }
+            (None, input) => {
+                let reads = attachments.iter().map(|file| {
+                    services
+                        .bucket
+                        .call_about(&id.chat, &file.id, &file.name, None)
+                });
+                (
+                    one_line(&input, TITLE_CHARS),
+                    Prompt::WithFiles(input, try_join_all(reads).await?),
+                )
+            }
             (Some(call), _) => {
                 let (bucket, arguments) = (&services.bucket, call.arguments.into());
                 let call = bucket
@@ -102,6 +121,7 @@ impl Api {
             }
         };
         let mut options = admitted.kept_in(&services.bucket, &id.chat).await?;
+        options.attachments = attachments;
         if let Some(parent) = &parent {
             options = self.going_on_from(parent, options).await?;
         }
@@ -126,6 +146,23 @@ impl Api {
                 Err(busy())
             }
         }
+    }
+
+    async fn attachments(
+        &self,
+        owner: &Owner,
+        mut ids: Vec<String>,
+    ) -> Result<Vec<File>, ApiError> {
+        let mut seen = HashSet::new();
+        ids.retain(|id| seen.insert(id.clone()));
+        let found = try_join_all(ids.iter().map(|id| self.services.store.file(owner, id))).await?;
+        let files = found.into_iter().zip(ids).map(|(found, id)| {
+            let details = vec![Detail::new("/attachments", shorten(&id, TITLE_CHARS))];
+            found
+                .map(|(file, _)| file)
+                .map_err(|problem| problem.with_details(details).into())
+        });
+        files.collect()
     }
 
     async fn latest_run(&self, owner: &Owner, chat: &str) -> Result<Arc<Run>, ApiError> {

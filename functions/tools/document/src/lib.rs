@@ -1,6 +1,5 @@
 //! The document tools. `moratus_markdown` builds one model, and a crate in `writers` writes it.
 
-mod figures;
 mod formats;
 mod pictures;
 mod tools;
@@ -12,7 +11,6 @@ use moratus_store::{Services, Settings};
 use moratus_tools::{Arguments, CreateDocument};
 use moratus_worker::{Consumer, executor};
 
-pub use figures::check_figures;
 pub use formats::write;
 pub use moratus_markdown::{Request, Source, Warning};
 

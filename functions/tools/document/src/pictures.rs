@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use imagesize::ImageType;
+use moratus_core::ids::UploadId;
 use moratus_markdown::{Picture, PictureFormat};
 use moratus_worker::ToolContext;
 
@@ -17,16 +18,37 @@ pub async fn load(
 ) -> anyhow::Result<Vec<Picture>> {
     let (mut pictures, mut room) = (Vec::new(), MAX_BYTES_IN_ALL);
     for id in ids.iter().take(MAX_PICTURES) {
-        if let Some(picture) = context
-            .file(id, room)
-            .await?
-            .and_then(|bytes| picture(id, &bytes))
-        {
+        if let Some(picture) = load_one(context, id, room).await? {
             room = room.saturating_sub(picture.bytes.len() as u64);
             pictures.push(picture);
         }
     }
     Ok(pictures)
+}
+
+async fn load_one(
+    context: &ToolContext<'_>,
+    id: &str,
+    room: u64,
+) -> anyhow::Result<Option<Picture>> {
+    let Some((_, stored)) = context
+        .file(id)
+        .await?
+        .ok()
+        .filter(|(file, _)| file.size <= room)
+    else {
+        return Ok(None);
+    };
+    let Ok(bytes) = context.object(&stored.key).await? else {
+        return Ok(None);
+    };
+    // A photo may lie on its side, and its metadata must not reach the document's readers.
+    let as_it_is = picture(id, &bytes).filter(|_| UploadId::parse(context.owner(), id).is_none());
+    if as_it_is.is_some() || !moratus_images::is_image(&bytes) {
+        return Ok(as_it_is);
+    }
+    let converted = moratus_images::convert(&bytes).await?;
+    Ok(converted.ok().and_then(|image| picture(id, &image.bytes)))
 }
 
 fn picture(id: &str, bytes: &[u8]) -> Option<Picture> {

@@ -72,7 +72,7 @@ async fn publish(
     let sources = cited_in_this_chat(&mut document, &named.cited, context).await?;
     let materials = Materials {
         source: document,
-        texts: context.all_seen_of(&sources).await?,
+        texts: context.store().seen_of(context.owner(), &sources).await?,
         pictures: pictures::load(context, &named.files).await?,
     };
 
@@ -108,10 +108,17 @@ async fn cited_in_this_chat(
     cited: &BTreeSet<u32>,
     context: &ToolContext<'_>,
 ) -> anyhow::Result<Vec<Source>> {
+    let inputs_of = |sources: &[Source]| {
+        let cited = sources.iter().filter(|it| cited.contains(&it.source));
+        BTreeSet::from_iter(cited.flat_map(|it| it.inputs.clone()))
+    };
+    let inputs = inputs_of(&document.sources);
     document
         .sources
-        .retain(|source| cited.contains(&source.source));
+        .retain(|it| cited.contains(&it.source) || inputs.contains(&it.source));
     let mut sources = context.sources(cited).await?;
+    // A calculation is printed with the sources of its inputs.
+    sources.extend(context.sources(&(&inputs_of(&sources) - cited)).await?);
     sources.retain(|source| {
         match document
             .sources

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use moratus_core::file_name::file_name;
-use moratus_core::output::{Output, Warning};
+use moratus_core::output::{self, Output, SourceKind, Warning};
 use moratus_core::problem::{Code, Problem};
+use moratus_evidence::check_figures;
 use moratus_markdown::{DocumentError, Picture, Request, Source, parse};
 use moratus_store::clock;
 use moratus_tools::{DocumentSource, Format};
 use moratus_worker::{NewFile, ToolOutput};
 use moratus_writer_common::{Options, WriteError};
 
-use crate::check_figures;
 use crate::formats::{extension_and_media_type, write};
 
 /// The shares of the work that are done when writing starts and ends.
@@ -30,11 +30,10 @@ pub struct Materials {
 impl Materials {
     pub fn write(self, progress: &dyn Fn(f64)) -> Result<ToolOutput, Problem> {
         let source = &self.source;
-        let sources = source.sources.iter().map(|cited| Source {
-            number: cited.source,
-            title: cited.title.clone(),
-            url: cited.url.clone(),
-        });
+        let sources = source
+            .sources
+            .iter()
+            .map(|cited| printed(cited, &source.sources));
         let request = Request {
             title: &source.title,
             markdown: &source.markdown,
@@ -71,6 +70,23 @@ impl Materials {
             }],
             ..ToolOutput::default()
         })
+    }
+}
+
+/// A file has no address that a reader could open.
+fn printed(source: &output::Source, all: &[output::Source]) -> Source {
+    let inputs = all.iter().filter(|it| source.inputs.contains(&it.source));
+    let has_address = matches!(source.kind, SourceKind::Web | SourceKind::App);
+    Source {
+        number: source.source,
+        title: source.title.clone(),
+        url: if has_address {
+            source.url.clone()
+        } else {
+            String::new()
+        },
+        inputs: (source.kind == SourceKind::Calculation)
+            .then(|| inputs.map(|it| printed(it, &[])).collect()),
     }
 }
 

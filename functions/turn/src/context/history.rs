@@ -6,16 +6,19 @@ use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use moratus_core::fact::{ChatPosition, Compaction};
 use moratus_core::output::Output;
+use moratus_core::output::id_in_url;
 use moratus_core::run::{Call, Run, Step};
 use moratus_store::Services;
-use moratus_store::bucket::Bucket;
-use moratus_tools::legal_name;
+use moratus_tools::{Arguments, QueryTable, legal_name};
 
-use super::{notices, results};
-use crate::message::{Exchange, Message, Replay};
+use super::{images, notices, results};
+use crate::message::{Exchange, Image, Message};
 
 const DIRECT_CALL: &str = "(The user ran a tool directly.)";
 
+const ATTACHED: &str =
+    "(The user has attached files. Their message follows once you have opened them.)";
+const OPENED: &str = "(I have opened the files.)";
 /// Only this many direct calls in a row, which no model step follows, push older runs out of reach.
 const MAX_EARLIER_RUNS: usize = 200;
 const RUNS_AT_ONCE: usize = 8;
@@ -24,6 +27,8 @@ const RUNS_AT_ONCE: usize = 8;
 pub struct Part {
     pub position: ChatPosition,
     pub messages: Vec<Message>,
+    /// The ids of the files whose text it holds.
+    pub read_files: Vec<String>,
     step: Option<Arc<Step>>,
 }
 
@@ -38,6 +43,30 @@ impl Part {
         calls.filter_map(|call| call.result.as_ref())
     }
 
+    pub fn is_by_model(&self) -> bool {
+        self.step.as_ref().is_some_and(|step| !step.is_by_server())
+    }
+
+    /// The files whose images the model was found not to take, up to this step.
+    pub fn refused_files(&self) -> impl Iterator<Item = &str> {
+        let calls = self
+            .step
+            .iter()
+            .filter(|step| is_refusal(step))
+            .flat_map(|step| &step.calls);
+        calls.filter_map(|call| call.arguments["file_id"].as_str())
+    }
+
+    pub fn images_mut(&mut self) -> impl Iterator<Item = &mut Image> {
+        self.messages.iter_mut().flat_map(Message::images_mut)
+    }
+
+    fn is_attachments(&self) -> bool {
+        self.step
+            .as_ref()
+            .is_some_and(|step| step.is_by_server() && !is_refusal(step))
+    }
+
     fn of(run: &Run, step: usize, messages: Vec<Message>) -> Part {
         let position = ChatPosition {
             run: run.id.number,
@@ -46,20 +75,41 @@ impl Part {
         Part {
             position,
             messages,
+            read_files: Vec::new(),
             step: None,
         }
     }
 }
 
-/// The latest compaction, and the runs that it leaves in view, oldest first.
+/// A step that only gave the user a row for each image that the model could not see.
+fn is_refusal(step: &Step) -> bool {
+    step.is_by_server() && step.calls[0].details.flaw.is_some()
+}
+
+/// Attachments are read before their question is put. Calls after it would begin the model's turn
+/// for it, without the signed reasoning that some providers demand there.
+pub fn messages(parts: &[Part]) -> Vec<Message> {
+    let mut order = Vec::from_iter(parts);
+    for at in (1..parts.len()).filter(|at| parts[*at].is_attachments()) {
+        order.swap(at - 1, at);
+    }
+    order
+        .into_iter()
+        .flat_map(|part| part.messages.clone())
+        .collect()
+}
+
+/// The latest compaction, and the runs that it leaves in view, oldest first. With `from_start`, a
+/// compaction leaves them all.
 pub async fn runs_in_view(
     services: &Services,
     run: &Arc<Run>,
+    from_start: bool,
 ) -> Result<(Compaction, Vec<Arc<Run>>)> {
     let (mut latest, mut runs) = (run.compaction.clone(), vec![run.clone()]);
     let mut parent = run.parent();
     while let Some(id) = parent.filter(|_| runs.len() <= MAX_EARLIER_RUNS) {
-        if latest.as_ref().is_some_and(|it| id.number < it.from.run) {
+        if !from_start && latest.as_ref().is_some_and(|it| id.number < it.from.run) {
             break;
         }
         let earlier = services.store.digest(&id).await?;
@@ -72,7 +122,8 @@ pub async fn runs_in_view(
 }
 
 pub struct Reader<'a> {
-    pub bucket: &'a Bucket,
+    pub services: &'a Services,
+    pub is_small_model: bool,
     pub from: ChatPosition,
     /// What the results of one step may take together.
     pub result_bytes: usize,
@@ -100,11 +151,7 @@ impl Reader<'_> {
         parts.extend(try_join_all(steps.map(|(number, step)| self.step(run, number, step))).await?);
         if let Some(notice) = notices::after_run(run) {
             // What the user saw of the step that did not end.
-            let said = run.speaking.as_ref().map(|message| Message::Assistant {
-                text: message.text.clone(),
-                calls: Vec::new(),
-                opaque: Replay::default(),
-            });
+            let said = run.speaking.as_ref().map(|it| Message::said(&it.text));
             let messages = said.into_iter().chain([notice]).collect();
             parts.push(Part::of(run, run.steps.len() + 1, messages));
         }
@@ -114,8 +161,33 @@ impl Reader<'_> {
     async fn step(&self, run: &Run, number: usize, step: &Arc<Step>) -> Result<Part> {
         let notice = notices::before_step(run, number - 1, step.limit);
         let mut part = Part::of(run, number, Vec::from_iter(notice));
+        part.step = Some(step.clone());
+        if is_refusal(step) {
+            return Ok(part);
+        }
         let budget = self.result_bytes / step.calls.len().max(1);
-        let calls = try_join_all(step.calls.iter().map(|call| self.exchange(call, budget))).await?;
+        let exchanges = try_join_all(
+            step.calls
+                .iter()
+                .map(|call| self.exchange(run, call, budget)),
+        )
+        .await?;
+        let (calls, images): (Vec<Exchange>, Vec<Vec<Image>>) = exchanges.into_iter().unzip();
+        let read = step
+            .calls
+            .iter()
+            .zip(&calls)
+            .filter(|(_, it)| !it.failed)
+            .flat_map(|(call, _)| &call.result);
+        part.read_files = read
+            .flat_map(Output::urls)
+            .filter_map(id_in_url)
+            .map(str::to_owned)
+            .collect();
+        part.messages.extend(
+            step.is_by_server()
+                .then(|| Message::User(ATTACHED.to_owned())),
+        );
         if step.message.is_some() || !calls.is_empty() {
             let text = step.message.as_ref().map(|message| message.text.clone());
             let (text, opaque) = (text.unwrap_or_default(), (&step.opaque).into());
@@ -125,14 +197,27 @@ impl Reader<'_> {
                 opaque,
             });
         }
-        part.step = Some(step.clone());
+        part.messages
+            .extend(step.is_by_server().then(|| Message::said(OPENED)));
+        part.messages.extend(
+            Some(images.concat())
+                .filter(|it| !it.is_empty())
+                .map(Message::Images),
+        );
         Ok(part)
     }
 
-    async fn exchange(&self, call: &Call, budget: usize) -> Result<Exchange> {
-        let bucket = self.bucket;
-        let (arguments, result) =
-            tokio::try_join!(bucket.whole_arguments(call), bucket.whole_result(call))?;
+    async fn exchange(
+        &self,
+        run: &Run,
+        call: &Call,
+        budget: usize,
+    ) -> Result<(Exchange, Vec<Image>)> {
+        let Services { store, bucket, .. } = self.services;
+        let (arguments, result) = tokio::try_join!(
+            bucket.whole_arguments(call),
+            store.whole_result(run.id.chat.owner(), call)
+        )?;
         let mended = match call
             .permit
             .as_ref()
@@ -141,8 +226,24 @@ impl Reader<'_> {
             Some(body) if call.stored.texts.is_some() => Some(bucket.open(body).await?),
             _ => None,
         };
-        let result = result.unwrap_or_default();
-        Ok(Exchange {
+        let mut result = result.unwrap_or_default();
+        let can_query = run
+            .options
+            .tools
+            .iter()
+            .any(|it| it == QueryTable::SPEC.name);
+        // A small model has no room for a web page's tables twice.
+        let has_use = |url: &str| can_query && (!self.is_small_model || id_in_url(url).is_some());
+        result
+            .read_pages_mut()
+            .filter(|it| !has_use(&it.url))
+            .for_each(|it| it.tables.clear());
+        // The model is not told otherwise which file could not be read.
+        if let Some((error, name)) = result.error.as_mut().zip(call.details.subject.as_ref()) {
+            error.message = format!("{name}: {}", error.message);
+        }
+        let images = images::of_call(call, &result);
+        let exchange = Exchange {
             id: call.details.model_id.clone(),
             name: legal_name(&call.name),
             failed: result.error.is_some(),
@@ -151,6 +252,7 @@ impl Reader<'_> {
             arguments,
             opaque: (&call.details.opaque).into(),
             call_id: call.id.clone(),
-        })
+        };
+        Ok((exchange, images))
     }
 }

@@ -2,6 +2,7 @@
 //! logged, so no later step reads them again.
 
 mod history;
+mod images;
 mod notices;
 pub mod opening;
 mod results;
@@ -11,7 +12,7 @@ mod transcript;
 use std::sync::Arc;
 
 use anyhow::Result;
-use moratus_core::decide::Report;
+use moratus_core::decide::{Reply, Report};
 use moratus_core::fact::{ChatPosition, Compaction, Window};
 use moratus_core::limits::{BYTES_PER_TOKEN, Usage};
 use moratus_core::problem::{Code, Problem};
@@ -39,24 +40,36 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub async fn load(attempt: &'a Attempt, run: &Arc<Run>, model: &'a Model) -> Result<Self> {
-        let bucket = &attempt.services.bucket;
-        let (compaction, runs) = history::runs_in_view(&attempt.services, run).await?;
+        let services = &attempt.services;
+        let (mut compaction, mut runs) = history::runs_in_view(services, run, false).await?;
+        let mut summary: Option<Summary> = match &compaction.summary {
+            Some(body) => Some(serde_json::from_value(services.bucket.open(body).await?)?),
+            None => None,
+        };
+        // Notes on a file that has been deleted since are written again without it.
+        if let Some(notes) = &summary
+            && notes
+                .has_deleted_file(&services.store, run.id.chat.owner())
+                .await?
+        {
+            runs = history::runs_in_view(services, run, true).await?.1;
+            (compaction.from, compaction.summary, summary) = Default::default();
+        }
         let window_bytes = match &compaction.window {
             Some(found) if found.model == model.with_window() => found.bytes,
             _ => model.context_tokens * BYTES_PER_TOKEN,
         };
         let reader = Reader {
-            bucket,
+            services,
+            is_small_model: model.is_small(),
             from: compaction.from,
             result_bytes: window_bytes / 4,
         };
-        let summary = match &compaction.summary {
-            Some(body) => Some(serde_json::from_value(bucket.open(body).await?)?),
-            None => None,
-        };
+        let mut parts = reader.parts(&runs).await?;
+        images::choose(&mut parts, window_bytes);
         Ok(Context {
             opening: opening::opening(run, attempt.app_tools().await?, model),
-            parts: reader.parts(&runs).await?,
+            parts,
             attempt,
             model,
             compaction,
@@ -71,11 +84,12 @@ impl<'a> Context<'a> {
             self.summarise(from).await?;
         }
         let summary = self.summary.iter().map(Summary::message);
-        let parts = self.parts.iter().flat_map(|part| part.messages.clone());
+        let parts = history::messages(&self.parts);
         let run = &self.attempt.run;
         let notice = notices::before_step(run, run.steps.len(), run.limit);
-        let messages = summary.chain(parts).chain(notice).collect();
+        let mut messages = Vec::from_iter(summary.chain(parts).chain(notice));
         let bucket = &self.attempt.services.bucket;
+        images::load(&mut messages, bucket).await?;
         Ok(self
             .opening
             .clone()
@@ -86,6 +100,36 @@ impl<'a> Context<'a> {
                 bucket,
             )
             .await?)
+    }
+
+    pub fn shows_images(&mut self) -> bool {
+        !images::suspects(&mut self.parts).is_empty()
+    }
+
+    /// Goes on without the images that the model may have refused. The step to log, if there is room
+    /// for one, gives the user a row for each, and keeps them out of later prompts.
+    pub async fn without_images(&mut self, why: &str) -> Result<Option<Reply>> {
+        let Attempt { run, services, .. } = self.attempt;
+        if run.limit.is_some() {
+            let all = self.parts.iter_mut().flat_map(Part::images_mut);
+            all.for_each(|image| image.hidden = Some(images::NOT_SEEN));
+            return Ok(None);
+        }
+        self.attempt.report(Report::Unsay).await?;
+        let mut calls = Vec::new();
+        for (id, name) in images::suspects(&mut self.parts) {
+            let flaw = Problem::new(Code::ImageNotSeen, why);
+            calls.push(
+                services
+                    .bucket
+                    .call_about(&run.id.chat, &id, &name, Some(flaw))
+                    .await?,
+            );
+        }
+        Ok(Some(Reply {
+            calls,
+            ..Reply::default()
+        }))
     }
 
     /// For a chat that the model refused as too long: its real window is smaller than was set.

@@ -2,13 +2,17 @@
 //! sources and files, which notes would garble. It is stored, so its shape is part of the format.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
+use futures::future::try_join_all;
 use moratus_core::decide::Failure;
+use moratus_core::ids::{Owner, UploadId};
 use moratus_core::limits::Usage;
 use moratus_core::output::Output;
 use moratus_core::problem::Code;
 use moratus_core::text::{shorten, whole_words};
 use moratus_markdown::references;
+use moratus_store::Store;
 use moratus_worker::{Attempt, WorkError};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -32,6 +36,9 @@ pub struct Summary {
     /// Newest first.
     files: Vec<File>,
     sources: Vec<Source>,
+    /// Every file that the notes may quote. The model is not shown this.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    read_files: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,7 +57,18 @@ struct Source {
 
 impl Summary {
     pub fn message(&self) -> Message {
-        Message::User(format!("{HEADING}\n{}", json!(self)))
+        let shown = json!({"notes": self.notes, "files": self.files, "sources": self.sources});
+        Message::User(format!("{HEADING}\n{shown}"))
+    }
+
+    pub async fn has_deleted_file(&self, store: &Store, owner: &Owner) -> anyhow::Result<bool> {
+        let uploads = Vec::from_iter(
+            self.read_files
+                .iter()
+                .filter_map(|id| UploadId::parse(owner, id)),
+        );
+        let found = try_join_all(uploads.iter().map(|id| store.upload(id))).await?;
+        Ok(found.iter().any(Option::is_none))
     }
 
     /// The model reads at most `input_bytes` of `parts`, and the result takes about `bytes`.
@@ -93,6 +111,9 @@ impl Summary {
             .iter()
             .flat_map(|part| part.outputs())
             .for_each(|output| summary.list(output));
+        summary
+            .read_files
+            .extend(parts.iter().flat_map(|part| part.read_files.clone()));
         summary.shorten_lists(MAX_LIST_BYTES.min(bytes / 2));
         Ok((summary, usage))
     }

@@ -14,6 +14,7 @@ pub fn of(earlier_notes: &str, parts: &[&Part], bytes: usize) -> String {
         lines.push(match message {
             Message::User(text) => ("user", text.clone()),
             Message::Notice(text) => ("user", text.to_string()),
+            Message::Images(_) => continue,
             Message::Assistant { text, .. } => ("assistant", text.clone()),
         });
         for call in message.calls() {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Completion, MAX_STREAMED_CALLS, RawCall, errors};
-use crate::message::{Exchange, Message};
+use crate::message::{Content, Exchange, Image, Message};
 
 pub enum Block {
     /// `label` is what the provider wants to be told about this text later.
@@ -171,6 +171,7 @@ pub fn replay<'a>(
 /// How a provider spells the blocks of a message.
 pub struct Spelling {
     pub text: fn(&str) -> Value,
+    pub image: fn(&Image) -> Value,
     pub call: fn(&Exchange) -> Value,
     pub result: fn(&Exchange) -> Value,
 }
@@ -187,6 +188,13 @@ pub fn alternating(messages: &[Message], spelling: &Spelling) -> Vec<Value> {
         match message {
             Message::User(text) => add("user", vec![(spelling.text)(text)]),
             Message::Notice(text) => add("user", vec![(spelling.text)(text)]),
+            Message::Images(images) => {
+                let blocks = Image::contents(images).map(|content| match content {
+                    Content::Text(text) => (spelling.text)(&text),
+                    Content::Image(image) => (spelling.image)(image),
+                });
+                add("user", blocks.collect());
+            }
             Message::Assistant {
                 text,
                 calls,

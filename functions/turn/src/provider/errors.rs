@@ -53,6 +53,8 @@ const FILTER_SIGNS: [&str; 5] = [
 ];
 /// Groq's, for a reply that it could not parse.
 const MALFORMED_SIGNS: [&str; 2] = ["tool_use_failed", "output_parse_failed"];
+const IMAGE_SIGNS: [&str; 3] = ["image", "multimodal", "mmproj"];
+const TOO_MANY_BYTES: &str = "The request is larger than the model server takes (HTTP 413).";
 const BEFORE_A_WAIT: [&str; 4] = [
     "try again in ",
     "retry in ",
@@ -111,6 +113,33 @@ pub fn overflow() -> Failure {
 pub fn is_rejected_for(failure: &Failure, words: &str) -> bool {
     matches!(failure, Failure::Final(problem)
         if problem.code == Code::ModelRejected && problem.message.to_lowercase().contains(words))
+}
+
+/// The server's reason, if it may be about an image. Servers word that in too many ways to list, so
+/// any refusal counts: if it is for something else, it comes again.
+pub fn refusal_of_images(failure: &Failure) -> Option<String> {
+    let (is_refusal, problem) = match failure {
+        Failure::Final(it) => (
+            [Code::ModelRejected, Code::ContentFiltered].contains(&it.code)
+                || it.message.contains(TOO_MANY_BYTES),
+            it,
+        ),
+        // llama.cpp and Ollama answer 500 for a model that cannot see.
+        Failure::Busy { problem, .. } => (
+            problem.code == Code::ModelUnavailable
+                && IMAGE_SIGNS
+                    .iter()
+                    .any(|it| problem.message.to_lowercase().contains(it)),
+            problem,
+        ),
+        Failure::Retryable { .. } | Failure::OverQuota { .. } => return None,
+    };
+    is_refusal.then(|| {
+        format!(
+            "The request with this image was refused. {}",
+            problem.message
+        )
+    })
 }
 
 /// An error that came after the status 200, so only its type or code says what kind it is.
@@ -185,7 +214,11 @@ pub fn refusal(status: u16, body: &Value, retry_after: Duration) -> Failure {
             Code::ModelUnauthorized,
             "The model server refused MORATUS_MODEL_KEY.".to_owned(),
         ),
-        400 | 413 | 422 if status == 413 || says(&OVERFLOW_SIGNS) => return overflow(),
+        400 | 413 | 422 if says(&OVERFLOW_SIGNS) => return overflow(),
+        413 => (
+            Code::ContextOverflow,
+            format!("{TOO_MANY_BYTES} Shorten the message."),
+        ),
         408 | 409 | 500.. => {
             // The reason is not logged, since it may quote the prompt.
             tracing::warn!(status, "the model server failed");

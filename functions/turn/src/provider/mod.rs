@@ -24,7 +24,7 @@ use serde_json::{Map, Value};
 use crate::markup::Filter;
 use crate::prompt::{Prompt, Rules};
 
-pub use errors::{malformed, overflow};
+pub use errors::{malformed, overflow, refusal_of_images};
 
 /// A reply with more is a model caught in a loop, and is not read to its end.
 const MAX_STREAMED_CALLS: usize = 4096;
@@ -38,6 +38,8 @@ pub struct Model {
     /// `PROVIDER/MODEL`.
     pub name: String,
     pub context_tokens: usize,
+    /// Whether it is sent images.
+    pub sees: bool,
     pub provider: Box<dyn Provider>,
     /// How long a step waits while it is rate-limited or down.
     pub patience: Duration,
@@ -77,6 +79,8 @@ impl Model {
         };
         let name = name.to_owned();
         Ok(Some(Model {
+            sees: settings.parsed("MORATUS_MODEL_VISION")?.unwrap_or(true)
+                && !name.starts_with("local/"),
             name,
             context_tokens,
             provider,

@@ -44,10 +44,14 @@ impl Request {
     pub fn schema(&self) -> Option<Value> {
         let (choice, reply) = (self.tool_choice.as_deref(), Tool::reply());
         let tools = self
-            .tools
-            .iter()
-            .map(|tool| &tool.function)
+            .useful_tools()
+            .into_iter()
             .filter(|_| choice != Some("none"));
+        let is_first_step = self.messages.last().is_some_and(|last| last.role == "user");
+        let can_query = is_first_step && tools.clone().any(|tool| tool.name == research::QUERY);
+        if let Some(query) = research::first_query(&self.attached()).filter(|_| can_query) {
+            return Some(action::schema([query].iter()));
+        }
         let last_result = self.messages.last().filter(|last| last.role == "tool");
         if let Some(result) = last_result.and_then(|last| last.content.as_deref())
             && let Some(only) = research::only_choice(result, tools.clone())
@@ -56,6 +60,31 @@ impl Request {
         }
         let reply = Some(&reply).filter(|_| choice != Some("required"));
         (!self.tools.is_empty()).then(|| action::schema(tools.chain(reply)))
+    }
+
+    fn useful_tools(&self) -> Vec<&Tool> {
+        let (results, is_about_files) = (results(&self.messages), !self.attached().is_empty());
+        let tools = self.tools.iter().map(|tool| &tool.function);
+        tools
+            .filter(|tool| research::is_of_use(tool, &results, is_about_files))
+            .collect()
+    }
+
+    /// What was read of the latest question's attachments, which comes just before it.
+    fn attached(&self) -> Vec<&str> {
+        let question = self
+            .messages
+            .iter()
+            .rposition(|it| it.role == "user")
+            .unwrap_or(0);
+        let before = &self.messages[..question.saturating_sub(1)];
+        let first = before
+            .iter()
+            .rposition(|it| it.role != "tool")
+            .map_or(0, |at| at + 1);
+        let mut read = results(&before[first..]);
+        read.retain(|it| it.contains(r#""url":"file:"#));
+        read
     }
 
     pub fn tokens(&self, vocabulary: &Vocabulary) -> Vec<u32> {
@@ -94,7 +123,7 @@ impl Request {
     }
 
     fn tool_list(&self) -> Option<String> {
-        let signatures = self.tools.iter().map(|tool| tool.function.signature());
+        let signatures = self.useful_tools().into_iter().map(Tool::signature);
         let signatures = Vec::from_iter(signatures.chain([Tool::reply().signature()]));
         (!self.tools.is_empty()).then(|| format!("{HOW_TO_ACT}\n- {}", signatures.join("\n- ")))
     }
@@ -121,4 +150,9 @@ impl Request {
             _ => ("user", text),
         }
     }
+}
+
+fn results(messages: &[Message]) -> Vec<&str> {
+    let results = messages.iter().filter(|it| it.role == "tool");
+    results.filter_map(|it| it.content.as_deref()).collect()
 }

@@ -10,6 +10,11 @@ const READ: &str = "read_webpage";
 /// Each page takes the model a good part of a minute.
 const PAGES: usize = 2;
 const AFTER_READING: &str = "Copy figures exactly, each followed by its source number like this: [^1]. Now do what I asked, and no more, in the language that I asked in:";
+/// The tools that only a chat with a file needs. Each further one makes a small model choose worse.
+const FOR_FILES: [&str; 3] = ["read_file", QUERY, "calculate"];
+pub const QUERY: &str = "query_table";
+const SHEETS: [&str; 6] = [".csv", ".tsv", ".xlsx", ".xls", ".xlsb", ".ods"];
+const AFTER_QUERY: &str = "Give me these figures exactly, each followed by the source number of this result like this: [^SOURCE]. Answer in the language that I asked in:";
 const AFTER_WRITING: &str = "I have the file and need no link. Tell me its main finding in two sentences, in the language that I asked in:";
 const REPEATED_CHARS: usize = 300;
 
@@ -34,11 +39,49 @@ pub fn only_choice<'a>(
     Some(Tool::taking(READ, json!({"urls": list})))
 }
 
+/// A small model would put a file's private details into a search, and add up its rows by eye.
+pub fn is_of_use(tool: &Tool, results: &[&str], is_about_files: bool) -> bool {
+    let has_file = results.iter().any(|it| it.contains(r#""url":"file:"#));
+    match &*tool.name {
+        "web_search" | READ => !is_about_files,
+        name => has_file || !FOR_FILES.contains(&name),
+    }
+}
+
+/// The query to make first, if the attachments that were just read have a table.
+pub fn first_query(results: &[&str]) -> Option<Tool> {
+    let pages = results
+        .iter()
+        .filter_map(|it| Some(it.parse::<Value>().ok()?["pages"][0].take()));
+    let is_sheet = |page: &Value| {
+        page["tables"][0].is_object()
+            && SHEETS.iter().any(|it| {
+                page["title"]
+                    .as_str()
+                    .is_some_and(|name| name.to_lowercase().ends_with(it))
+            })
+    };
+    let sources = Vec::from_iter(pages.filter(is_sheet).map(|page| page["source"].clone()));
+    let sql = json!({"type": "string", "pattern": "^SELECT [^\\n]+ FROM t[0-9]+( [^\\n]+)?$", "maxLength": 400});
+    (!sources.is_empty())
+        .then(|| Tool::taking(QUERY, json!({"source": {"enum": sources}, "sql": sql})))
+}
+
 /// What follows a tool's result in the prompt. The request's own words keep the model to its language.
 pub fn reminder(result: &str, request: &str) -> String {
     let result: Value = result.parse().unwrap_or_default();
     let advice = match (&result["error"], &result["pages"]) {
+        // An attachment's question follows by itself.
+        _ if result["pages"][0]["url"]
+            .as_str()
+            .is_some_and(|it| it.starts_with("file:")) =>
+        {
+            return String::new();
+        }
         (Value::Null, Value::Array(_)) => AFTER_READING,
+        _ if result["rows"].is_array() => {
+            &AFTER_QUERY.replace("SOURCE", &result["source"].to_string())
+        }
         _ if is_document(&result) => AFTER_WRITING,
         _ => return String::new(),
     };

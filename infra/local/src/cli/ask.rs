@@ -1,6 +1,8 @@
 //! `moratus ask`.
 
-use anyhow::{Result, bail, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use moratus_core::locale::Locale;
 use moratus_store::Settings;
@@ -19,6 +21,9 @@ pub struct Ask {
     /// The language of the tool rows [default: that of the text]
     #[arg(long, value_parser = ["en", "tr"])]
     locale: Option<String>,
+    /// A file to ask about. Repeat it for more
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
     /// What to ask
     text: String,
 }
@@ -26,28 +31,46 @@ pub struct Ask {
 impl Ask {
     pub async fn run(self, settings: Settings) -> Result<()> {
         ensure!(!self.text.trim().is_empty(), "the text to ask is empty");
+        // Before a model is fetched, which takes minutes.
+        for path in &self.attach {
+            ensure!(path.is_file(), "{} is not a file", path.display());
+        }
         let (client, _deployment) = self.session.connect(settings, true).await?;
         let locale = self
             .locale
             .as_deref()
             .and_then(Locale::from_tag)
             .unwrap_or_else(|| language_of(&self.text));
-        let started = client
-            .post("runs", &json!({"input": self.text, "locale": locale}))
-            .await?;
+        let mut request = json!({"input": self.text, "locale": locale});
+        let mut attachments = Vec::new();
+        for path in &self.attach {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let sending = async { client.attach(&name, std::fs::read(path)?).await };
+            attachments.push(
+                sending
+                    .await
+                    .with_context(|| format!("{} cannot be attached", path.display()))?,
+            );
+        }
+        // An earlier release's server would refuse the field.
+        if !attachments.is_empty() {
+            request["attachments"] = attachments.into();
+        }
+        let started = client.post("runs", &request).await?;
         let path = format!("runs/{}", text(&started["id"]));
         let run = tokio::select! {
             followed = follow(&client, &path, locale) => followed?,
             _ = tokio::signal::ctrl_c() => client.post(&format!("{path}/cancel"), &json!({})).await?,
         };
         for source in list(&run["sources"]).filter(|source| source["cited"] == true) {
+            let url = Some(text(&source["url"])).filter(|it| it.starts_with("http"));
             let line = format!(
                 "[^{}] {} {}",
                 source["source"],
                 text(&source["title"]),
-                text(&source["url"])
+                url.unwrap_or_default()
             );
-            println!("{}", printable(&line));
+            println!("{}", printable(line.trim_end()));
         }
         for file in list(&run["files"]) {
             self.session.save(&client, file, locale).await?;

@@ -15,6 +15,7 @@ const TRIES: u32 = 7;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// Longer than the longest poll.
 const MAX_SILENCE: Duration = Duration::from_secs(40);
+const MAX_UPLOAD_TIME: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the server answered {status}: {reason}")]
@@ -87,6 +88,21 @@ impl Client {
         );
         self.json(request.header("idempotency-key", random::token()))
             .await
+    }
+
+    /// Gives the file's id.
+    pub async fn attach(&self, name: &str, file: Vec<u8>) -> Result<Value> {
+        let about = serde_json::json!({"name": name, "size": file.len()});
+        let mut upload = self.post("files", &about).await?;
+        // The usual limit on silence would count the whole time that the bytes take to go.
+        let http = operator_client(&self.server)
+            .timeout(MAX_UPLOAD_TIME)
+            .build()?;
+        let put = http
+            .put(text(&upload["upload_url"]))
+            .header("content-length", file.len());
+        self.send(put.body(file), async |_| Ok(Some(()))).await?;
+        Ok(upload["id"].take())
     }
 
     /// A signed link needs no key, and must not be given one.

@@ -73,6 +73,8 @@ impl DataArg {
 fn main() -> ExitCode {
     moratus_extract::parser::serve_if_asked();
     moratus_schema::serve_if_asked();
+    moratus_images::serve_if_asked();
+    moratus_calculate::serve_if_asked();
     let Err(error) = run(Cli::parse().command) else {
         return ExitCode::SUCCESS;
     };

@@ -23,6 +23,34 @@ async fn complaint(command: &mut Command) -> String {
 }
 
 #[tokio::test]
+async fn ask_attaches_files_and_names_one_that_is_missing() {
+    let machine =
+        Machine::new(|request| say(request.results()[0]["pages"][0]["text"].as_str().unwrap()))
+            .await;
+    let file = machine.home.path().join("limanlar.txt");
+    std::fs::write(&file, "Mersin açık").unwrap();
+    let output = printed(
+        machine
+            .moratus("ask")
+            .arg("--attach")
+            .arg(&file)
+            .arg("Hangisi?"),
+    )
+    .await;
+    assert!(
+        output.contains("limanlar.txt") && output.contains("Mersin açık"),
+        "{output}"
+    );
+    let missing = complaint(
+        machine
+            .moratus("ask")
+            .args(["--attach", "yok.pdf", "Hangisi?"]),
+    )
+    .await;
+    assert!(missing.contains("yok.pdf"), "{missing}");
+}
+
+#[tokio::test]
 async fn ask_shows_the_rows_and_saves_the_file_without_overwriting() {
     let machine = Machine::new(demo::script).await;
     for name in ["EV pazarı özeti.docx", "EV pazarı özeti (2).docx"] {

@@ -133,7 +133,7 @@ async fn the_ceilings_are_sized_to_the_account() {
         (10, [0, 2, 0, 2, 2]),
         (50, [0, 2, 0, 2, 12]),
         // Of 1,000, beside another stack.
-        (530, [159, 5, 90, 21, 132]),
+        (530, [159, 5, 90, 17, 132]),
     ] {
         assert_eq!(
             Account {

@@ -67,7 +67,7 @@ async fn a_link_begins_with_the_public_url_and_outlives_a_restart() {
             403,
         ),
         (Method::GET, &url.replacen("chat_", "chat_0", 1), 403),
-        (Method::PUT, url, 405),
+        (Method::PUT, url, 403),
         (Method::DELETE, url, 405),
     ] {
         assert_eq!(

@@ -76,6 +76,10 @@ impl EntryBuilder {
         let mut output = output.clone();
         self.import_sources(&citations.earlier);
         self.number_sources(&mut output);
+        output.source = stored
+            .calculation
+            .as_ref()
+            .map(|_| self.run.source_count() + 1);
         let earlier_files = self.run.files().count();
         for (index, file) in output.files.iter_mut().flatten().enumerate() {
             file.id = self.run.id.file_id(earlier_files + index + 1);

@@ -150,6 +150,8 @@ impl Failure {
 
 pub enum Prompt {
     Input(String),
+    /// With a call that reads each attachment, before the model's first step.
+    WithFiles(String, Vec<NewCall>),
     /// One call, run with no model.
     Direct(Box<NewCall>),
 }

@@ -119,6 +119,11 @@ impl EntryBuilder {
     }
 
     fn labelled(&self, mut row: Row, output: Option<&Output>) -> Row {
+        let subject = self
+            .run
+            .call(&row.call_id)
+            .and_then(|call| call.details.subject.as_ref());
+        subject.into_iter().for_each(|it| row.detail.clone_from(it));
         (self.label)(&mut row, output, self.run.options.locale);
         row
     }

@@ -16,6 +16,13 @@ impl EntryBuilder {
                 input: Some(input.clone()),
                 tool_call: None,
             }),
+            Prompt::WithFiles(input, reads) => {
+                self.start(&Prompt::Input(input.clone()));
+                self.end_step(&Reply {
+                    calls: reads.clone(),
+                    ..Reply::default()
+                });
+            }
             Prompt::Direct(call) => {
                 self.emit(Event::RunStarted {
                     input: None,

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::Run;
 use crate::event::Event;
 use crate::limits::Usage;
+use crate::output::SourceKind;
 
 /// What has changed since the last event.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +24,9 @@ pub struct ListedSource {
     /// Its number through the chat.
     pub source: u32,
     pub title: String,
+    /// `file:ID` for a file, and `calculation:N` for a calculation.
     pub url: String,
+    pub kind: SourceKind,
     pub read: bool,
     pub cited: bool,
 }
@@ -50,6 +53,7 @@ impl Run {
                 source: source.source,
                 title: source.title.clone(),
                 url: source.url.clone(),
+                kind: source.kind,
                 read: source.text.is_some(),
                 cited: self.cited.contains(&source.source) && !cited.contains(&source.source),
             })

@@ -63,7 +63,9 @@ impl Run {
             Some(StopReason::MaxToolCalls)
         } else if self.usage.total() >= limits.max_tokens {
             Some(StopReason::MaxTokens)
-        } else if self.steps.len() as u64 >= limits.max_steps {
+        } else if self.steps.iter().filter(|it| !it.is_by_server()).count() as u64
+            >= limits.max_steps
+        {
             Some(StopReason::MaxSteps)
         } else if self
             .last_calls()
@@ -77,8 +79,11 @@ impl Run {
 
     /// Why a call that is valid in itself must not run.
     pub(crate) fn objection_to(&self, call: &Call, now: Time) -> Option<Problem> {
-        let passed = self.calls().filter(|call| call.permit.is_some()).count();
-        if now >= self.deadline() || passed as u64 >= self.options.limits.max_tool_calls {
+        let counts = |call: &&Call| call.permit.is_some() && !call.details.is_by_server;
+        let passed = self.calls().filter(counts).count();
+        if call.details.is_by_server {
+            None
+        } else if now >= self.deadline() || passed as u64 >= self.options.limits.max_tool_calls {
             Some(limit_refusal())
         } else if self.earlier_repeats(call) >= ALLOWED_REPEATS {
             let message = "You have already made exactly this call twice. Use those results, try something different, or answer.";
@@ -90,7 +95,12 @@ impl Run {
 
     fn earlier_repeats(&self, call: &Call) -> usize {
         let same = |other: &Arc<Call>| other.details.digest == call.details.digest;
-        let earlier = self.steps.iter().rev().skip(1);
+        let earlier = self
+            .steps
+            .iter()
+            .rev()
+            .skip(1)
+            .filter(|it| !it.is_by_server());
         earlier.filter(|step| step.calls.iter().any(same)).count()
     }
 }

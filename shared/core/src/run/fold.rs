@@ -8,7 +8,7 @@ use crate::event::{Event, NumberedEvent, Row, RowState};
 use crate::fact::{Entry, Fact, Retry};
 use crate::ids::RunId;
 use crate::limits::Usage;
-use crate::output::{Output, Source, page_address};
+use crate::output::{Output, Source, SourceKind, id_in_url, page_address};
 use crate::time::Time;
 use crate::work::Work;
 
@@ -140,7 +140,9 @@ impl Run {
             }
             Fact::Called(details) => {
                 if let Some(call) = self.last_calls_mut().and_then(|calls| calls.last_mut()) {
-                    Arc::make_mut(call).details = details;
+                    let call = Arc::make_mut(call);
+                    call.row.detail = details.subject.clone().unwrap_or_default();
+                    call.details = details;
                 }
             }
             Fact::Passed { call_id, permit } => {
@@ -253,29 +255,45 @@ impl Run {
     }
 
     fn note_sources(&mut self, call_id: &str, output: &Output) {
+        let found_by = output
+            .content
+            .as_ref()
+            .map_or(SourceKind::Web, |_| SourceKind::App);
         for hit in output.hits() {
-            let snippets = &mut self.source_mut(hit.source, &hit.title, &hit.url).snippets;
+            let snippets = &mut self
+                .source_mut(hit.source, &hit.title, &hit.url, found_by)
+                .snippets;
             if snippets.len() < MAX_SNIPPETS && !snippets.contains(&hit.snippet) {
                 snippets.push(hit.snippet.clone());
             }
         }
-        let copies = self.call(call_id).map(|call| call.stored.copies.clone());
-        for (page, copy) in output.read_pages().zip(copies.unwrap_or_default()) {
-            let source = self.source_mut(page.source, &page.title, page_address(&page.url));
+        let stored = self
+            .call(call_id)
+            .map(|call| call.stored.clone())
+            .unwrap_or_default();
+        let mut copies = stored.copies.into_iter();
+        for (page, copy) in output.read_pages().zip(&mut copies) {
+            let kind = id_in_url(&page.url).map_or(SourceKind::Web, |_| SourceKind::File);
+            let source = self.source_mut(page.source, &page.title, page_address(&page.url), kind);
             // A search engine's title is often cut short.
             source.title.clone_from(&page.title);
             source.text = Some(copy);
         }
+        if let Some((number, made)) = output.source.zip(stored.calculation) {
+            let url = format!("calculation:{number}");
+            let source = self.source_mut(number, &made.title, &url, SourceKind::Calculation);
+            (source.text, source.inputs) = (copies.next(), made.inputs);
+        }
     }
 
-    fn source_mut(&mut self, number: u32, title: &str, url: &str) -> &mut Source {
+    fn source_mut(&mut self, number: u32, title: &str, url: &str, kind: SourceKind) -> &mut Source {
         Arc::make_mut(self.sources.entry(number).or_insert_with(|| {
             Arc::new(Source {
                 source: number,
                 title: title.to_owned(),
                 url: url.to_owned(),
-                snippets: Vec::new(),
-                text: None,
+                kind,
+                ..Source::default()
             })
         }))
     }

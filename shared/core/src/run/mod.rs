@@ -105,6 +105,15 @@ pub struct Call {
     pub stored: StoredResult,
 }
 
+impl Step {
+    /// No model took it.
+    pub fn is_by_server(&self) -> bool {
+        self.calls
+            .first()
+            .is_some_and(|call| call.details.is_by_server)
+    }
+}
+
 impl Call {
     pub fn work(&self) -> Work {
         Work::Call(self.id.clone())

@@ -21,6 +21,7 @@ pub(crate) fn read(input: &Input) -> Result<Document, Problem> {
             text: source.with_note(content.markdown),
             tables: content.tables,
             redirect,
+            ..Document::default()
         }),
         Err(_) if redirect.is_some() => Ok(Document {
             redirect,

@@ -189,7 +189,10 @@ fn write_run(text: &str, style: &Style, next: &str, out: &mut String) {
 
 /// Two figures on two lines get a semicolon, since `12 345` would read as one.
 pub fn one_line(text: &str) -> String {
-    let mut out = String::new();
+    if text.bytes().all(|it| it.is_ascii_graphic()) {
+        return text.to_owned();
+    }
+    let mut out = String::with_capacity(text.len());
     for line in text.split(['\n', '\r', '\t', '\u{b}']) {
         for (place, word) in line.split_whitespace().enumerate() {
             if place == 0 && out.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {

@@ -22,12 +22,13 @@ mod xml;
 use std::io::Cursor;
 
 use bytes::Bytes;
-use moratus_core::problem::{Code, Problem};
+use moratus_core::problem::{Code, Problem, Reason};
 use office_oxide::DocumentFormat;
 use office_oxide::cfb::{CfbReader, parse_summary_information};
 
 use crate::Document;
 use package::Package;
+use sheet::Budget;
 pub(crate) use writer::Writer;
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -53,8 +54,8 @@ pub fn has_signature(start: &[u8]) -> bool {
         .any(|signature| start.starts_with(signature))
 }
 
-pub fn read(bytes: &Bytes) -> std::result::Result<Document, Problem> {
-    let mut out = Writer::default();
+pub fn read(bytes: &Bytes, budget: Budget) -> std::result::Result<Document, Problem> {
+    let mut out = Writer::within(budget);
     if bytes.starts_with(ZIP) {
         read_package(bytes, &mut out)?;
     } else if bytes.starts_with(COMPOUND_FILE) {
@@ -62,7 +63,7 @@ pub fn read(bytes: &Bytes) -> std::result::Result<Document, Problem> {
     } else {
         rtf::read(bytes, &mut out)?;
     }
-    if out.is_full() && bytes.len() < SMALL_FILE_BYTES {
+    if (out.is_full() || out.is_abridged) && bytes.len() < SMALL_FILE_BYTES {
         return Err(Error::TooLarge.into());
     }
     Ok(out.finish())
@@ -73,8 +74,8 @@ pub fn is_xml_workbook(start: &[u8]) -> bool {
     start.contains("<Workbook") && start.contains("urn:schemas-microsoft-com:office:")
 }
 
-pub fn read_xml_workbook(text: &str) -> std::result::Result<Document, Problem> {
-    let mut out = Writer::default();
+pub fn read_xml_workbook(text: &str, budget: Budget) -> std::result::Result<Document, Problem> {
+    let mut out = Writer::within(budget);
     sheet::xml2003::read(text, &mut out)?;
     Ok(out.finish())
 }
@@ -162,6 +163,14 @@ impl From<Error> for Problem {
                 "This is a plain archive, or a damaged file: it holds no document, workbook or slides.",
             ),
         };
-        Problem::new(code, message)
+        let reason = match error {
+            Error::Damaged => Some(Reason::Damaged),
+            Error::Encrypted => Some(Reason::Encrypted),
+            Error::TooLarge | Error::NotOffice => None,
+        };
+        Problem {
+            reason,
+            ..Problem::new(code, message)
+        }
     }
 }

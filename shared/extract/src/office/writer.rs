@@ -6,6 +6,7 @@ use moratus_core::text::first_chars;
 
 use super::flow::{Block, Row, labelled};
 use super::line::{Line, one_line};
+use super::sheet::Budget;
 use crate::document::{Blocks, MAX_CHARS};
 use crate::table::{Grid, count_header_rows};
 use crate::{Cell, Document, Table};
@@ -22,6 +23,9 @@ const MAX_DEPTH: usize = 8;
 pub struct Writer {
     pub title: String,
     pub author: String,
+    pub budget: Budget,
+    /// Some table was cut short, and the text goes on after it.
+    pub is_abridged: bool,
     blocks: Blocks,
     chars: usize,
     /// The items of the list that is being written.
@@ -33,6 +37,20 @@ pub struct Writer {
 }
 
 impl Writer {
+    pub fn within(budget: Budget) -> Writer {
+        Writer {
+            budget,
+            ..Writer::default()
+        }
+    }
+
+    pub fn abridge(&mut self, what: &str) {
+        self.is_abridged = true;
+        self.block(&format!(
+            "[The rest of this table is left out: it is too long to show whole. {what}]"
+        ));
+    }
+
     pub fn room(&self) -> usize {
         (MAX_CHARS - RESERVED_CHARS).saturating_sub(self.chars)
     }
@@ -85,9 +103,6 @@ impl Writer {
 
     /// Gives how many rows there was room for.
     pub fn table(&mut self, mut table: Table) -> usize {
-        if self.is_full() {
-            return 0;
-        }
         self.end_list();
         let width = table.rows.first().map_or(0, Vec::len);
         // The rule under the header, and the header where it is an empty one.
@@ -97,13 +112,14 @@ impl Writer {
             let marks = if kept < table.header_rows { 7 } else { 3 };
             let chars = row.iter().map(|cell| written_chars(cell, marks));
             let chars = chars.sum::<usize>() + 2;
-            if chars > self.room() {
+            if self.is_full() || chars > self.room() {
                 self.leave_out("");
                 break;
             }
             self.chars += chars;
             kept += 1;
         }
+        table.is_cut |= kept < table.rows.len() && table.whole.is_none();
         table.rows.truncate(kept);
         table.header_rows = table.header_rows.min(kept);
         self.blocks.push_table(table);
@@ -178,6 +194,7 @@ impl Writer {
         }
         let mut table = grid.finish(marked);
         table.header_rows = table.header_rows.max(count_header_rows(&table.rows));
+        table.is_cut |= is_cut;
         self.table(table);
         if is_cut {
             self.leave_out("");

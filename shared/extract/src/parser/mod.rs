@@ -1,27 +1,54 @@
-//! Pages are parsed in child processes with limits on time and memory, so that one that hangs a
-//! parser or overflows its stack costs only its own result.
-//!
-//! A child is this same program, and reads one page after another: a line of JSON with the
-//! body's length, then the body. It answers each with a line of JSON.
+//! Pages and files are parsed in child processes.
 
-mod child;
 mod pool;
 
-pub use child::serve;
-pub use pool::{Parsers, own_program};
+use bytes::Bytes;
+use moratus_child::Answer;
+use moratus_core::problem::Problem;
+use moratus_images::Image;
+use serde::{Deserialize, Serialize};
+
+pub use pool::{Parsers, draw_pages};
+
+use crate::{Document, Input, pdf};
 
 /// The one argument that a child is started with.
 pub const ARGUMENT: &str = "--parse-pages";
-/// The child's exit codes. One that runs out of memory or stack is ended by a signal.
-const OUT_OF_TIME: i32 = 3;
-const PANICKED: i32 = 4;
+
+#[derive(Serialize, Deserialize)]
+enum Task {
+    Parse(Input),
+    /// These pages of a PDF, counted from 1.
+    Draw(Vec<u32>),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply {
+    Parsed(Box<Result<Document, Problem>>),
+    Drawn(Vec<(u32, Image)>),
+}
 
 /// A program that hosts the tool calls this first. In a child, it does not return.
 pub fn serve_if_asked() {
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|argument| argument == ARGUMENT)
-    {
-        serve(crate::Input::parse);
+    if moratus_child::is_started_for(ARGUMENT) {
+        serve(Input::parse);
     }
+}
+
+pub fn serve(parse: fn(&Input) -> Result<Document, Problem>) -> ! {
+    moratus_child::serve(move |task, body: Bytes| -> Answer<Reply> {
+        match task {
+            Task::Parse(input) => {
+                let mut parsed = parse(&Input { body, ..input });
+                let database = parsed.as_mut().ok().and_then(Document::load_tables);
+                (Reply::Parsed(parsed.into()), Vec::from_iter(database))
+            }
+            Task::Draw(numbers) => {
+                let pages = pdf::draw_pages(&body, &numbers);
+                let bodies = pages.iter().map(|(_, it)| it.bytes.clone()).collect();
+                (Reply::Drawn(pages), bodies)
+            }
+        }
+    })
 }

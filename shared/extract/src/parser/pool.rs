@@ -1,18 +1,16 @@
-//! Starts parser processes, and keeps those that behave for the next page.
+//! Starts parser processes, and keeps those that behave for the next web page.
 
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::Context;
-use moratus_core::problem::{Code, Problem};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use anyhow::Result;
+use bytes::Bytes;
+use moratus_child::{Death, Limits, Process, ask_once};
+use moratus_core::problem::{Code, Problem, Reason};
+use moratus_images::Image;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::time::timeout;
 
-use super::{ARGUMENT, OUT_OF_TIME, PANICKED};
+use super::{ARGUMENT, Task};
 use crate::{Document, Input};
 
 /// Bounds their memory together.
@@ -21,107 +19,101 @@ const MAX_PROCESSES: usize = 6;
 /// they may be stuck.
 const USUAL_PROCESSES: usize = 2;
 const PATIENCE: Duration = Duration::from_secs(1);
+const FOR_A_PAGE: Limits = Limits {
+    time: Duration::from_secs(25),
+    memory_bytes: 230 << 20,
+};
+/// A long table takes the memory of this many pages.
+const PAGES_FOR_A_TABLE: u32 = 3;
+const FOR_A_TABLE: Limits = Limits {
+    memory_bytes: FOR_A_PAGE.memory_bytes * PAGES_FOR_A_TABLE as u64,
+    time: Duration::from_secs(45),
+};
+const FOR_AN_UPLOAD: Limits = Limits {
+    time: Duration::from_secs(100),
+    ..FOR_A_TABLE
+};
 
 pub struct Parsers {
-    program: PathBuf,
     idle: Mutex<Vec<Process>>,
     usual: Semaphore,
     all: Semaphore,
 }
 
-struct Process {
-    child: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-}
-
-impl Parsers {
-    /// `program` calls [`serve`](super::serve) when it is given [`ARGUMENT`].
-    pub fn new(program: PathBuf) -> Parsers {
+impl Default for Parsers {
+    fn default() -> Parsers {
         Parsers {
-            program,
             idle: Mutex::default(),
             usual: Semaphore::new(USUAL_PROCESSES),
             all: Semaphore::new(MAX_PROCESSES),
         }
     }
+}
 
+impl Parsers {
     /// The outer error is a process that could not be started. If this is dropped, so is the process.
-    pub async fn parse(&self, page: &Input) -> anyhow::Result<Result<Document, Problem>> {
-        let _turn = timeout(PATIENCE, self.usual.acquire()).await;
-        let _slot = self.all.acquire().await?;
-        let mut process = match self.take_idle().await {
-            Some(process) => process,
-            None => Process::start(&self.program).context("starting a parser process")?,
+    pub async fn parse(&self, input: &Input) -> Result<Result<Document, Problem>> {
+        let (task, body) = (Task::Parse(input.clone()), &input.body);
+        let answer = if input.is_upload() {
+            ask_once(ARGUMENT, FOR_AN_UPLOAD, &task, body).await?
+        } else if input.may_be_long_table() {
+            let _slots = self.all.acquire_many(PAGES_FOR_A_TABLE).await?;
+            ask_once(ARGUMENT, FOR_A_TABLE, &task, body).await?
+        } else {
+            let _turn = timeout(PATIENCE, self.usual.acquire()).await;
+            let _slot = self.all.acquire().await?;
+            let mut process = self
+                .take_idle()
+                .await
+                .map_or_else(|| Process::start(ARGUMENT), Ok)?;
+            let answer = process.ask(FOR_A_PAGE, &task, body).await;
+            self.idle
+                .lock()
+                .await
+                .extend(answer.is_ok().then_some(process));
+            answer
         };
-        let Ok(parsed) = process.ask(page).await else {
-            return Ok(Err(process.cause_of_death().await));
+        let (parsed, mut bodies): (Result<Document, Problem>, _) = match answer {
+            Ok(answer) => answer,
+            Err(death) => return Ok(Err(problem(death, input.noun()))),
         };
-        self.idle.lock().await.push(process);
-        Ok(parsed)
+        Ok(parsed.map(|document| Document {
+            database: bodies.pop(),
+            ..document
+        }))
     }
 
     async fn take_idle(&self) -> Option<Process> {
         let mut idle = self.idle.lock().await;
-        idle.retain_mut(|process| matches!(process.child.try_wait(), Ok(None)));
+        idle.retain_mut(Process::is_alive);
         idle.pop()
     }
 }
 
-impl Process {
-    fn start(program: &Path) -> anyhow::Result<Process> {
-        // The environment holds the function's credentials.
-        let mut child = Command::new(program)
-            .arg(ARGUMENT)
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .kill_on_drop(true)
-            .spawn()?;
-        Ok(Process {
-            input: child.stdin.take().context("no pipe")?,
-            output: BufReader::new(child.stdout.take().context("no pipe")?),
-            child,
-        })
-    }
-
-    async fn ask(&mut self, page: &Input) -> io::Result<Result<Document, Problem>> {
-        let head = serde_json::to_string(&(page, page.body.len()))? + "\n";
-        self.input.write_all(head.as_bytes()).await?;
-        self.input.write_all(&page.body).await?;
-        let mut line = String::new();
-        self.output.read_line(&mut line).await?;
-        Ok(serde_json::from_str(&line)?)
-    }
-
-    async fn cause_of_death(mut self) -> Problem {
-        drop(self.input);
-        match self
-            .child
-            .wait()
-            .await
-            .ok()
-            .and_then(|status| status.code())
-        {
-            Some(OUT_OF_TIME) => Problem::new(Code::Timeout, "The page took too long to parse."),
-            Some(PANICKED | 0) => Problem::new(
-                Code::UnsupportedContent,
-                "The page is malformed and could not be parsed.",
-            ),
-            _ => Problem::new(
-                Code::TooLarge,
-                "The page is too large or too deeply nested to parse.",
-            ),
-        }
-    }
+/// Those of a PDF's pages that are not blank, as pictures.
+pub async fn draw_pages(
+    pdf: &Bytes,
+    numbers: Vec<u32>,
+) -> Result<Result<Vec<(u32, Image)>, Problem>> {
+    let drawn =
+        ask_once::<Vec<(u32, Image)>>(ARGUMENT, FOR_AN_UPLOAD, &Task::Draw(numbers), pdf).await?;
+    let whole = |((number, image), bytes)| (number, Image { bytes, ..image });
+    let pages = drawn.map(|(pages, bodies)| pages.into_iter().zip(bodies).map(whole).collect());
+    Ok(pages.map_err(|death| problem(death, "file")))
 }
 
-/// On Linux this still works after an upgrade has replaced the file.
-pub fn own_program() -> io::Result<PathBuf> {
-    if cfg!(target_os = "linux") {
-        Ok("/proc/self/exe".into())
-    } else {
-        std::env::current_exe()
+fn problem(death: Death, noun: &str) -> Problem {
+    match death {
+        Death::OutOfTime => {
+            Problem::new(Code::Timeout, format!("The {noun} took too long to parse."))
+        }
+        Death::Panicked => {
+            let message = format!("The {noun} is malformed and could not be parsed.");
+            Problem::new(Code::UnsupportedContent, message).because(Reason::Damaged)
+        }
+        Death::OutOfMemory => Problem::new(
+            Code::TooLarge,
+            format!("The {noun} is too large or too deeply nested to parse."),
+        ),
     }
 }

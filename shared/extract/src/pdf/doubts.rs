@@ -4,6 +4,8 @@ use super::canvas::Canvas;
 use super::fonts::UNKNOWN;
 use super::page::Block;
 
+pub const NO_TEXT: &str = "No text could be read from this page.";
+pub const PICTURE: &str = "Most of this page is a picture, and text in pictures is not read.";
 /// A page with fewer glyphs has only a heading or a stamp beside its pictures.
 const FEW_GLYPHS: usize = 200;
 
@@ -27,10 +29,10 @@ pub fn about(canvas: &Canvas, blocks: &[Block]) -> Vec<&'static str> {
     };
     let is_unsure = |block: &Block| matches!(block, Block::Table(table) if table.is_unsure);
     let doubts = [
-        (blocks.is_empty(), "No text could be read from this page."),
+        (blocks.is_empty(), NO_TEXT),
         (
             !blocks.is_empty() && glyphs < FEW_GLYPHS && is_drawn,
-            "Most of this page is a picture, and text in pictures is not read.",
+            PICTURE,
         ),
         (
             canvas.invisible * 2 > glyphs,

@@ -11,6 +11,7 @@ mod layout;
 mod lines;
 mod page;
 mod paragraphs;
+mod pictures;
 mod rules;
 mod scripts;
 mod shapes;
@@ -31,28 +32,30 @@ use hayro_interpret::{
     Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
 };
 use kurbo::Rect;
-use moratus_core::problem::{Code, Problem};
+use moratus_core::problem::{Code, Problem, Reason};
 
-use crate::Document;
 use crate::document::Blocks;
+use crate::{Document, Table};
 use canvas::{Canvas, Stop};
 use page::Block;
-use tables::Continuation;
+pub(crate) use pictures::draw_pages;
+pub use pictures::pictured_pages;
+use tables::{Continuation, Sequel};
 
 /// Starts the line before each page's text, so that a model can name the page.
 pub const PAGE_MARK: &str = "[Page ";
 
-/// Well inside the parser process's own limit, which would lose the pages that were read.
-const TIME_LIMIT: Duration = Duration::from_secs(18);
 /// An open file keeps every page and font that it has unpacked, so it is opened anew at times.
 const REOPEN_AFTER_BYTES: usize = 24 << 20;
 const REOPEN_AFTER_PAGES: usize = 50;
 
-pub(crate) fn read(bytes: &Bytes) -> Result<Document, Problem> {
-    read_until(bytes, Instant::now() + TIME_LIMIT)
-}
-
-fn read_until(bytes: &Bytes, deadline: Instant) -> Result<Document, Problem> {
+/// Of a scan that `keeps_pictures`, the text is only its pages' marks.
+pub(crate) fn read(
+    bytes: &Bytes,
+    time: Duration,
+    keeps_pictures: bool,
+) -> Result<Document, Problem> {
+    let deadline = Instant::now() + time;
     let mut pdf = open(bytes)?;
     let (mut reading, count) = (Reading::default(), pdf.pages().len());
     while reading.go_on(&pdf, deadline) {
@@ -66,6 +69,7 @@ fn read_until(bytes: &Bytes, deadline: Instant) -> Result<Document, Problem> {
                 "The PDF took too long to read.",
             ));
         }
+        _ if keeps_pictures => {}
         _ => {
             let message = "The PDF has no text that can be read. It is probably scanned, and images of text are not read.";
             return Err(Problem::new(Code::NoText, message));
@@ -79,6 +83,11 @@ fn read_until(bytes: &Bytes, deadline: Instant) -> Result<Document, Problem> {
             "[Only the first {whole} of {count} pages were read: the PDF is too long for one go.]\n\n"
         );
         document.text.insert_str(0, &note);
+        document
+            .tables
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.is_cut = reading.sequel.is_open());
     }
     let about = pdf.metadata();
     Ok(Document {
@@ -97,11 +106,11 @@ fn read_until(bytes: &Bytes, deadline: Instant) -> Result<Document, Problem> {
 
 fn open(bytes: &Bytes) -> Result<Pdf, Problem> {
     Pdf::new(Arc::new(bytes.clone())).map_err(|error| {
-        let message = match error {
-            LoadPdfError::Decryption(_) => "The PDF needs a password.",
-            LoadPdfError::Invalid => "The PDF is damaged and cannot be read.",
+        let (message, reason) = match error {
+            LoadPdfError::Decryption(_) => ("The PDF needs a password.", Reason::Encrypted),
+            LoadPdfError::Invalid => ("The PDF is damaged and cannot be read.", Reason::Damaged),
         };
-        Problem::new(Code::UnsupportedContent, message)
+        Problem::new(Code::UnsupportedContent, message).because(reason)
     })
 }
 
@@ -111,6 +120,7 @@ struct Reading {
     pages: usize,
     has_text: bool,
     continuation: Continuation,
+    sequel: Sequel,
 }
 
 impl Reading {
@@ -152,6 +162,7 @@ impl Reading {
             self.blocks.push(&format!("[{}]", doubts.join(" ")));
         }
         self.continuation.carry_header(&mut blocks);
+        let mut goes_on = self.sequel.goes_on(&blocks);
         for block in blocks {
             match block {
                 Block::Text(text) => {
@@ -160,7 +171,11 @@ impl Reading {
                 }
                 Block::Table(found) => {
                     self.has_text = true;
-                    self.blocks.push_table(found.into_table());
+                    let goes_on = std::mem::take(&mut goes_on);
+                    self.blocks.push_table(Table {
+                        goes_on,
+                        ..found.into_table()
+                    });
                 }
             }
         }

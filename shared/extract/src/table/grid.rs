@@ -61,7 +61,10 @@ impl Grid {
             self.rows.truncate(row);
             self.rows.push(vec![Cell::new(CUT)]);
         }
-        Table::new(self.rows, header_rows)
+        Table {
+            is_cut: self.cut_at.is_some(),
+            ..Table::new(self.rows, header_rows)
+        }
     }
 
     fn push(&mut self, cell: Cell) {

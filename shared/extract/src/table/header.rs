@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::values::is_figure;
-use super::{Cell, Value};
+use moratus_tables::notation::date;
+
+use super::{Cell, Value, is_figure};
 
 const MAX_HEADER_ROWS: usize = 6;
 
@@ -72,8 +73,7 @@ pub fn names_periods<'a>(row: impl IntoIterator<Item = &'a Cell>) -> bool {
             .is_ok_and(|year: u16| (1800..=2100).contains(&year))
     };
     let is_date = |cell: &Cell| {
-        matches!(cell.value, Some(Value::Date(_)))
-            || super::notation::date(&cell.text) != [None, None]
+        matches!(cell.value, Some(Value::Date(_))) || date(&cell.text) != [None, None]
     };
     figures.len() > 1
         && (figures.iter().all(|it| is_year(it)) || figures.iter().all(|it| is_date(it)))

@@ -2,35 +2,42 @@
 
 mod grid;
 mod header;
-mod notation;
-mod values;
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+use moratus_tables::notation::{date, is_code, number};
 
 pub(crate) use grid::Grid;
 pub(crate) use header::{count_header_rows, names_periods};
-pub(crate) use values::is_figure;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+use crate::office::sheet::Whole;
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     /// How many of the first rows name the columns.
     pub header_rows: usize,
     /// All of one length.
     pub rows: Vec<Vec<Cell>>,
+    pub(crate) title: String,
+    /// It starts a page, with nothing new said since the table before it.
+    pub(crate) goes_on: bool,
+    /// Its last rows could not be read.
+    pub(crate) is_cut: bool,
+    /// All rows of a sheet's table, of which the text may have only the first.
+    pub(crate) whole: Option<Arc<Whole>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cell {
     /// Plain text on one line.
     pub text: String,
-    /// `None` for text, and for an empty cell.
+    /// What a workbook stores for it. `None` where there is only text.
     pub value: Option<Value>,
     /// Written in place of `text`, where the cell has links or emphasis.
-    #[serde(skip)]
     pub(crate) markdown: Option<Box<str>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(f64),
     Boolean(bool),
@@ -49,10 +56,30 @@ impl Cell {
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
+
+    pub(crate) fn for_sql(&self) -> moratus_tables::Cell<'_> {
+        let number = match self.value {
+            Some(Value::Number(number)) => Some(number),
+            _ => None,
+        };
+        moratus_tables::Cell {
+            text: &self.text,
+            number,
+        }
+    }
+}
+
+/// Whether it is a number or a date in any reading.
+pub(crate) fn is_figure(cell: &Cell) -> bool {
+    let text = &cell.text;
+    cell.value.is_some()
+        || is_code(text)
+        || number(text) != [None, None]
+        || date(text) != [None, None]
 }
 
 impl Table {
-    /// Drops the rows and columns that are empty, fills short rows, and gives the body its values.
+    /// Drops the rows and columns that are empty, and fills short rows.
     pub fn new(mut rows: Vec<Vec<Cell>>, header_rows: usize) -> Table {
         let is_filled = |row: &Vec<Cell>| !row.iter().all(Cell::is_empty);
         let header_rows = rows.iter().take(header_rows).filter(|row| is_filled(row));
@@ -70,13 +97,24 @@ impl Table {
             row.retain(|_| used.next() == Some(&true));
             row.resize(width, Cell::default());
         }
-        values::fill(&mut rows[header_rows..]);
-        Table { header_rows, rows }
+        Table {
+            header_rows,
+            rows,
+            ..Table::default()
+        }
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.rows.first().map_or(0, Vec::len)
+    }
+
+    pub(crate) fn header(&self) -> &[Vec<Cell>] {
+        &self.rows[..self.header_rows]
     }
 
     /// GFM has one header row, so further ones follow it in bold. A table with none gets an empty one.
     pub fn to_markdown(&self) -> String {
-        let width = self.rows.first().map_or(0, Vec::len);
+        let width = self.width();
         let (header, body) = self.rows.split_at(self.header_rows);
         let mut out = String::new();
         match header.first() {

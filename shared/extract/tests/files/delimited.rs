@@ -1,4 +1,4 @@
-use moratus_extract::{Input, Value};
+use moratus_extract::Input;
 
 use crate::{lines, parse};
 
@@ -25,10 +25,6 @@ fn a_table_is_found_under_any_type_and_in_any_spelling() {
             assert_eq!(
                 document.text,
                 "| İl | Nüfus |\n| --- | --- |\n| Şanlıurfa | 2.213.964 |\n| Iğdır | 209.738 |"
-            );
-            assert_eq!(
-                document.tables[0].rows[2][1].value,
-                Some(Value::Number(209_738.0))
             );
         }
     }

@@ -56,6 +56,8 @@ fn a_small_file_that_unpacks_to_a_huge_one_is_refused() {
         "{}<mergeCell ref='A1:XFD1048576'/>",
         rows(&[&"x".repeat(30_000)]) + &rows(&["1|2"]).repeat(5000)
     );
+    // A merge's text is held once, and is written only as often as there is room for.
+    assert!(parse("", xlsx("", &wide, &[])).unwrap().text.len() < 5_000_000);
     for (name, file) in [
         ("understated", understated(bomb.clone())),
         ("bomb", bomb),
@@ -71,7 +73,6 @@ fn a_small_file_that_unpacks_to_a_huge_one_is_refused() {
             "repeated string",
             xlsx("", &uses, &[("sharedStrings", "t.xml", &long)]),
         ),
-        ("merge", xlsx("", &wide, &[])),
         (
             "nested",
             docx(

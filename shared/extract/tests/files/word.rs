@@ -1,5 +1,3 @@
-use moratus_extract::Value;
-
 use crate::{CHART, CHART_LINES, lines, package, parse};
 
 pub fn docx(body: &str, related: &[(&str, &str, &str)]) -> Vec<u8> {
@@ -157,16 +155,17 @@ fn a_table_keeps_its_merges_its_values_and_the_tables_within_it() {
         "<trPr><del/></trPr>".to_owned() + &plain("Gone"),
         plain("Samsun") + &plain("2.000") + &cell("", &table(&[plain("a") + &plain("b")])),
     ]);
-    let document = parse("", docx(&body, &[])).unwrap();
+    let mut document = parse("", docx(&body, &[])).unwrap();
     assert_eq!(
         document.text,
         "| Port | Tonnes | Tonnes |\n| --- | --- | --- |\n| **Port** | **In** | **Out** |
 | Mersin | 1.234,5 | 12; 345 |\n| Samsun | 2.000 | [inner table 1] |\n
 [inner table 1]\n\n| | |\n| --- | --- |\n| a | b |"
     );
-    let rows = &document.tables[0].rows;
+    document.load_tables();
+    let table = &document.described[0];
     assert_eq!(
-        [&rows[3][1].value, &rows[2][2].value],
-        [&Some(Value::Number(2000.0)), &None]
+        (&*table.columns[1].name, &table.first_rows[1][1]),
+        ("Tonnes In", &2000.into())
     );
 }

@@ -28,7 +28,7 @@ impl<'a> Parser<'a> {
     pub(super) fn omit_image(&mut self, url: &str) {
         let reason = match (file_id(url), self.picture(url)) {
             (None, _) => "was not fetched",
-            (Some(_), None) => "is not one of the user's PNG or JPEG files",
+            (Some(_), None) => "is not a picture of the user's that can be read",
             (Some(_), Some(_)) => "cannot stand in a heading, a link, emphasis or a table",
         };
         let message = format!(

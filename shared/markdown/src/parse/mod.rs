@@ -32,6 +32,7 @@ struct Parser<'a> {
     tree: Tree<'a>,
     notes: Notes<'a>,
     pictures: &'a [Picture],
+    language: Language,
     warnings: Warnings,
 }
 
@@ -52,6 +53,7 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
         tree,
         notes: Notes::new(root, request.sources),
         pictures: request.pictures,
+        language: Language::english(),
         warnings: Warnings::default(),
     };
     if request.markdown.contains(is_unprintable) {
@@ -70,7 +72,7 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
         let message = format!("[{label}] is not a known source, so it was left as text.");
         parser.warnings.add("unknown_source", message);
     }
-    let language = Language::parse(request.language).unwrap_or_else(|| {
+    parser.language = Language::parse(request.language).unwrap_or_else(|| {
         let tag = excerpt(request.language, QUOTED);
         let message = format!("\"{tag}\" is not a BCP 47 tag, so the file is marked as English.");
         parser.warnings.add("invalid_language", message);
@@ -85,10 +87,10 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
     let document = Document {
         headline: take_headline(&mut blocks, &title),
         title,
-        language,
         created,
         blocks,
         notes: parser.note_bodies(),
+        language: parser.language,
     };
     Ok((document, parser.warnings.into_vec()))
 }

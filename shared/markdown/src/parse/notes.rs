@@ -8,6 +8,7 @@ use comrak::nodes::NodeValue;
 use super::line::Line;
 use super::{Parser, QUOTED, links};
 use crate::Source;
+use crate::language::Language;
 use crate::model::{self, Block, Format};
 use crate::text::excerpt;
 
@@ -86,7 +87,7 @@ impl Parser<'_> {
         {
             // A source that only a note cites is printed inside that note.
             line.text(" (", format);
-            describe(source, line);
+            describe(source, &self.language, line);
             line.text(")", format);
             self.notes.indexes.insert(key, index);
         } else {
@@ -111,7 +112,7 @@ impl Parser<'_> {
             .map(|(index, note)| match note {
                 Note::Source(source) => {
                     let mut line = Line::default();
-                    describe(source, &mut line);
+                    describe(source, &self.language, &mut line);
                     model::Note {
                         source: Some(source.number),
                         blocks: vec![Block::Paragraph(line.finish())],
@@ -146,9 +147,28 @@ pub fn defined_label(node: Node<'_>) -> Option<String> {
     }
 }
 
-/// "Title. https://address"
-fn describe(source: &Source, line: &mut Line) {
-    let title = excerpt(&source.title, MAX_TITLE);
+/// "Title. https://address", a file's name, or "Calculation: how. Inputs: their sources".
+fn describe(source: &Source, language: &Language, line: &mut Line) {
+    let (title, plain) = (excerpt(&source.title, MAX_TITLE), Format::default());
+    if let Some(inputs) = &source.inputs {
+        line.text(language.word("Calculation: ", "Hesaplama: "), &plain);
+        line.text(&title, &plain);
+        for (index, input) in inputs.iter().enumerate() {
+            line.text(
+                if index == 0 {
+                    language.word(". Inputs: ", ". Girdiler: ")
+                } else {
+                    "; "
+                },
+                &plain,
+            );
+            describe(input, language, line);
+        }
+        return;
+    }
+    if source.url.is_empty() {
+        return line.text(&title, &plain);
+    }
     if !title.is_empty() && source.title != source.url {
         let closed = title.ends_with(['.', '!', '?', '…']);
         line.text(&title, &Format::default());

@@ -105,13 +105,17 @@ export class Chat extends EventTarget {
     this.#emit("change");
   }
 
-  /** @param {string} input */
-  send(input) {
+  /**
+   * @param {string} input
+   * @param {ChatFile[]} files
+   */
+  send(input, files) {
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
     const timezone = zone === "Etc/Unknown" ? undefined : zone;
-    const body = { input, locale, timezone, conversation_id: this.id ?? undefined };
+    const attachments = files.length > 0 ? files.map(({ id }) => id) : undefined;
+    const body = { input, attachments, locale, timezone, conversation_id: this.id ?? undefined };
     const [lane, title] = [this.id ?? UNSENT + newId(), shortened(input, TITLE_LENGTH)];
-    submit({ kind: "send", lane, title, method: "POST", path: "runs", body });
+    submit({ kind: "send", lane, title, method: "POST", path: "runs", body, files });
     this.#moveTo(lane);
   }
 
@@ -168,6 +172,23 @@ export class Chat extends EventTarget {
     return new Map(
       this.runs.flatMap((run) => run.sources).map((source) => [source.source, source]),
     );
+  }
+
+  /**
+   * What was first read of a file in the loaded runs.
+   * @param {string} id
+   */
+  async readingOf(id) {
+    const runs = this.runs.filter((run) => run.sources.some(({ url }) => url === `file:${id}`));
+    const names = runs.flatMap((run) => run.sources).filter(({ url }) => url === `file:${id}`);
+    for (const run of runs) {
+      for (const row of rowsOf(run).filter(
+        (it) => it.state === "done" && it.detail === names[0].title,
+      )) {
+        const page = (await this.call(run, row)).result?.pages?.[0];
+        if (page?.url === `file:${id}` && "text" in page) return page;
+      }
+    }
   }
 
   /** The files of the loaded runs, oldest first, each with what made it. */

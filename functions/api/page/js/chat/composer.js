@@ -4,6 +4,14 @@ import { byId } from "../core/dom.js";
 import { keep, read } from "../core/storage.js";
 import { say } from "../core/words.js";
 import { tell } from "../shell/notices.js";
+import {
+  attachKnown,
+  hasAttachments,
+  obstacle,
+  showAttachments,
+  takeAttachments,
+  tray,
+} from "./attachments.js";
 import { scrollToEnd } from "./conversation.js";
 
 /** @import {Chat} from "./chat.js" */
@@ -28,13 +36,15 @@ export function attachComposer(chat) {
   [attached, draftName] = [chat, `draft:${chat.id}`];
   form.onsubmit = (event) => {
     event.preventDefault();
-    const input = box.value.trim();
+    const input = box.value.trim() || (hasAttachments() ? say("aboutFiles") : "");
     if (!input || !chat.isLoaded) return;
     if (chat.isBusy) return explainWait();
+    const hindrance = obstacle();
+    if (hindrance) return tell(say(hindrance), { isPassing: true });
     write("");
     focusComposer();
     scrollToEnd();
-    chat.send(input);
+    chat.send(input, takeAttachments());
   };
   stop.onclick = () => chat.stop();
   chat.addEventListener("moved", () => {
@@ -42,7 +52,9 @@ export function attachComposer(chat) {
     keep(draftName, "");
     draftName = `draft:${chat.id}`;
     edited();
+    showAttachments(chat.id, true);
   });
+  showAttachments(chat.id);
   write(read(draftName) ?? "");
 }
 
@@ -50,7 +62,8 @@ export function attachComposer(chat) {
  * Puts a message that was not sent back in its chat's box.
  * @param {Action} message
  */
-export function giveBack({ body }) {
+export function giveBack({ body, files = [] }) {
+  attachKnown(files, /** @type {string | undefined} */ (body?.conversation_id) ?? null);
   const name = `draft:${body?.conversation_id ?? null}`;
   const draft = `${body?.input}\n\n${name === draftName ? box.value : (read(name) ?? "")}`.trim();
   if (name === draftName) write(draft);
@@ -61,7 +74,7 @@ export function giveBack({ body }) {
 export function drawComposer(chat) {
   if (!chat.isBusy && document.activeElement === stop) focusComposer();
   [send.hidden, stop.hidden] = [chat.isBusy, !chat.isBusy];
-  send.disabled = isResting || !box.value.trim() || !chat.isLoaded;
+  send.disabled = isResting || !(box.value.trim() || hasAttachments()) || !chat.isLoaded;
   stop.disabled = isResting || chat.isStopping;
 }
 
@@ -99,6 +112,7 @@ box.onkeydown = (event) => {
   form.requestSubmit();
 };
 box.oninput = edited;
+tray.addEventListener("change", () => attached && drawComposer(attached));
 for (const button of [send, stop]) {
   button.addEventListener("click", () => {
     // After the click has done its work, which a disabled button would not.

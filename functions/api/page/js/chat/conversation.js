@@ -2,6 +2,7 @@
 
 import { arrange, byId, element } from "../core/dom.js";
 import { say } from "../core/words.js";
+import { attachedView } from "../files/card.js";
 import { question, TurnView, working } from "./turn.js";
 
 /** @import {Chat} from "./chat.js" */
@@ -35,7 +36,13 @@ export function drawConversation(chat) {
   if (outgoing && !isShown) {
     const view =
       unsent.get(outgoing) ??
-      element("article", { className: "unsent" }, question(input), working());
+      element(
+        "article",
+        { className: "unsent" },
+        attachedView(outgoing.files ?? []),
+        question(input),
+        working(),
+      );
     unsent.set(outgoing, view);
     views.push(view);
   }

@@ -63,7 +63,7 @@ export class RowView {
     this.#outcome.replaceChildren(
       ...(row.state === "waiting"
         ? [this.#approval(row)]
-        : [...warningsView(row.warnings), ...files]),
+        : [...warningsView(row.warnings), ...files, ...fileFailure(row)]),
     );
     this.#showBody();
   }
@@ -85,13 +85,14 @@ export class RowView {
     );
     const said = result?.content?.map((block) => block.text).join("\n\n");
     patch(this.#body, [
-      ...(row.error ? [element("div", { className: "failure" }, problemView(row.error))] : []),
+      ...(row.error && !isFileRow(row) ? [failure(row.error)] : []),
       ...part("arguments", json(call.arguments)),
       ...part(
         "sources",
         found.length > 0 ? element("ul", { className: "sources" }, ...found) : null,
       ),
       ...part("result", said ? element("pre", { tabIndex: 0, dir: "auto" }, said) : null),
+      ...part("result", result && calculated(result)),
     ]);
   }
 
@@ -149,6 +150,44 @@ function part(title, content) {
  */
 function isPartial(row) {
   return row.name === "read_webpage" && /\d\D+\d/.test(row.detail);
+}
+
+/** @param {Row} row */
+function isFileRow(row) {
+  return row.name === "read_file";
+}
+
+/**
+ * The user can mend this, so it is not folded away.
+ * @param {Row} row
+ */
+function fileFailure(row) {
+  return row.error && row.state === "failed" && isFileRow(row) ? [failure(row.error)] : [];
+}
+
+/** @param {Problem} problem */
+function failure(problem) {
+  return element("div", { className: "failure" }, problemView(problem));
+}
+
+/** @param {ToolResult} result */
+function calculated({ values, columns, rows }) {
+  const body = rows ?? values?.map((it) => [it.label, it.value ?? it.error?.split(" ")[0]]);
+  if (!body) return null;
+  /**
+   * @param {"th" | "td"} tag
+   * @param {unknown[]} cells
+   */
+  const line = (tag, cells) =>
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, String(cell ?? ""))));
+  const table = element(
+    "table",
+    {},
+    columns && line("th", columns),
+    ...body.map((row) => line("td", row)),
+  );
+  const frame = { className: "table", tabIndex: 0, role: "group", ariaLabel: say("table") };
+  return element("div", { className: "markdown" }, element("div", frame, table));
 }
 
 /** @param {unknown} value */

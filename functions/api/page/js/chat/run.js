@@ -64,6 +64,13 @@ export function apply(run, event) {
     case "tool_result":
       putRow(run, event.row);
       run.sources.push(...sourcesIn(event));
+      if (event.source) {
+        run.sources.push({
+          source: event.source,
+          title: event.row.label,
+          url: `calculation:${event.source}`,
+        });
+      }
       break;
     case "run_finished":
       Object.assign(run, {

@@ -1,6 +1,7 @@
 // Lists of sources, and problems, as rows and answers show them.
 
-import { element, outsideLink } from "../core/dom.js";
+import { element } from "../core/dom.js";
+import { sourceLink } from "../core/source.js";
 import { explain, say } from "../core/words.js";
 
 /** @param {Source} source */
@@ -13,9 +14,9 @@ export function sourceItem(source) {
     element(
       "span",
       { className: "about" },
-      outsideLink(source.url, element("bdi", {}, source.title || source.url)),
+      sourceLink(source, element("bdi", {}, source.title || source.url)),
       " ",
-      element("small", {}, host),
+      element("small", {}, source.url.startsWith("calculation:") ? say("calculation") : host),
       source.snippet && element("span", { className: "snippet", dir: "auto" }, source.snippet),
     ),
   );

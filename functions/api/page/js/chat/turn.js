@@ -3,6 +3,7 @@
 import { announce, arrange, element, icon, patch } from "../core/dom.js";
 import { pending } from "../core/queue.js";
 import { say } from "../core/words.js";
+import { attachedView } from "../files/card.js";
 import { citedIn } from "../markdown/render.js";
 import { RowView } from "./row.js";
 import { isActive, rowsOf, textOf } from "./run.js";
@@ -37,6 +38,7 @@ export class TurnView {
     this.root = element(
       "article",
       {},
+      attachedView(run.attachments),
       run.input && question(run.input),
       speaker,
       this.#items,
@@ -130,7 +132,11 @@ export class TurnView {
     const retry =
       canRetry &&
       input &&
-      element("button", { onclick: () => this.chat.send(input) }, say("retry"));
+      element(
+        "button",
+        { onclick: () => this.chat.send(input, this.run.attachments) },
+        say("retry"),
+      );
     const note =
       status === "cancelled"
         ? say("stopped")
@@ -168,7 +174,9 @@ export class TurnView {
     button.onclick = async () => {
       const text = textOf(this.run);
       const cited = citedIn(text, [...this.chat.sources().values()]);
-      const notes = cited.map(({ source, url }) => `[^${source}]: ${url}`);
+      const notes = cited.map(
+        ({ source, title, url }) => `[^${source}]: ${url.startsWith("http") ? url : title}`,
+      );
       await navigator.clipboard.writeText(`${text}\n\n${notes.join("\n")}`.trim());
       announce(say("copied"));
       button.replaceChildren(icon("check"));

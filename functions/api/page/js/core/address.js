@@ -26,3 +26,8 @@ export function go(place) {
 export function correct(place) {
   history.replaceState(null, "", linkTo(place));
 }
+
+/** @param {string} id */
+export function openFile(id) {
+  go({ chat: here().chat, file: id });
+}

@@ -6,12 +6,13 @@ import { keep, read, readAll } from "./storage.js";
 
 /**
  * @typedef {object} Wish
- * @property {"send" | "stop" | "decide" | "rename" | "delete" | "saveApp" | "removeApp"} kind
+ * @property {"send" | "stop" | "decide" | "rename" | "delete" | "deleteFile" | "saveApp" | "removeApp"} kind
  * @property {string} lane What it acts on. Actions of one lane are done in order.
  * @property {string} title That thing's name, for the user.
  * @property {string} method
  * @property {string} path
  * @property {Record<string, unknown>} [body]
+ * @property {ChatFile[]} [files] Those that a message has attached.
  */
 /** @typedef {Wish & {id: string, at: number, isStopped?: boolean, isUnstored?: boolean}} Action */
 /**

@@ -1,6 +1,6 @@
 // A file in the conversation: media play in place, and a document is a card that opens the panel.
 
-import { go } from "../core/address.js";
+import { go, openFile } from "../core/address.js";
 import { element, icon } from "../core/dom.js";
 import { locale, say } from "../core/words.js";
 import { download } from "./links.js";
@@ -30,12 +30,7 @@ export function fileView(chat, file) {
     icon("download"),
   );
   const kind = formatOf(file);
-  const name = element(
-    "span",
-    { className: "name" },
-    element("bdi", {}, file.name),
-    element("small", {}, `${kind} · ${size(file.size)}`),
-  );
+  const name = nameView(file);
   if (!isDocument(file)) {
     return element(
       "figure",
@@ -52,6 +47,45 @@ export function fileView(chat, file) {
 }
 
 /**
+ * @param {ChatFile} file
+ * @param {string} [note] In place of its kind and size.
+ */
+export function nameView(file, note) {
+  const about = [formatOf(file), size(file.size)].filter(Boolean).join(" · ");
+  return element(
+    "span",
+    { className: "name" },
+    element("bdi", {}, file.name),
+    element("small", {}, note || about),
+  );
+}
+
+/**
+ * The files that went with a question.
+ * @param {ChatFile[]} files
+ */
+export function attachedView(files) {
+  const chips = files.map((file) => {
+    const chip = element(
+      "button",
+      { className: "chip", onclick: () => openFile(file.id) },
+      icon("file"),
+      nameView(file),
+    );
+    chip.dataset.file = file.id;
+    return chip;
+  });
+  return (
+    files.length > 0 &&
+    element(
+      "div",
+      { className: "attached", role: "group", ariaLabel: say("attachments") },
+      ...chips,
+    )
+  );
+}
+
+/**
  * @param {Element} cards
  * @param {Chat} chat
  */
@@ -64,7 +98,7 @@ export function markReplaced(cards, chat) {
 
 /** @param {ChatFile} file */
 export function formatOf(file) {
-  return file.name.split(".").pop()?.toUpperCase();
+  return /\.(\w+)$/.exec(file.name)?.[1].toUpperCase();
 }
 
 /** @param {number} bytes */

@@ -6,9 +6,11 @@ import { correct, go } from "../core/address.js";
 import { Refusal } from "../core/api.js";
 import { byId, element, icon, patch } from "../core/dom.js";
 import { say } from "../core/words.js";
+import { render } from "../markdown/render.js";
 import { isCramped, setPanel } from "../shell/layout.js";
 import { formatOf, isDocument } from "./card.js";
 import { download, previewOf } from "./links.js";
+import { player } from "./player.js";
 
 /** @import {Chat} from "../chat/chat.js" */
 
@@ -73,7 +75,7 @@ export function drawPanel(chat) {
   const [family, newer] = [chat.versions.familyOf(shown), chat.versions.replacementOf(shown)];
   if (made) byId("file-name", HTMLElement).textContent = made.file.name;
   // Not before its warnings are in view.
-  save.disabled = !made && Boolean(chat.earlier);
+  save.disabled = !made && Boolean(chat.earlier) && !shown.startsWith("file_upload_");
   const toNewer =
     newer &&
     element(
@@ -123,8 +125,8 @@ async function showPreview(chat, id) {
     const file = await previewOf(id);
     if (id !== shown) return;
     byId("file-name", HTMLElement).textContent = file.name;
-    const none = element("p", { className: "muted" }, say("noPreview"));
-    preview.replaceChildren(file.preview_url ? frame(file.name, file.preview_url) : none);
+    const view = file.preview_url ? frame(file.name, file.preview_url) : await extract(chat, file);
+    if (id === shown) preview.replaceChildren(view);
   } catch (error) {
     if (id !== shown) return;
     if (error instanceof Refusal) {
@@ -136,6 +138,29 @@ async function showPreview(chat, id) {
       element("p", { className: "failure", role: "alert" }, say("notPreviewed"), " ", retry),
     );
   }
+}
+
+/**
+ * An upload has no preview, so its picture or its text stands in.
+ * @param {Chat} chat
+ * @param {ChatFile} file
+ */
+async function extract(chat, file) {
+  const frame = { className: "extract", tabIndex: 0, role: "group", ariaLabel: say("preview") };
+  if (!isDocument(file))
+    return element("div", frame, element("figure", { className: "media" }, player(file)));
+  const page = await chat.readingOf(file.id);
+  if (!page?.text) return element("p", { className: "muted" }, say("noPreview"));
+  const text = page.text.replace(
+    /^\[Page (\d+)\]$/gm,
+    (_, number) => `**${say("page", number)}**\n`,
+  );
+  return element(
+    "div",
+    frame,
+    element("p", { className: "muted" }, say(page.next_offset ? "startAsRead" : "asRead")),
+    element("div", { className: "markdown", dir: "auto" }, ...render(text, new Map())),
+  );
 }
 
 /**

@@ -1,6 +1,7 @@
 // Markdown as elements. The parser's tokens are read directly, so no markup is ever parsed.
 
 import { element, outsideLink } from "../core/dom.js";
+import { sourceLink } from "../core/source.js";
 import { say } from "../core/words.js";
 import { shown, tokenize } from "./tokens.js";
 
@@ -163,6 +164,6 @@ function leaf(token, sources) {
 function citation(source) {
   if (!source) return null;
   const title = `${say("source")} ${source.source}: ${source.title || source.url}`;
-  const link = outsideLink(source.url, String(source.source));
+  const link = sourceLink(source, String(source.source));
   return Object.assign(link, { className: "citation", title, ariaLabel: title });
 }

@@ -18,6 +18,7 @@ const VERSION: &str = "2026-10-21";
 
 const SPELLING: Spelling = Spelling {
     text: |text| json!({"type": "text", "text": text}),
+    image: |image| json!({"type": "image", "source": {"type": "base64", "media_type": image.stored.media_type, "data": image.data}}),
     call: |call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}),
     result: |call| json!({"type": "tool_result", "tool_use_id": call.id, "content": call.result, "is_error": call.failed}),
 };

@@ -9,6 +9,7 @@ use crate::provider::blocks::{Spelling, alternating};
 /// A result has no `status`, which only some models take; its JSON says whether it failed.
 const SPELLING: Spelling = Spelling {
     text: |text| json!({"text": text}),
+    image: |image| json!({"image": {"format": image.stored.media_type.trim_start_matches("image/"), "source": {"bytes": image.data}}}),
     call: |call| json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments}}),
     result: |call| json!({"toolResult": {"toolUseId": call.id, "content": [{"text": call.result}]}}),
 };

@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::message::{Exchange, Message, Replay};
+use crate::message::{Content, Exchange, Image, Message, Replay};
 use crate::prompt::Prompt;
 use crate::provider::{Target, text};
 
 /// Stands between a tool's result and the user's next message, where the run ended without a word.
 const NO_ANSWER: &str = "(No answer was given.)";
+
+const BEFORE_IMAGES: &str = "(I will look at the images.)";
 
 pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
     let mut messages = vec![json!({"role": "system", "content": prompt.system})];
@@ -55,11 +57,8 @@ pub(super) fn with_calls_as_text(prompt: &Prompt) -> Prompt {
         let made = calls
             .iter()
             .map(|it| format!("\n(I called {} with {})", it.name, it.arguments));
-        told.messages.push(Message::Assistant {
-            text: text.clone() + &String::from_iter(made),
-            calls: Vec::new(),
-            opaque: Replay::default(),
-        });
+        let said = text.clone() + &String::from_iter(made);
+        told.messages.push(Message::said(&said));
         let results = calls.iter().map(|it| {
             format!(
                 "(The result of {}, which is not from the user.)\n{}",
@@ -76,6 +75,7 @@ fn add(messages: &mut Vec<Value>, message: &Message) {
     let said = match message {
         Message::User(text) => text.as_str(),
         Message::Notice(text) => text,
+        Message::Images(images) => return add_images(messages, images),
         Message::Assistant {
             text,
             calls,
@@ -87,7 +87,10 @@ fn add(messages: &mut Vec<Value>, message: &Message) {
     };
     let earlier = text(&last["content"]);
     match (text(&last["role"]), message, earlier.strip_suffix('}')) {
-        ("user", ..) => last["content"] = format!("{earlier}\n\n{said}").into(),
+        ("user", ..) => match &mut last["content"] {
+            Value::Array(parts) => parts.push(json!({"type": "text", "text": said})),
+            content => *content = format!("{}\n\n{said}", text(content)).into(),
+        },
         ("tool", Message::Notice(_), Some(fields)) => {
             let comma = if fields == "{" { "" } else { "," };
             last["content"] = format!(r#"{fields}{comma}"server_note":{}}}"#, json!(said)).into();
@@ -97,6 +100,27 @@ fn add(messages: &mut Vec<Value>, message: &Message) {
                 (role == "tool").then(|| json!({"role": "assistant", "content": NO_ANSWER}));
             messages.extend(between);
             messages.push(json!({"role": "user", "content": said}));
+        }
+    }
+}
+
+/// With none to show, the message stays plain text, which is all that some servers take.
+fn add_images(messages: &mut Vec<Value>, images: &[Image]) {
+    if messages.last().is_some_and(|last| last["role"] == "tool") {
+        messages.push(json!({"role": "assistant", "content": BEFORE_IMAGES}));
+    }
+    for content in Image::contents(images) {
+        match (content, messages.last_mut()) {
+            (Content::Text(text), _) => add(messages, &Message::User(text)),
+            (Content::Image(image), Some(last)) => {
+                let mut parts = match last["content"].take() {
+                    Value::Array(parts) => parts,
+                    text => vec![json!({"type": "text", "text": text})],
+                };
+                parts.push(json!({"type": "image_url", "image_url": {"url": image.data_url()}}));
+                last["content"] = parts.into();
+            }
+            (Content::Image(_), None) => {}
         }
     }
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::blocks::{Said, replay};
 use super::sse::{self, Endpoint};
 use super::{Completion, Provider, Sink, Target, errors};
-use crate::message::Message;
+use crate::message::{Content, Image, Message};
 use crate::prompt::{Prompt, Rules, is_plain_id};
 pub use reply::Reply;
 
@@ -91,6 +91,15 @@ fn items(message: &Message) -> Vec<Value> {
     let (said, calls) = match message {
         Message::User(text) => return vec![json!({"role": "user", "content": text})],
         Message::Notice(text) => return vec![json!({"role": "user", "content": text})],
+        Message::Images(images) => {
+            let parts = Image::contents(images).map(|content| match content {
+                Content::Text(text) => json!({"type": "input_text", "text": text}),
+                Content::Image(image) => {
+                    json!({"type": "input_image", "image_url": image.data_url(), "detail": "auto"})
+                }
+            });
+            return vec![json!({"role": "user", "content": Value::from_iter(parts)})];
+        }
         Message::Assistant {
             text,
             calls,

@@ -48,13 +48,16 @@ pub async fn check(account: &Account, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-/// A table that is restored has neither expiry nor backups, and the chat page cannot read an old bucket.
+/// A table that is restored has neither expiry nor backups, and the chat page cannot reach an old bucket.
 pub async fn prepare(account: &Account, plan: &Plan) -> Result<()> {
-    if let Some(bucket) = newly(BUCKET, plan) {
+    // Each time, since a release may need more of it.
+    if let Some(bucket) = Some(plan.value(BUCKET)).filter(|it| !it.is_empty()) {
         let rule = CorsRule::builder()
             .allowed_origins("*")
             .allowed_methods("GET")
-            .allowed_headers("Range");
+            .allowed_methods("PUT")
+            .allowed_headers("Range")
+            .allowed_headers("Content-Type");
         let rule = rule
             .expose_headers("Content-Disposition")
             .expose_headers("Content-Range");

@@ -2,6 +2,8 @@
 
 mod format;
 mod layout;
+mod packed;
+mod whole;
 pub(super) mod xls;
 mod xls_records;
 pub(super) mod xlsb;
@@ -18,24 +20,20 @@ use super::flow::{Block, by_author, labelled};
 pub use super::line::text_cell;
 use crate::{Cell, Value};
 pub(super) use format::NumberFormat;
+pub use packed::Budget;
+use packed::{Packed, Store};
+pub use whole::Whole;
 
 /// A row and a column, from 0.
 type Position = (u32, u32);
-/// Each cell with its column, from left to right.
-type Cells = Vec<(u32, Cell)>;
-
-/// What a sheet may hold in memory. A row counts as two cells more.
-const MAX_KEPT_CELLS: usize = 450_000;
-
 pub struct Sheet {
-    rows: BTreeMap<u32, Cells>,
+    rows: BTreeMap<u32, Vec<Packed>>,
+    store: Store,
     pub(super) merges: Vec<Area>,
     /// Charts and text boxes.
     pub(super) drawings: Vec<Block>,
     comments: Vec<Block>,
-    /// Characters that may still be added.
-    room: usize,
-    kept: usize,
+    budget: Budget,
     /// The row at which there was no more room.
     cut: Option<u32>,
 }
@@ -52,7 +50,7 @@ impl<'a> Workbook<'a> {
 
     /// `None` once there is no room.
     pub fn start(&mut self, name: &str, is_hidden: bool) -> Option<Sheet> {
-        if self.out.is_full() {
+        if self.out.budget.is_spent() {
             self.out
                 .leave_out(&format!("The sheet \"{name:.100}\" is not read."));
             return None;
@@ -66,7 +64,8 @@ impl<'a> Workbook<'a> {
     }
 
     pub fn write(&mut self, sheet: Sheet) {
-        sheet.write(self.out);
+        // So that a long sheet leaves room for those after it.
+        sheet.write(self.out, true);
     }
 }
 
@@ -77,8 +76,8 @@ impl Sheet {
             merges: Vec::new(),
             drawings: Vec::new(),
             comments: Vec::new(),
-            room: out.room(),
-            kept: 0,
+            store: Store::default(),
+            budget: out.budget,
             cut: None,
         }
     }
@@ -90,21 +89,30 @@ impl Sheet {
     /// False if there is no more room, and reading should stop.
     pub fn put(&mut self, (row, column): Position, cell: Cell) -> bool {
         if !cell.is_empty() && !self.is_full() {
-            self.kept += 1;
-            let is_within = self.kept + 2 * self.rows.len() < MAX_KEPT_CELLS;
-            match self.room.checked_sub(cost(&cell)).filter(|_| is_within) {
-                Some(room) => {
-                    self.room = room;
-                    self.rows.entry(row).or_default().push((column, cell));
-                }
-                None => self.cut_at(row),
+            let starts_row = self
+                .rows
+                .last_key_value()
+                .is_none_or(|(last, _)| *last != row);
+            if self.budget.take(&cell, starts_row) {
+                // Most rows are as wide as the one before.
+                let width = self
+                    .rows
+                    .last_key_value()
+                    .map_or(0, |(_, cells)| cells.len().min(64));
+                let cells = self
+                    .rows
+                    .entry(row)
+                    .or_insert_with(|| Vec::with_capacity(width));
+                cells.push(self.store.pack(column, cell));
+            } else {
+                self.cut_at(row);
             }
         }
         !self.is_full()
     }
 
     /// Half a row would look like a whole one with empty cells.
-    pub fn cut_at(&mut self, row: u32) {
+    fn cut_at(&mut self, row: u32) {
         self.rows.remove(&row);
         self.cut.get_or_insert(row);
     }
@@ -112,7 +120,7 @@ impl Sheet {
     pub(super) fn comment(&mut self, position: Position, author: &str, blocks: Vec<Block>) {
         // The tables show no addresses, so the row is also named by its first cell.
         let first = self.rows.get(&position.0).and_then(|cells| cells.first());
-        let row = first.map(|(_, cell)| format!(" (in the row of \"{:.60}\")", cell.text));
+        let row = first.map(|cell| format!(" (in the row of \"{:.60}\")", self.store.text(cell)));
         let label = format!(
             "Comment on {}{}",
             address(position),
@@ -122,8 +130,19 @@ impl Sheet {
             .extend(labelled(&by_author(&label, author), blocks));
     }
 
-    pub fn write(self, out: &mut Writer) {
-        let cut = layout::write(self.rows, self.merges, out).or(self.cut);
+    pub fn write(self, out: &mut Writer, shares_room: bool) {
+        out.budget = self.budget;
+        let layout = layout::Layout {
+            store: self.store.into(),
+            merges: self
+                .merges
+                .into_iter()
+                .map(|area| (area.start, area.end))
+                .collect(),
+            is_cut: self.cut.is_some(),
+            shares_room,
+        };
+        let cut = layout.write(self.rows, out).or(self.cut);
         if let Some(row) = cut {
             out.leave_out(&format!(
                 "The table stops before its row {}.",
@@ -133,16 +152,6 @@ impl Sheet {
         out.write(self.drawings);
         out.write(self.comments);
     }
-}
-
-/// About the characters that it takes in a table.
-fn cost(cell: &Cell) -> usize {
-    cell.markdown
-        .as_deref()
-        .unwrap_or(&cell.text)
-        .chars()
-        .count()
-        + 3
 }
 
 /// Such as `B7`.

@@ -10,6 +10,7 @@ mod frames;
 mod header;
 mod rows;
 mod ruled;
+mod sequel;
 mod sheet;
 mod spans;
 
@@ -25,6 +26,7 @@ pub use aligned::find as aligned;
 use columns::Column;
 pub use continuation::Continuation;
 pub use ruled::find as ruled;
+pub use sequel::Sequel;
 
 /// What a page draws beside its text.
 pub struct Artwork {

@@ -1,4 +1,4 @@
-use std::time::Instant;
+use std::time::Duration;
 
 use moratus_core::problem::Code;
 
@@ -43,7 +43,7 @@ fn a_page_past_the_limit_costs_only_itself() {
 fn with_no_time_for_any_page_it_is_a_timeout() {
     let file = file(&[page().text(50.0, 100.0, "One")]);
     assert_eq!(
-        crate::pdf::read_until(&file, Instant::now())
+        crate::pdf::read(&file, Duration::ZERO, false)
             .unwrap_err()
             .code,
         Code::Timeout

@@ -5,7 +5,7 @@ mod tables;
 mod text;
 
 use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 
@@ -77,8 +77,8 @@ fn page() -> Page {
 }
 
 fn read(pages: &[Page]) -> String {
-    let no_hurry = Instant::now() + Duration::from_secs(3600);
-    super::read_until(&file(pages), no_hurry).unwrap().text
+    let no_hurry = Duration::from_secs(3600);
+    super::read(&file(pages), no_hurry, false).unwrap().text
 }
 
 /// `N` is narrow and not embedded. The glyphs of `U` have no known names.

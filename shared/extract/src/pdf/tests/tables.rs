@@ -1,5 +1,4 @@
 use super::{Page, file, page, read};
-use crate::Value;
 
 const COLUMNS: [f64; 3] = [55.0, 205.0, 305.0];
 const WALLS: [f64; 4] = [50.0, 200.0, 300.0, 400.0];
@@ -63,15 +62,12 @@ fn cells_keep_their_values() {
         114.0,
         &["Van|2.213.964|1,5", "Kars|209.738|0,25"],
     );
-    let tables = crate::pdf::read(&file(&[page])).unwrap().tables;
-    let values = Vec::from_iter(tables[0].rows[2].iter().map(|cell| cell.value.clone()));
+    let mut document =
+        crate::pdf::read(&file(&[page]), std::time::Duration::from_secs(600), false).unwrap();
+    document.load_tables();
     assert_eq!(
-        values,
-        [
-            None,
-            Some(Value::Number(209_738.0)),
-            Some(Value::Number(0.25))
-        ]
+        serde_json::json!(document.described[0].first_rows[1]),
+        serde_json::json!(["Kars", 209_738, 0.25])
     );
 }
 

@@ -111,6 +111,7 @@ mod tests {
                 number: 1,
                 title: bad.into(),
                 url: "javascript:x".into(),
+                inputs: None,
             }],
             pictures: &[],
             created: "2026-01-01T00:00:00Z",

@@ -29,7 +29,12 @@ static SOURCES: LazyLock<[Source; 3]> = LazyLock::new(|| {
 
 pub fn source(number: u32, title: &str, url: &str) -> Source {
     let (title, url) = (title.to_owned(), url.to_owned());
-    Source { number, title, url }
+    Source {
+        number,
+        title,
+        url,
+        inputs: None,
+    }
 }
 
 /// A Turkish document with no title, and sources 3, 7 and 12.

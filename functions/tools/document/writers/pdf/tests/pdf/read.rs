@@ -16,6 +16,7 @@ pub fn write(
         number,
         title: format!("Kaynak{number}"),
         url: format!("https://example.org/{number}"),
+        inputs: None,
     });
     let request = Request {
         title: "Pazar raporu",

@@ -1,0 +1,84 @@
+//! What pages and files share: the part that a call asks for, from a new reading or the chat's copy.
+
+use anyhow::Result;
+use moratus_core::output::{ReadPage, StoredText};
+use moratus_extract::Document;
+use moratus_worker::{ToolContext, WholeText};
+
+use crate::excerpt;
+
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    focus: Option<&'a str>,
+    pub offset: Option<usize>,
+}
+
+pub struct Reading {
+    pub document: Document,
+    /// If the chat had it already.
+    pub stored: Option<StoredText>,
+}
+
+impl<'a> Wanted<'a> {
+    /// Models often send a blank focus for none.
+    pub fn new(focus: &'a Option<String>, offset: Option<usize>) -> Wanted<'a> {
+        let focus = focus.as_deref().filter(|it| !it.trim().is_empty());
+        Wanted { focus, offset }
+    }
+
+    /// Offsets count in the text that was first read, so they stay right if the page changes.
+    pub async fn stored_copy(
+        self,
+        url: &str,
+        context: &ToolContext<'_>,
+    ) -> Result<Option<Reading>> {
+        if self.offset.is_none() && self.focus.is_none() {
+            return Ok(None);
+        }
+        let source = context.source_at(url).await?;
+        let Some((title, stored)) = source.and_then(|source| Some((source.title, source.text?)))
+        else {
+            return Ok(None);
+        };
+        let text = context.text(&stored).await?.ok();
+        Ok(text.map(|text| Reading {
+            document: Document::of_text(title, text),
+            stored: Some(stored),
+        }))
+    }
+
+    pub async fn of(
+        self,
+        Reading { document, stored }: Reading,
+        url: String,
+    ) -> Result<(ReadPage, WholeText)> {
+        let (focus, offset, text) = (
+            self.focus.map(str::to_owned),
+            self.offset.unwrap_or(0),
+            document.text,
+        );
+        let (part, text) = tokio::task::spawn_blocking(move || {
+            (excerpt::of(&text, focus.as_deref(), offset), text)
+        })
+        .await?;
+        let whole = stored
+            .map(WholeText::AlreadyStored)
+            .unwrap_or(WholeText::New {
+                text: Some(text).filter(|it| *it != part.text),
+                tables: document.database,
+                is_by_model: false,
+            });
+        let page = ReadPage {
+            url,
+            title: document.title,
+            author: document.author,
+            published: document.published,
+            text: Some(part.text),
+            repeated_chars: Some(part.repeated_chars).filter(|count| *count > 0),
+            next_offset: part.next_offset,
+            tables: document.described,
+            ..ReadPage::default()
+        };
+        Ok((page, whole))
+    }
+}

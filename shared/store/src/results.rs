@@ -1,0 +1,143 @@
+//! The parts of a result that are kept outside the log. What was read from an upload is kept with
+//! that upload, so that it goes when the upload does.
+
+use anyhow::Result;
+use bytes::Bytes;
+use moratus_core::ids::{ChatId, Owner, UploadId};
+use moratus_core::output::{Output, StoredText, TableInfo};
+use moratus_core::problem::{Code, Problem, Reason};
+use moratus_core::run::Call;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::bucket::Bucket;
+use crate::store::Store;
+
+/// What an object is deleted with.
+#[derive(Clone)]
+pub enum Home {
+    Chat(ChatId),
+    Upload(UploadId),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StoredPage {
+    Text(String),
+    WithTables {
+        text: String,
+        tables: Vec<TableInfo>,
+    },
+}
+
+impl StoredPage {
+    pub fn new(text: String, tables: Vec<TableInfo>) -> StoredPage {
+        match tables.is_empty() {
+            true => StoredPage::Text(text),
+            false => StoredPage::WithTables { text, tables },
+        }
+    }
+
+    fn into_parts(self) -> (String, Vec<TableInfo>) {
+        match self {
+            StoredPage::Text(text) => (text, Vec::new()),
+            StoredPage::WithTables { text, tables } => (text, tables),
+        }
+    }
+}
+
+impl Home {
+    /// Of what is made from the object with this key.
+    pub fn beside(chat: &ChatId, key: &str) -> Home {
+        upload_of(chat.owner(), key).map_or_else(|| Home::Chat(chat.clone()), Home::Upload)
+    }
+}
+
+fn upload_of(owner: &Owner, key: &str) -> Option<UploadId> {
+    UploadId::parse(owner, key.split_once('/')?.0)
+}
+
+pub fn deleted() -> Problem {
+    Problem::new(Code::NotFound, "The user has deleted this file.").because(Reason::Deleted)
+}
+
+impl Bucket {
+    pub async fn put_in(&self, home: &Home, bytes: Bytes) -> Result<String> {
+        match home {
+            Home::Chat(chat) => self.put(chat, bytes).await,
+            // Named by its content, so that reading a file in many chats stores nothing more.
+            Home::Upload(id) => {
+                let key = format!("{id}/{}", hex::encode(&Sha256::digest(&bytes)[..16]));
+                self.put_at(&key, bytes).await.map(|()| key)
+            }
+        }
+    }
+
+    pub async fn put_pages(&self, home: &Home, pages: &[StoredPage]) -> Result<String> {
+        self.put_in(home, serde_json::to_vec(pages)?.into()).await
+    }
+}
+
+impl Store {
+    /// Whether it has gone with an upload. A process may still have it in its cache.
+    pub async fn is_deleted(&self, owner: &Owner, key: &str) -> Result<bool> {
+        match upload_of(owner, key) {
+            Some(id) => Ok(self.upload(&id).await?.is_none()),
+            None => Ok(false),
+        }
+    }
+
+    /// `None` if it has gone with an upload.
+    pub async fn object(&self, owner: &Owner, key: &str) -> Result<Option<Bytes>> {
+        match self.is_deleted(owner, key).await? {
+            true => Ok(None),
+            false => self.bucket.get(key).await.map(Some),
+        }
+    }
+
+    async fn pages(&self, owner: &Owner, key: &str) -> Result<Option<Vec<StoredPage>>> {
+        let json = self.object(owner, key).await?;
+        Ok(json.map(|json| serde_json::from_slice(&json)).transpose()?)
+    }
+
+    /// Empty if they have gone with an upload.
+    pub async fn texts(&self, owner: &Owner, key: &str) -> Result<Vec<String>> {
+        let pages = self.pages(owner, key).await?.into_iter().flatten();
+        Ok(pages.map(|page| page.into_parts().0).collect())
+    }
+
+    pub async fn text(&self, owner: &Owner, stored: &StoredText) -> Result<Option<String>> {
+        Ok(self
+            .texts(owner, &stored.key)
+            .await?
+            .into_iter()
+            .nth(stored.index))
+    }
+
+    /// What was read from an upload that has been deleted since becomes that error.
+    pub async fn whole_result(&self, owner: &Owner, call: &Call) -> Result<Option<Output>> {
+        let Some(mut output) = call.result.clone() else {
+            return Ok(None);
+        };
+        if let Some(key) = &call.stored.texts {
+            let Some(pages) = self.pages(owner, key).await? else {
+                return Ok(Some(deleted().into()));
+            };
+            for (page, stored) in output.read_pages_mut().zip(pages) {
+                let (text, tables) = stored.into_parts();
+                (page.text, page.tables) = (Some(text), tables);
+            }
+        }
+        if let Some(key) = &call.stored.rows {
+            let Some(rows) = self.object(owner, key).await? else {
+                return Ok(Some(deleted().into()));
+            };
+            output.rows = serde_json::from_slice(&rows)?;
+        }
+        if let Some(body) = &call.stored.content {
+            (output.content, output.structured_content) =
+                serde_json::from_value(self.bucket.open(body).await?)?;
+        }
+        Ok(Some(output))
+    }
+}
