@@ -7,13 +7,14 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 
-const STYLES: [&str; 8] = [
+const STYLES: [&str; 9] = [
     "base",
     "layout",
     "notices",
     "turn",
     "files",
     "attachments",
+    "figures",
     "markdown",
     "apps",
 ];

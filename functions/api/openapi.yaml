@@ -129,6 +129,25 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/runs/{id}/figures:
+    get:
+      operationId: listRunFigures
+      summary: List the figures of a finished run's answer and output
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of figures, in the order that they were written.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FigureList"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/runs/{id}/stream:
     get:
       operationId: streamEvents
@@ -626,6 +645,25 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/SignInFailed"}
         "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/files/{id}/figures:
+    get:
+      operationId: listFileFigures
+      summary: List a document's figures, each with its evidence
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of figures, in the order that they were written.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FigureList"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/me:

@@ -1,5 +1,6 @@
 """Our requests against the official SDKs' types, and our mocks against the official clients."""
 
+import base64
 import io
 import json
 import os
@@ -115,6 +116,14 @@ def test_bedrock_requests_fit_botocore_s_model_and_are_signed_by_the_role(reques
 
 def first_request(requests_of, provider):
     body = json.loads(requests_of(provider)[0]["body"])
+    # boto3 encodes an image itself.
+    for block in (
+        (it for message in body["messages"] for it in message["content"])
+        if provider == "bedrock"
+        else ()
+    ):
+        if "image" in block:
+            block["image"]["source"]["bytes"] = base64.b64decode(block["image"]["source"]["bytes"])
     body.pop("stream", None)
     return body
 

@@ -12,6 +12,7 @@ mod cost;
 mod demo;
 mod documents;
 mod faults;
+mod figures;
 mod files;
 mod finding;
 mod habits;

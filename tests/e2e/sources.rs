@@ -197,7 +197,7 @@ async fn a_figure_that_its_sources_do_not_hold_is_named_to_the_model_and_the_rea
         "{warnings}"
     );
     assert!(text(&warnings[0]["message"]).contains("17.534"));
-    assert!(text(&warnings[0]["user_message"]).starts_with("The figure “"));
+    assert!(text(&warnings[0]["user_message"]).starts_with("“17.534”: No cited source"));
     assert_eq!(
         world
             .model

@@ -27,6 +27,17 @@ const HOSTILE_MARKDOWN: &str = r#"<script>window.pwned=1</script>
 
 Cited[^1], invented[^99], and `code[^1]`."#;
 
+/// Of the mock article, with two mistakes.
+const FIGURES: &str = "\
+Türkiye'de 2024'te **105.315** elektrikli otomobil satıldı.[^1]
+
+| Marka[^1] | Satış | Pay |
+|---|--:|--:|
+| Togg | 30.093 | %28,6 |
+| Tesla | 11.534 | %11,0 |
+
+Tesla 30.093 adetle lider oldu. Soket sayısı 62.000 düzeyini geçti.[^1] 2030 hedefi 1 milyon araç.";
+
 const RICH_MARKDOWN: &str = "\
 ## Charging in brief
 
@@ -79,6 +90,16 @@ pub fn script(asked: &Asked) -> Say {
         ("Fail", _) => say("The search is not working, so I cannot answer that yet."),
         ("Table", 0) => search("1"),
         ("Table", _) => say(RICH_MARKDOWN),
+        ("Togg", 0) => search("1"),
+        ("Togg", 1) => call(
+            "read_webpage",
+            json!({"urls": [last()["results"][0]["url"]]}),
+        ),
+        ("Togg", 2) => call(
+            "create_document",
+            json!({"title": "Togg ve Tesla", "markdown": FIGURES}),
+        ),
+        ("Togg", _) => say(FIGURES),
         ("Look", _) => say("I have looked at it.[^1]"),
         ("Recall", _) => say("As found before.[^2]"),
         ("Edit", 0) => {

@@ -4,6 +4,7 @@ mod apps;
 mod batches;
 mod body;
 mod chats;
+mod figures;
 mod files;
 mod form;
 mod health;
@@ -73,12 +74,14 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
             "/v1/runs/{id}/calls/{call_id}/approval",
             post(runs::approval),
         )
+        .route("/v1/runs/{id}/figures", get(figures::of_run))
         .route("/v1/runs/{id}/cancel", post(runs::cancel))
         .route("/v1/conversations", get(chats::list))
         .route("/v1/conversations/{id}", chat)
         .route("/v1/conversations/{id}/runs", get(chats::runs))
         .route("/v1/files", get(files::list).post(uploads::create))
         .route("/v1/files/{id}", get(files::read).delete(uploads::delete))
+        .route("/v1/files/{id}/figures", get(figures::of_file))
         .route("/v1/me", get(me::read).delete(me::erase))
         .route("/v1/tools", get(tools::list))
         .route("/v1/batches", get(batches::list).post(batches::start))

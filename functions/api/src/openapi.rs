@@ -64,6 +64,7 @@ fn replies() -> Map<String, Value> {
     types.subschema_for::<poll::EventList>();
     types.subschema_for::<List<chats::Conversation>>();
     types.subschema_for::<files::LinkedFile>();
+    types.subschema_for::<List<moratus_evidence::Figure>>();
     types.subschema_for::<List<files::FileItem>>();
     types.subschema_for::<uploads::UploadView>();
     types.subschema_for::<List<tools::Tool>>();

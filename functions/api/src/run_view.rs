@@ -3,7 +3,7 @@
 use axum::http::HeaderMap;
 use moratus_core::event::{Row, Status};
 use moratus_core::limits::{StopReason, Usage};
-use moratus_core::output::File;
+use moratus_core::output::{File, Warning};
 use moratus_core::problem::Problem;
 use moratus_core::run::{Call, ListedSource, Run, TextMessage};
 use moratus_core::time::DateTime;
@@ -33,6 +33,8 @@ pub struct RunView {
     files: Vec<File>,
     #[schemars(with = "Option<Map<String, Value>>")]
     output: Option<Value>,
+    /// Of the answer and the output, once the run has finished.
+    warnings: Vec<Warning>,
     usage: Usage,
     stop_reason: Option<StopReason>,
     error: Option<Problem>,
@@ -73,6 +75,7 @@ pub fn run_view(run: &Run) -> RunView {
         sources: run.announced_sources(),
         files: run.files().map(|(file, _)| file.clone()).collect(),
         output: run.output.as_deref().cloned(),
+        warnings: run.warnings(),
         usage: run.announced_usage(),
         stop_reason: ending.and_then(|ending| ending.stop_reason),
         error: ending.and_then(|ending| ending.error.clone()),

@@ -73,6 +73,7 @@ pub async fn create(
             .to_string(),
         name,
         size: request.size,
+        ..File::default()
     };
     api.admission.admit_write(&owner).await?;
     let (upload, store) = (

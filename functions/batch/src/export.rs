@@ -128,6 +128,7 @@ impl Saver<'_> {
             name: format!("{} {name}", batch.name),
             media_type: media_type.to_owned(),
             size: upload.size,
+            ..Default::default()
         };
         Ok(ResultFile {
             file,

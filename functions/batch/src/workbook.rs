@@ -9,9 +9,10 @@ use moratus_batches::{ItemResult, ItemState, Plan};
 use moratus_core::event::Status;
 use moratus_core::limits::StopReason;
 use moratus_core::locale::Locale;
+use moratus_core::text::first_chars;
 use moratus_schema::{declared, sole_type};
 use rust_xlsxwriter::{
-    Color, ExcelDateTime, Format, FormatAlign, FormatBorder, IgnoreError, Workbook, Worksheet,
+    Color, ExcelDateTime, Format, FormatAlign, FormatBorder, IgnoreError, Note, Workbook, Worksheet,
 };
 use serde_json::Value;
 
@@ -25,6 +26,7 @@ const MAX_DIGITS: usize = 15;
 const MAX_DECIMALS: usize = 30;
 const MAX_PROPERTIES: usize = 500;
 const WIDTHS: (usize, usize) = (10, 70);
+const MAX_NOTE_CHARS: usize = 4000;
 const MAX_LINES_SHOWN: usize = 8;
 const LINE_POINTS: f64 = 15.0;
 
@@ -107,6 +109,16 @@ impl ResultSheet {
             lines = lines.max(lengths.clone().map(|length| length / WIDTHS.1 + 1).sum());
             let width = &mut self.widths[column as usize];
             *width = lengths.fold(*width, usize::max);
+        }
+        let warnings = state.result.iter().flat_map(|it| &it.warnings);
+        let warnings = Vec::from_iter(warnings.map(|it| it.user_message.as_str())).join("\n");
+        if !warnings.is_empty() {
+            let note = Note::new(first_chars(&warnings, MAX_NOTE_CHARS))
+                .add_author_prefix(false)
+                .set_width(420)
+                .set_height(200);
+            self.sheet
+                .insert_note(self.row, state.item.cells.len() as u16, &note)?;
         }
         self.sheet.set_row_height(
             self.row,

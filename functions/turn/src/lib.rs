@@ -3,6 +3,7 @@
 mod arguments;
 mod asking;
 mod context;
+mod figures;
 mod markup;
 mod message;
 mod pacing;

@@ -17,7 +17,7 @@ use tokio::sync::mpsc;
 use crate::asking::{Answer, ask};
 use crate::prompt::Prompt;
 use crate::provider::{Completion, Model, malformed};
-use crate::{arguments, pacing};
+use crate::{arguments, figures, pacing};
 
 const MAX_MODEL_ID_CHARS: usize = 4096;
 const MAX_CALLS: usize = 256;
@@ -36,14 +36,21 @@ pub async fn ask_for(
         completion, usage, ..
     } = answer?;
     let Attempt { run, services, .. } = attempt;
-    let cited = references(&completion.text).cited;
+    let named = references(&completion.text);
+    let may_be_answer =
+        run.limit.is_some() || completion.calls.iter().all(|it| it.name == RESULT_TOOL);
+    let checked = match may_be_answer {
+        true => figures::check(attempt, &completion.text, &named).await?,
+        false => None,
+    };
     Ok(Reply {
         text: unsaid,
         calls: calls(attempt, prompt, &completion, usage, quota).await?,
         opaque: keep(attempt, prompt, completion.opaque).await?,
         usage,
         cut_off: completion.cut_off,
-        citations: services.store.citations(run, cited, &[]).await?,
+        citations: services.store.citations(run, named.cited, &[]).await?,
+        checked: checked.map(Box::new),
     })
 }
 

@@ -64,6 +64,14 @@ impl Sought {
     }
 }
 
+/// The web addresses that a text gives in full.
+pub fn links_in(text: &str) -> impl Iterator<Item = &str> {
+    let links = LinkFinder::new().kinds(&[LinkKind::Url]).links(text);
+    links
+        .map(|it| it.as_str())
+        .filter(|it| it.starts_with("http"))
+}
+
 /// The text up to the bracket that closes a Markdown link.
 fn destination(rest: &str) -> Option<&str> {
     let mut depth = 1;

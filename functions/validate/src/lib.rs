@@ -73,7 +73,7 @@ impl Validator {
         let (run, bucket) = (&attempt.run, &attempt.services.bucket);
         let sent = bucket.whole_arguments(call).await?;
         if let (RESULT_TOOL, Some(schema)) = (call.name.as_str(), &run.options.output_schema) {
-            return output::judge(schema, sent).await;
+            return output::judge(attempt, schema, sent).await;
         }
         if app_of(&call.name).is_some() && run.options.tools.contains(&call.name) {
             return apps::judge(attempt, &call.name, sent, self.approval_wait).await;

@@ -4,7 +4,7 @@ use moratus_core::event::Status;
 use moratus_core::ids::RunId;
 use moratus_core::limits::StopReason;
 use moratus_core::locale::Locale;
-use moratus_core::output::File;
+use moratus_core::output::{File, Warning};
 use moratus_core::problem::Problem;
 use moratus_core::run::Run;
 use moratus_sheet::Item;
@@ -18,6 +18,8 @@ pub struct ItemResult {
     pub status: Status,
     pub text: Option<String>,
     pub output: Option<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
     pub sources: Vec<Value>,
     /// Each with its key in the bucket.
     pub files: Vec<(File, String)>,
@@ -43,6 +45,7 @@ impl ItemResult {
             status: ending.status,
             text: run.answer().map(str::to_owned),
             output: run.output.as_deref().cloned(),
+            warnings: run.warnings(),
             sources: run.announced_sources().iter().map(|it| json!(it)).collect(),
             files: files.collect(),
             stop_reason: ending.stop_reason,
@@ -55,6 +58,7 @@ impl ItemResult {
             status,
             text: None,
             output: None,
+            warnings: Vec::new(),
             sources: Vec::new(),
             files: Vec::new(),
             stop_reason: None,

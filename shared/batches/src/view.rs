@@ -3,7 +3,7 @@
 use moratus_core::event::Status;
 use moratus_core::ids::RunId;
 use moratus_core::limits::{StopReason, Usage};
-use moratus_core::output::File;
+use moratus_core::output::{File, Warning};
 use moratus_core::problem::Problem;
 use moratus_core::run::ListedSource;
 use moratus_core::time::DateTime;
@@ -48,6 +48,8 @@ pub struct ItemView {
     text: Option<String>,
     #[schemars(with = "Option<Map<String, Value>>")]
     output: Option<Value>,
+    /// Of the answer and the output.
+    warnings: Vec<Warning>,
     #[schemars(with = "Vec<ListedSource>")]
     sources: Vec<Value>,
     files: Vec<File>,
@@ -104,6 +106,7 @@ impl ItemState {
             run_id: self.run.as_ref().map(RunId::to_string),
             text: result.and_then(|it| it.text.clone()),
             output: result.and_then(|it| it.output.clone()),
+            warnings: result.map(|it| it.warnings.clone()).unwrap_or_default(),
             sources: result.map(|it| it.sources.clone()).unwrap_or_default(),
             files: files.map(|(file, _)| file.clone()).collect(),
             stop_reason: result.and_then(|it| it.stop_reason),

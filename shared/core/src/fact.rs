@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::event::Event;
 use crate::limits::{StopReason, Usage};
 use crate::options::Options;
-use crate::output::{Body, Source, StoredText};
+use crate::output::{Body, Source, StoredText, Warning};
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::work::Work;
@@ -106,6 +106,20 @@ pub enum Fact {
     Cited(Vec<u32>),
     /// The result that passed the run's `output_schema`.
     Output(Value),
+    /// A result that fits the schema and was sent back for its figures. It stands if no other comes.
+    OutputDoubted(Value),
+    /// Of the result before it.
+    OutputChecked(Checked),
+    /// Of the text of the step before it.
+    AnswerChecked(Checked),
+}
+
+/// What came of holding figures against their sources.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    /// A list of them all.
+    pub figures: Body,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -255,4 +269,7 @@ pub struct StoredFile {
     pub preview: Option<String>,
     #[serde(rename = "draft")]
     pub source: Option<String>,
+    /// The list of its figures, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub figures: Option<String>,
 }

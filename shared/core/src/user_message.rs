@@ -94,7 +94,7 @@ fn word<'a>(
     }
 }
 
-/// Stored warnings have it only in their `message`.
+/// A warning of formats 1 and 2 has it only in its `message`.
 fn figure_in(warning: &Warning) -> Option<&str> {
     let rest = warning.message.strip_prefix("The figure \"")?;
     Some(rest.split_once('"')?.0)
@@ -179,8 +179,9 @@ fn of_error(code: Code) -> (&'static str, &'static str) {
 fn of_warning(code: &str) -> (&'static str, &'static str) {
     match code {
         "unsupported_figure" => ("A figure in the document was not found in the source that it cites.", "Belgedeki bir sayı, atıf yapılan kaynakta bulunamadı."),
+        "misplaced_figure" => ("A source gives one of the figures for something else.", "Sayılardan biri kaynakta başka bir şey için veriliyor."),
         "extra_cells" => ("A table has a row with more cells than its header.", "Bir tablonun bir satırında başlığından daha fazla hücre var."),
-        "unknown_source" => ("A citation in the document leads to no source.", "Belgedeki bir atıf hiçbir kaynağa bağlanmıyor."),
+        "unknown_source" => ("A citation or an address leads to no source.", "Bir atıf ya da adres hiçbir kaynağa bağlanmıyor."),
         "unused_footnote" => ("A footnote is not referred to anywhere in the document.", "Bir dipnota belgenin hiçbir yerinde gönderme yapılmıyor."),
         "image_omitted" => ("An image could not be added, so its description stands in its place.", "Bir görsel eklenemediği için yerine açıklaması yazıldı."),
         "link_removed" => ("A link of an unsafe kind was left as plain text.", "Güvenli olmayan türdeki bir bağlantı düz metin olarak bırakıldı."),

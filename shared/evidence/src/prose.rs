@@ -2,34 +2,36 @@
 //!
 //! A source is cleaned and not parsed, because it may be plain text, JSON or past the parser's limits.
 
-/// One line of a source's Markdown, with its words alone.
+/// One line of a source's Markdown, without its marks.
 pub fn source_line(line: &str) -> String {
-    let line = line.replace(['*', '\\'], "").replace("&nbsp;", "\u{A0}");
+    let line = line
+        .replace("\\|", "¦")
+        .replace(['*', '\\'], "")
+        .replace("&nbsp;", "\u{A0}");
     let mut clean = String::with_capacity(line.len());
     let mut rest = line.as_str();
     while let Some(at) = rest.find(['[', ']', '&']) {
         clean.push_str(&rest[..at]);
         rest = &rest[at..];
         let length = citation(rest).or_else(|| entity(rest));
-        clean.extend(length.map(|_| ' '));
+        clean.extend(length.map(|_| ' ').or(rest.starts_with('&').then_some('&')));
         rest = &rest[length.or_else(|| destination(rest)).unwrap_or(1)..];
     }
-    clean.push_str(rest);
-    without_addresses(&clean)
+    clean + rest
 }
 
+/// Of the same length, so that a place in one is a place in the other.
 pub fn without_addresses(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
     // A quote or a bar ends an address in JSON or a table, where no space need follow.
     for word in text.split_inclusive(|c: char| c.is_whitespace() || "\"|>".contains(c)) {
-        match ["://", "www.", "[^"]
+        let start = ["://", "www.", "[^"]
             .iter()
             .filter_map(|mark| word.find(mark))
-            .min()
-        {
-            Some(at) => clean.extend([word[..at].trim_end_matches(char::is_alphabetic), "… "]),
-            None => clean.push_str(word),
-        }
+            .min();
+        let kept = start.map_or(word, |at| word[..at].trim_end_matches(char::is_alphabetic));
+        clean.push_str(kept);
+        clean.extend(std::iter::repeat_n(' ', word.len() - kept.len()));
     }
     clean
 }

@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 
 use moratus_months::{ENGLISH, TURKISH};
 
-use super::digits::ONE;
-
 const SCALES: [(&str, u128); 4] = [
     (
         "thousand thousands bin bini bine binde binden binin binle binlik bindi bindir",
@@ -96,13 +94,57 @@ pub fn letter_scale(word: &str) -> Option<u128> {
     }
 }
 
-/// The scale in a table's label, such as "Revenue (million TL)".
+/// The scale in a table's label, such as "Revenue (million TL)", "€m" or "$'000".
 pub fn stated_scale(label: &str) -> Option<u128> {
-    split(label).find_map(|word| scale(&folded(word)))
+    let after_sign = || {
+        label
+            .split(['$', '€', '£', '₺'])
+            .skip(1)
+            .find_map(|it| letter_scale(&folded(leading(it))))
+    };
+    let is_thousands = ["'000", "’000", "$000", "£000", "€000", "(000"]
+        .iter()
+        .any(|it| label.contains(it));
+    let named = split(label).find_map(|word| scale(&folded(word)));
+    named.or(is_thousands.then_some(1000)).or_else(after_sign)
 }
 
+/// The scale that a line gives to what follows, as "(in thousands)" does and "5 million" does not.
+pub fn announced_scale(line: &str) -> Option<u128> {
+    let in_brackets = line
+        .split('(')
+        .skip(1)
+        .filter_map(|it| it.split(')').next());
+    let after_in = line.split(" in ").skip(1).map(leading);
+    let whole = Some(line).filter(|it| it.len() < 60);
+    in_brackets
+        .chain(after_in)
+        .chain(whole)
+        .filter(|it| !it.contains(|c: char| matches!(c, '1'..='9')))
+        .find_map(stated_scale)
+}
+
+/// From 1 to 12.
 pub fn month(word: &str) -> Option<u128> {
-    MONTH_WORDS.get(word).map(|number| number * ONE)
+    MONTH_WORDS.get(word).copied()
+}
+
+pub fn is_turkish_month(word: &str) -> bool {
+    TURKISH.contains(&folded(word).as_str())
+}
+
+/// The decimal mark of a text that is plainly Turkish or English.
+pub fn decimal_mark(text: &str) -> Option<char> {
+    let start = &text[..text.floor_char_boundary(20_000)];
+    let count = |list| split(start).filter(|word| among(word, list)).count();
+    let turkish = count("ve bir bu ile için olarak oldu yüzde adet milyon milyar") * 2
+        + start.matches(['ı', 'ğ', 'ş']).count();
+    let english = count("the of and was were is with to for by") * 2;
+    match (turkish, english) {
+        _ if turkish > 2 * english => Some(','),
+        _ if english > 2 * turkish => Some('.'),
+        _ => None,
+    }
 }
 
 pub fn hedge(before: &str, after: &str) -> Option<Hedge> {

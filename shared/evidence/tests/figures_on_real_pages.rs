@@ -8,9 +8,12 @@ use std::path::Path;
 use std::{env, fs};
 
 use fastrand::Rng;
-use moratus_evidence::check_figures;
-use moratus_markdown::{Request, Source};
+use moratus_evidence::Evidence;
 use serde_json::Value;
+
+#[path = "figures/checking.rs"]
+mod checking;
+use checking::{escaped, evidence, figures};
 
 /// By the power of a thousand.
 const ENGLISH: [&str; 5] = ["", "thousand", "million", "billion", "trillion"];
@@ -191,27 +194,10 @@ fn literals(page: &str) -> HashSet<String> {
         .collect()
 }
 
-fn is_flagged(sentence: &str, turkish: bool, texts: &BTreeMap<u32, String>) -> bool {
-    let mut markdown = String::new();
-    for c in sentence.trim().chars() {
-        markdown.extend(c.is_ascii_punctuation().then_some('\\'));
-        markdown.push(c);
-    }
-    let source = Source {
-        number: 1,
-        title: "Page".to_owned(),
-        url: "https://example.org/".to_owned(),
-        inputs: None,
-    };
-    let request = Request {
-        title: "",
-        markdown: &format!("{markdown}[^1]"),
-        language: if turkish { "tr" } else { "en" },
-        sources: &[source],
-        pictures: &[],
-        created: "2026-01-01T00:00:00Z",
-    };
-    !check_figures(&request, texts).is_empty()
+fn is_flagged(sentence: &str, turkish: bool, page: &Evidence) -> bool {
+    let markdown = format!("{}[^1]", escaped(sentence.trim()));
+    let all = figures(&markdown, if turkish { "tr" } else { "en" }, page);
+    all.iter().any(|it| it.status.is_doubtful())
 }
 
 #[test]
@@ -227,7 +213,7 @@ fn altered_figures_are_flagged_and_true_ones_are_not() {
     let mut tallies: BTreeMap<String, (u32, u32)> = BTreeMap::new();
     for page in pages.values() {
         let page = page["articleBody"].as_str().unwrap();
-        let (texts, literals) = (BTreeMap::from([(1, page.to_owned())]), literals(page));
+        let (texts, literals) = (evidence(&[&page.replace(" = ", " ")], ""), literals(page));
         for Found {
             before,
             number,
@@ -269,8 +255,9 @@ fn altered_figures_are_flagged_and_true_ones_are_not() {
     for (row, (hits, all)) in &tallies {
         println!("{row:<26}{hits:>6} of {all:>5} flagged {:>6.2}%", rate(row));
     }
+    assert!(rate("altered, none excluded") >= 90.0);
     for style in ["Turkish", "English"] {
         assert!(rate(&format!("altered in {style} style")) >= 95.0);
-        assert!(rate(&format!("true in {style} style")) <= 2.0);
+        assert!(rate(&format!("true in {style} style")) <= 1.0);
     }
 }

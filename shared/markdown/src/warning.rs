@@ -6,9 +6,10 @@ const MAX_PER_CODE: usize = 10;
 /// Every code with its cause, from which `docs/errors.md` is made.
 #[rustfmt::skip]
 pub const WARNING_CODES: &[(&str, &str)] = &[
-    ("unsupported_figure", "A cited sentence or row holds a number that its sources do not"),
+    ("unsupported_figure", "No cited source has a [figure](figures.md), or a total is wrong. Also on a run"),
+    ("misplaced_figure", "The source has a figure for another period, subject, unit or direction. Also on a run"),
     ("extra_cells", "A table's row has more cells than its header, so the table was widened"),
-    ("unknown_source", "A `[^label]` names nothing, so it stays text"),
+    ("unknown_source", "A `[^label]` names nothing, so it stays text. On a run: its `output` has an address that no tool returned"),
     ("unused_footnote", "A footnote is defined and never cited"),
     ("image_omitted", "The image is a URL, or not a usable file of the owner's, so its alt text stands in"),
     ("link_removed", "Only `http`, `https` and `mailto` addresses become links"),

@@ -31,7 +31,7 @@ pub mod queues;
 mod quota;
 pub mod random;
 mod results;
-mod seen;
+pub mod seen;
 mod services;
 pub mod settings;
 mod sources;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use moratus_core::ids::Owner;
+use moratus_core::ids::ChatId;
 use moratus_core::output::{Source, SourceKind};
 use moratus_core::run::Run;
 
@@ -14,21 +14,53 @@ const READS_AT_ONCE: usize = 8;
 /// How far back the user's own numbers are looked for.
 const EARLIER_RUNS: usize = 20;
 
+/// How many of its latest sources a number is looked for in, if nothing is cited for it.
+const LATEST_SOURCES: usize = 40;
+
+/// What figures are held against.
+#[derive(Default)]
+pub struct Seen {
+    pub sources: Vec<Source>,
+    pub texts: BTreeMap<u32, String>,
+    pub users_words: String,
+}
+
 impl Store {
+    /// The `cited` sources, and the chat's latest under the other numbers.
+    pub async fn seen(&self, run: &Run, cited: Vec<Source>) -> Result<Seen> {
+        let (mut sources, users_words) =
+            tokio::try_join!(self.latest_sources(run), self.users_words(run))?;
+        sources.retain(|latest| cited.iter().all(|it| it.source != latest.source));
+        sources.extend(cited);
+        let texts = self.seen_of(&run.id.chat, &sources).await?;
+        Ok(Seen {
+            sources,
+            texts,
+            users_words,
+        })
+    }
+
+    /// A document that another chat made points at that chat's texts.
+    async fn texts_if_kept(&self, chat: &ChatId, key: &str) -> Result<Vec<String>> {
+        let home = key
+            .split_once('/')
+            .and_then(|it| ChatId::parse(chat.owner(), it.0));
+        match home.filter(|it| it != chat) {
+            Some(other) if self.chat(&other).await?.is_none() => Ok(Vec::new()),
+            _ => self.texts(chat.owner(), key).await,
+        }
+    }
+
     /// Each source's title, snippets and text, by its number. It is empty for what a model wrote, and
-    /// missing for an upload that has been deleted.
-    pub async fn seen_of(
-        &self,
-        owner: &Owner,
-        sources: &[Source],
-    ) -> Result<BTreeMap<u32, String>> {
+    /// missing for what has been deleted.
+    async fn seen_of(&self, chat: &ChatId, sources: &[Source]) -> Result<BTreeMap<u32, String>> {
         let keys = BTreeSet::from_iter(
             sources
                 .iter()
                 .filter_map(|it| Some(it.text.as_ref()?.key.clone())),
         );
         let reads = stream::iter(keys)
-            .map(|key| async move { anyhow::Ok((self.texts(owner, &key).await?, key)) });
+            .map(|key| async move { anyhow::Ok((self.texts_if_kept(chat, &key).await?, key)) });
         let reads = reads
             .buffer_unordered(READS_AT_ONCE)
             .map_ok(|(texts, key)| (key, texts));
@@ -52,8 +84,7 @@ impl Store {
         Ok(seen.collect())
     }
 
-    /// The chat's latest sources, up to `count`.
-    pub async fn latest_sources(&self, run: &Run, count: usize) -> Result<Vec<Source>> {
+    async fn latest_sources(&self, run: &Run) -> Result<Vec<Source>> {
         // An attachment that was read again has an old number.
         let own = run
             .sources
@@ -61,13 +92,13 @@ impl Store {
             .filter(|it| it.text.is_some())
             .map(|it| it.source)
             .rev()
-            .take(count);
-        let numbers = own.chain((1..=run.source_count()).rev().take(count));
+            .take(LATEST_SOURCES);
+        let numbers = own.chain((1..=run.source_count()).rev().take(LATEST_SOURCES));
         self.sources(run, &numbers.collect(), &[]).await
     }
 
     /// The chat's latest questions, and the caller's instructions.
-    pub async fn users_words(&self, run: &Run) -> Result<String> {
+    async fn users_words(&self, run: &Run) -> Result<String> {
         let mut words = Vec::from_iter(
             [run.input(), run.options.instructions.as_deref()]
                 .into_iter()

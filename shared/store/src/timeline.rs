@@ -24,6 +24,11 @@ impl Moment<'_> {
             Fact::Deferred { work, .. } => of_work(work, "waits for a daily cap"),
             Fact::Slept { millis } => (None, format!("the machine slept for {} s", millis / 1000)),
             Fact::Spent(usage) => (None, format!("no reply, {}", tokens(usage))),
+            Fact::OutputDoubted(_) => (None, "result sent back for its figures".to_owned()),
+            Fact::OutputChecked(it) | Fact::AnswerChecked(it) => (
+                None,
+                format!("figures checked, {} warnings", it.warnings.len()),
+            ),
             Fact::Output(_) => (None, "result accepted".to_owned()),
             Fact::Parked {
                 call_id, ticket, ..

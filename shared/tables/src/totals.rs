@@ -123,6 +123,12 @@ impl Candidate {
         }
     }
 
+    /// As a `SUM` that passed over the numbers that were typed as text.
+    fn dwarfs(&self, sums: &Sums) -> bool {
+        let mut pairs = sums.pairs(&self.values);
+        sums.rows >= 10 && pairs.any(|(value, sum)| sum > 0.0 && value >= sum * 0.5)
+    }
+
     /// As the total of a list that shows only its largest items, or that has changed since.
     fn outweighs(&self, sums: &Sums) -> bool {
         let mut pairs = sums.pairs(&self.values);
@@ -181,9 +187,9 @@ impl Totals {
             // A row with no label may be an ordinary one, whose small number is a sum by chance.
             let is_total = match own.text.is_empty() {
                 true => {
-                    from_above
-                        && (later.is_empty() && self.since.rows == 0
-                            || own.values.iter().any(|it| it.abs() > SMALL))
+                    let is_last = later.is_empty() && self.since.rows == 0;
+                    (from_above && (is_last || own.values.iter().any(|it| it.abs() > SMALL)))
+                        || (is_last && own.dwarfs(&all_above))
                 }
                 false => {
                     from_above

@@ -13,7 +13,7 @@ pub struct DocumentSource {
     pub format: Format,
     pub language: String,
     pub max_pages: Option<u32>,
-    /// Those that it cites, without their text, so that it can be edited in another chat too.
+    /// Those that it cites or links to, so that it can be edited and checked in another chat too.
     pub sources: Vec<Source>,
 }
 

@@ -1,6 +1,6 @@
 //! What an executor returns, and how its bulk gets from there to the bucket.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::time::Duration;
 
@@ -78,6 +78,7 @@ pub struct NewImage {
     pub page: Option<u32>,
 }
 
+#[derive(Default)]
 pub struct NewFile {
     pub name: String,
     pub media_type: String,
@@ -85,6 +86,11 @@ pub struct NewFile {
     /// A self-contained HTML page.
     pub preview: Option<String>,
     pub source: Option<DocumentSource>,
+    pub pages: Option<u32>,
+    /// The count of each status.
+    pub figure_counts: Option<BTreeMap<String, u32>>,
+    /// As a JSON list.
+    pub figures: Option<String>,
 }
 
 pub struct UploadedFile {
@@ -186,23 +192,32 @@ impl ToolOutput {
             let text = shorten(&output.text(), MAX_ARGUMENT_CHARS);
             (output.content, output.structured_content) = (Some(vec![Block::Text { text }]), None);
         }
-        let mut list = |name, media_type: &str, size| {
+        let mut list = |name, media_type: &str, size, figures, pages| {
+            let media_type = media_type.to_owned();
             output.files.get_or_insert_default().push(File {
                 id: String::new(),
                 name,
-                media_type: media_type.to_owned(),
+                media_type,
                 size,
+                figures,
+                pages,
             });
         };
         for file in self.uploads {
-            list(file.name, file.media_type, file.upload.size);
+            list(file.name, file.media_type, file.upload.size, None, None);
             stored.files.push(StoredFile {
                 key: file.upload.key,
                 ..StoredFile::default()
             });
         }
         for file in self.files {
-            list(file.name, &file.media_type, file.bytes.len() as u64);
+            list(
+                file.name,
+                &file.media_type,
+                file.bytes.len() as u64,
+                file.figure_counts,
+                file.pages,
+            );
             let source = file
                 .source
                 .as_ref()
@@ -213,12 +228,17 @@ impl ToolOutput {
                     .await
                     .transpose()
             };
-            let (key, preview, source) =
-                tokio::try_join!(bucket.put(chat, file.bytes), put(file.preview), put(source))?;
+            let (key, preview, source, figures) = tokio::try_join!(
+                bucket.put(chat, file.bytes),
+                put(file.preview),
+                put(source),
+                put(file.figures)
+            )?;
             stored.files.push(StoredFile {
                 key,
                 preview,
                 source,
+                figures,
             });
         }
         let urls: Vec<&str> = output.urls().collect();

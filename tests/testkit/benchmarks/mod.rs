@@ -4,6 +4,7 @@ mod batches;
 mod bill;
 mod crowds;
 mod documents;
+mod figures;
 mod load;
 mod media;
 mod pdfs;
@@ -26,11 +27,12 @@ pub fn run(name: &str) {
         "reading" => reading::run(),
         "pdfs" => pdfs::run(),
         "documents" => documents::run(),
+        "figures" => figures::run(),
         "tables" => tables::run(),
         "batches" => batches::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, crowds, polling, reading, pdfs, tables, documents, media or batches"
+            "name a benchmark: peer, bill, reliability, crowds, polling, reading, pdfs, tables, documents, figures, media or batches"
         ),
     }
 }

@@ -11,6 +11,19 @@ interface ChatFile {
   name: string;
   media_type: string;
   size: number;
+  figures?: Record<string, number>;
+}
+
+interface Figure {
+  text: string;
+  status: string;
+  source: number | null;
+  quote: string | null;
+  page: number | null;
+  path: string | null;
+  before: string;
+  instead: string | null;
+  differs_in: string | null;
 }
 
 interface ListedFile extends ChatFile {

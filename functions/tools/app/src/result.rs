@@ -204,8 +204,7 @@ impl Parts<'_> {
             name: file_name(&stem, extension),
             media_type: media_type.to_owned(),
             bytes: bytes.into(),
-            preview: None,
-            source: None,
+            ..NewFile::default()
         });
     }
 

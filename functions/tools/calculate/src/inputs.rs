@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use moratus_core::output::{Source, Warning};
 use moratus_evidence::holds;
+use moratus_store::seen::Seen;
 use moratus_tables::json_number;
 use moratus_worker::ToolContext;
 
-const SOURCES_SEARCHED: usize = 40;
 const MAX_NAMED: usize = 10;
 
 #[derive(Default)]
@@ -45,11 +45,11 @@ impl Inputs {
                 ..Inputs::default()
             });
         }
-        let (sources, asked) = tokio::try_join!(
-            store.latest_sources(run, SOURCES_SEARCHED),
-            store.users_words(run)
-        )?;
-        let seen = store.seen_of(context.owner(), &sources).await?;
+        let Seen {
+            sources,
+            texts: seen,
+            users_words: asked,
+        } = store.seen(run, Vec::new()).await?;
         let finding = move || {
             let held = sources
                 .iter()

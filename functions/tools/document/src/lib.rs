@@ -1,7 +1,9 @@
 //! The document tools. `moratus_markdown` builds one model, and a crate in `writers` writes it.
 
+mod figures;
 mod formats;
 mod pictures;
+mod sources;
 mod tools;
 mod writing;
 

@@ -1,21 +1,22 @@
 //! `create_document` and `edit_document`: each makes the document's source, and both write it the same way.
 
-use std::collections::BTreeSet;
 use std::panic::resume_unwind;
 use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use moratus_core::output::Source;
+use moratus_core::ids::RunId;
+use moratus_evidence::{Figure, may_have_figures};
 use moratus_markdown::references;
+use moratus_store::seen::Seen;
 use moratus_tools::{CreateDocument, DocumentSource, EditDocument};
 use moratus_worker::{Checked, Tool, ToolContext, ToolOutput, ToolResult, WorkError};
 use serde::Deserialize;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 
-use crate::pictures;
 use crate::writing::Materials;
+use crate::{pictures, sources};
 
 const REPORT_EVERY: Duration = Duration::from_millis(500);
 
@@ -41,10 +42,13 @@ impl Tool for Documents {
         call: Checked<DocumentCall>,
         context: &ToolContext,
     ) -> Result<ToolResult, WorkError> {
+        let mut edited = None;
         let document = match call.into_arguments() {
             DocumentCall::Edit(edit) => {
                 let before = context.document_source(&edit.file_id).await??;
-                before.edited(&edit)?
+                let after = before.edited(&edit)?;
+                edited = Some(edit.file_id);
+                after
             }
             DocumentCall::Create(call) => DocumentSource {
                 title: call.title,
@@ -57,22 +61,45 @@ impl Tool for Documents {
                 sources: Vec::new(),
             },
         };
-        Ok(ToolResult::Done(publish(document, context).await?))
+        Ok(ToolResult::Done(
+            publish(document, edited.as_deref(), context).await?,
+        ))
     }
 }
 
 async fn publish(
     mut document: DocumentSource,
+    edited: Option<&str>,
     context: &ToolContext<'_>,
 ) -> Result<ToolOutput, WorkError> {
     let markdown = document.markdown.clone();
     let named = spawn_blocking(move || references(&markdown))
         .await
         .context("reading a document")?;
-    let sources = cited_in_this_chat(&mut document, &named.cited, context).await?;
+    let made_in = edited.and_then(|id| RunId::of_file(context.owner(), id));
+    let was_told = made_in
+        .as_ref()
+        .is_some_and(|it| it.chat == context.run().id.chat);
+    if let Some(run) = made_in.filter(|_| !was_told) {
+        sources::recall_texts(&mut document, &run, context).await?;
+    }
+    let cited = sources::update(&mut document, &named, context).await?;
+    let has_sources = context.run().source_count() > 0 || !document.sources.is_empty();
+    let seen = match has_sources && may_have_figures(&document.markdown) {
+        true => {
+            context
+                .store()
+                .seen(context.run(), document.sources.clone())
+                .await?
+        }
+        false => Seen::default(),
+    };
     let materials = Materials {
         source: document,
-        texts: context.store().seen_of(context.owner(), &sources).await?,
+        seen,
+        earlier: earlier_figures(edited, context).await?,
+        was_told,
+        locale: context.locale(),
         pictures: pictures::load(context, &named.files).await?,
     };
 
@@ -96,45 +123,21 @@ async fn publish(
             .ok();
     }
     Ok(ToolOutput {
-        cited: sources.iter().map(|source| source.source).collect(),
+        cited,
         ..writing.await.context("writing a document")??
     })
 }
 
-/// Brings the document's sources up to date. A number that it already has keeps its meaning, also in
-/// a chat that gives that number to another page.
-async fn cited_in_this_chat(
-    document: &mut DocumentSource,
-    cited: &BTreeSet<u32>,
+async fn earlier_figures(
+    file_id: Option<&str>,
     context: &ToolContext<'_>,
-) -> anyhow::Result<Vec<Source>> {
-    let inputs_of = |sources: &[Source]| {
-        let cited = sources.iter().filter(|it| cited.contains(&it.source));
-        BTreeSet::from_iter(cited.flat_map(|it| it.inputs.clone()))
+) -> Result<Vec<Figure>, WorkError> {
+    let Some(id) = file_id else {
+        return Ok(Vec::new());
     };
-    let inputs = inputs_of(&document.sources);
-    document
-        .sources
-        .retain(|it| cited.contains(&it.source) || inputs.contains(&it.source));
-    let mut sources = context.sources(cited).await?;
-    // A calculation is printed with the sources of its inputs.
-    sources.extend(context.sources(&(&inputs_of(&sources) - cited)).await?);
-    sources.retain(|source| {
-        match document
-            .sources
-            .iter()
-            .find(|kept| kept.source == source.source)
-        {
-            Some(kept) => kept.url == source.url,
-            None => {
-                document.sources.push(Source {
-                    snippets: Vec::new(),
-                    text: None,
-                    ..source.clone()
-                });
-                true
-            }
-        }
-    });
-    Ok(sources)
+    let Some(key) = context.file(id).await??.1.figures else {
+        return Ok(Vec::new());
+    };
+    Ok(serde_json::from_slice(&context.object(&key).await??)
+        .context("reading a document's figures")?)
 }

@@ -1,17 +1,18 @@
 //! From a document's source to its file, preview and warnings. This is the long, CPU-bound part.
 
-use std::collections::BTreeMap;
-
 use moratus_core::file_name::file_name;
+use moratus_core::locale::Locale;
 use moratus_core::output::{self, Output, SourceKind, Warning};
 use moratus_core::problem::{Code, Problem};
-use moratus_evidence::check_figures;
+use moratus_evidence::Figure;
 use moratus_markdown::{DocumentError, Picture, Request, Source, parse};
 use moratus_store::clock;
+use moratus_store::seen::Seen;
 use moratus_tools::{DocumentSource, Format};
 use moratus_worker::{NewFile, ToolOutput};
 use moratus_writer_common::{Options, WriteError};
 
+use crate::figures;
 use crate::formats::{extension_and_media_type, write};
 
 /// The shares of the work that are done when writing starts and ends.
@@ -22,8 +23,12 @@ const EXTRA_CUT: f64 = 0.05;
 
 pub struct Materials {
     pub source: DocumentSource,
-    /// All that the chat saw of each cited source.
-    pub texts: BTreeMap<u32, String>,
+    pub seen: Seen,
+    /// Those of the document that is edited.
+    pub earlier: Vec<Figure>,
+    /// This chat's model has had their warnings.
+    pub was_told: bool,
+    pub locale: Locale,
     pub pictures: Vec<Picture>,
 }
 
@@ -42,19 +47,27 @@ impl Materials {
             pictures: &self.pictures,
             created: &clock::now().to_string(),
         };
-        let (document, mut warnings) = parse(&request).map_err(unparsed)?;
+        let (mut document, mut warnings) = parse(&request).map_err(unparsed)?;
+        let figures = figures::check(&document, self.seen, &self.earlier);
+        figures.cite_pages(&mut document, &source.sources);
         progress(PARSED);
         let options = Options {
             max_pages: source.max_pages,
+            evidence: &figures.shown,
             progress: &|share| progress(PARSED + share * (WRITTEN - PARSED)),
         };
         let written =
             write(&document, source.format, options).map_err(|error| unwritten(error, source))?;
         warnings.extend(written.warnings);
-        warnings.extend(check_figures(&request, &self.texts));
+        let told = if self.was_told {
+            &self.earlier[..]
+        } else {
+            &[]
+        };
         let warnings = warnings
             .into_iter()
-            .map(|it| Warning::new(it.code, it.message));
+            .map(|it| Warning::new(it.code, it.message))
+            .chain(moratus_evidence::warnings(&figures.all, told, self.locale));
         let (extension, media_type) = extension_and_media_type(source.format);
         Ok(ToolOutput {
             output: Output {
@@ -65,7 +78,12 @@ impl Materials {
                 name: file_name(&source.title, extension),
                 media_type: media_type.to_owned(),
                 bytes: written.bytes.into(),
-                preview: Some(moratus_writer_html::page(&document)),
+                preview: Some(moratus_writer_html::page(&document, &figures.shown)),
+                pages: written.pages,
+                figure_counts: Some(figures.counts()),
+                figures: serde_json::to_string(&figures.all)
+                    .ok()
+                    .filter(|_| !figures.all.is_empty()),
                 source: Some(self.source),
             }],
             ..ToolOutput::default()

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use moratus_core::fact::StoredFile;
 use moratus_core::ids::RunId;
+use moratus_core::output::PICTURE;
 use moratus_core::output::{File, Output, Page, ReadPage, file_url};
 use moratus_core::problem::{Code, Problem, Reason};
 use moratus_core::text::first_chars;
@@ -68,8 +69,6 @@ pub async fn read(
         ..Output::of_pages(vec![Page::Read(page.into())]).into()
     })
 }
-
-const PICTURE: &str = "[This file is a picture.]";
 
 fn is_picture(text: &str) -> bool {
     text == PICTURE

@@ -72,6 +72,9 @@ impl Ask {
             );
             println!("{}", printable(line.trim_end()));
         }
+        for warning in list(&run["warnings"]) {
+            println!("! {}", printable(text(&warning["user_message"])));
+        }
         for file in list(&run["files"]) {
             self.session.save(&client, file, locale).await?;
         }

@@ -111,11 +111,13 @@ fn notes(row: &Row) -> Vec<String> {
             .filter(|detail| detail.message != error.message);
         notes.extend(details.map(|detail| format!("{}: {}", detail.path, detail.message)));
     }
-    notes.extend(
-        row.warnings
-            .iter()
-            .flatten()
-            .map(|warning| warning.message.clone()),
-    );
+    notes.extend(row.warnings.iter().flatten().map(|it| {
+        if it.code.ends_with("_figure") {
+            &it.user_message
+        } else {
+            &it.message
+        }
+        .clone()
+    }));
     notes
 }

@@ -51,6 +51,24 @@ async fn ask_attaches_files_and_names_one_that_is_missing() {
 }
 
 #[tokio::test]
+async fn ask_prints_the_doubtful_figures_of_a_document_and_an_answer() {
+    let machine = Machine::new(moratus_tests::scenes::script).await;
+    let output = printed(
+        machine
+            .moratus("ask")
+            .args(["--locale", "tr", "Togg kaç sattı?"]),
+    )
+    .await;
+    assert_eq!(
+        output
+            .matches("“62.000”: Bu sayı atıf yapılan kaynaklarda yok.")
+            .count(),
+        2,
+        "{output}"
+    );
+}
+
+#[tokio::test]
 async fn ask_shows_the_rows_and_saves_the_file_without_overwriting() {
     let machine = Machine::new(demo::script).await;
     for name in ["EV pazarı özeti.docx", "EV pazarı özeti (2).docx"] {

@@ -16,7 +16,17 @@ impl EntryBuilder {
             };
             match (verdict, self.run.objection_to(call, self.now)) {
                 (Verdict::Refuse(output), _) => self.settle_call(id, output.clone()),
-                (Verdict::Accept(output), _) => self.accept_output(id, output),
+                (Verdict::Accept(output, checked), _) => {
+                    self.accept_output(id, output, checked.as_ref())
+                }
+                (
+                    Verdict::Doubt {
+                        output,
+                        checked,
+                        refusal,
+                    },
+                    _,
+                ) => self.doubt_output(id, output, checked, refusal),
                 (_, Some(objection)) => self.settle_call(id, objection.into()),
                 (Verdict::Pass(permit), None) => self.pass(id, permit),
                 (

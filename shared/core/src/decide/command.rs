@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::fact::{CallDetails, Compaction, Opaque, Permit, StoredResult};
+use crate::fact::{CallDetails, Checked, Compaction, Opaque, Permit, StoredResult};
 use crate::limits::Usage;
 use crate::output::{Output, Source};
 use crate::problem::Problem;
@@ -61,6 +61,7 @@ pub struct Renewal {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a command holds it in a box")]
 pub enum Report {
     /// A prompt of about this many tokens is about to be sent.
     Prompted(u64),
@@ -167,6 +168,7 @@ pub struct Reply {
     /// The model stopped at its cap on one reply.
     pub cut_off: bool,
     pub citations: Citations,
+    pub checked: Option<Box<Checked>>,
 }
 
 #[derive(Clone, Debug)]
@@ -187,7 +189,13 @@ pub enum Verdict {
         wait: Duration,
     },
     /// It is the run's result, and fits its schema.
-    Accept(Value),
+    Accept(Value, Option<Checked>),
+    /// It fits too, but the model is given one chance to correct its figures.
+    Doubt {
+        output: Value,
+        checked: Checked,
+        refusal: Box<Output>,
+    },
     Refuse(Output),
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{EntryBuilder, NewCall, Prompt, Reply};
 use crate::event::Event;
-use crate::fact::{Compaction, Fact};
+use crate::fact::{Checked, Compaction, Fact};
 use crate::limits::{StopReason, Usage};
 use crate::options::RESULT_TOOL;
 use crate::run::limit_refusal;
@@ -93,6 +93,9 @@ impl EntryBuilder {
             usage: reply.usage,
             opaque: reply.opaque.clone(),
         });
+        if let Some(checked) = &reply.checked {
+            self.push(Fact::AnswerChecked(Checked::clone(checked)));
+        }
         self.import_sources(&reply.citations.earlier);
         self.cite(&reply.citations.numbers);
         let ids: Vec<String> = reply.calls.iter().map(|call| self.add_call(call)).collect();

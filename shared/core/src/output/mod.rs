@@ -3,12 +3,16 @@
 mod sources;
 mod tables;
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::problem::Problem;
-pub use sources::{Source, SourceKind, StoredText, file_url, id_in_url, page_address};
+pub use sources::{
+    PICTURE, Source, SourceKind, StoredText, UNREAD_PAGE, file_url, id_in_url, page_address,
+};
 pub use tables::{Calculated, ColumnInfo, ColumnType, TableInfo};
 
 /// A `tool_result`'s fields. The loop numbers the sources and files; anything else that a tool has
@@ -166,12 +170,18 @@ pub struct ReadPage {
     pub tables: Vec<TableInfo>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct File {
     pub id: String,
     pub name: String,
     pub media_type: String,
     pub size: u64,
+    /// Of a document: how many of its figures have each status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub figures: Option<BTreeMap<String, u32>>,
+    /// Of a document: its pages or slides. A Word file's are an estimate, and a workbook has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,6 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The whole text of a file that is a picture.
+pub const PICTURE: &str = "[This file is a picture.]";
+/// What a PDF's text says of a page that is only a picture.
+pub const UNREAD_PAGE: &str = "No text could be read from this page.";
+
 /// A page, a file or a calculation, under the number that it keeps through its chat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Source {

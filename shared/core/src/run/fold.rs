@@ -31,6 +31,8 @@ impl Run {
             compaction: None,
             limit: None,
             output: None,
+            doubted_output: None,
+            output_check: None,
             throttled_until: Time::default(),
             ending: None,
             created_at: Time::default(),
@@ -101,6 +103,13 @@ impl Run {
             Fact::Prompted { input_tokens } => self.unsettled_tokens = Some(input_tokens),
             Fact::Spent(usage) => self.spend(usage),
             Fact::Output(output) => self.output = Some(Arc::new(output)),
+            Fact::OutputDoubted(output) => self.doubted_output = Some(Arc::new(output)),
+            Fact::OutputChecked(checked) => self.output_check = Some(Arc::new(checked)),
+            Fact::AnswerChecked(checked) => {
+                if let Some(step) = self.steps.last_mut() {
+                    Arc::make_mut(step).checked = Some(checked);
+                }
+            }
             Fact::Parked {
                 call_id,
                 ticket,
@@ -135,6 +144,7 @@ impl Run {
                     message: self.speaking.take(),
                     opaque,
                     limit: self.limit,
+                    checked: None,
                     calls: Vec::new(),
                 }));
             }

@@ -18,12 +18,12 @@ pub(crate) use bounds::limit_refusal;
 
 use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status};
 use crate::fact::{
-    Answer, CallDetails, Compaction, Opaque, Permit, Retry, StoredFile, StoredResult,
+    Answer, CallDetails, Checked, Compaction, Opaque, Permit, Retry, StoredFile, StoredResult,
 };
 use crate::ids::RunId;
 use crate::limits::{StopReason, Usage};
 use crate::options::{Options, RESULT_TOOL};
-use crate::output::{File, Output, Source};
+use crate::output::{File, Output, Source, Warning};
 use crate::time::Time;
 use crate::work::Work;
 use announced::Unannounced;
@@ -51,6 +51,9 @@ pub struct Run {
     pub limit: Option<StopReason>,
     /// What the model gave for the run's `output_schema`.
     pub output: Option<Arc<Value>>,
+    /// The one result that was sent back for its figures.
+    pub doubted_output: Option<Arc<Value>>,
+    output_check: Option<Arc<Checked>>,
     /// The end of its latest wait for a busy provider, which slows its batch down.
     pub throttled_until: Time,
     pub ending: Option<Ending>,
@@ -72,6 +75,8 @@ pub struct Step {
     pub opaque: Option<Opaque>,
     /// The limit that the model was told of before this step.
     pub limit: Option<StopReason>,
+    /// Of its text, if that may be the answer and has figures.
+    pub checked: Option<Checked>,
     pub calls: Vec<Arc<Call>>,
 }
 
@@ -185,14 +190,34 @@ impl Run {
 
     /// What the model said last, other than to announce a tool.
     pub fn answer(&self) -> Option<&str> {
+        Some(&self.answering_step()?.message.as_ref()?.text)
+    }
+
+    fn answering_step(&self) -> Option<&Arc<Step>> {
         let is_answer = |step: &&Arc<Step>| step.calls.iter().all(|call| call.name == RESULT_TOOL);
         let mut last = self.steps.iter().rev().take_while(is_answer);
         let spoken = |step: &&Arc<Step>| step.calls.is_empty() && step.message.is_some();
-        let step = last
-            .clone()
+        last.clone()
             .find(spoken)
-            .or_else(|| last.find(|step| step.message.is_some()))?;
-        Some(&step.message.as_ref()?.text)
+            .or_else(|| last.find(|step| step.message.is_some()))
+    }
+
+    /// Of its answer and its output, once it has finished.
+    pub fn checks(&self) -> impl Iterator<Item = &Checked> {
+        // At a limit, the last words stand although they came with a call.
+        let step = self.answering_step().or(self.steps.last());
+        let of_output = self
+            .output_check
+            .as_deref()
+            .filter(|_| self.output.is_some());
+        step.and_then(|it| it.checked.as_ref())
+            .into_iter()
+            .chain(of_output)
+            .filter(|_| self.is_finished())
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.checks().flat_map(|it| it.warnings.clone()).collect()
     }
 
     pub fn events_after(&self, seq: u64) -> &[Arc<NumberedEvent>] {

@@ -145,7 +145,19 @@ pub fn new_call(rng: &mut Rng) -> NewCall {
 
 fn verdict(call: &Call) -> Verdict {
     if call.name == RESULT_TOOL {
-        return Verdict::Accept(json!({}));
+        let checked = moratus_core::fact::Checked {
+            figures: moratus_core::output::Body::Inline(json!([])),
+            warnings: Vec::new(),
+        };
+        let refusal = Box::new(Problem::new(Code::InvalidArguments, "").into());
+        return match call.id.ends_with(['1', '3', '5']) {
+            true => Verdict::Accept(json!({}), None),
+            false => Verdict::Doubt {
+                output: json!({}),
+                checked,
+                refusal,
+            },
+        };
     }
     if call.name == BAD {
         return Verdict::Refuse(Problem::new(Code::InvalidArguments, "").into());

@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::fonts::UNKNOWN;
 use super::page::Block;
 
-pub const NO_TEXT: &str = "No text could be read from this page.";
+pub use moratus_core::output::UNREAD_PAGE as NO_TEXT;
 pub const PICTURE: &str = "Most of this page is a picture, and text in pictures is not read.";
 /// A page with fewer glyphs has only a heading or a stamp beside its pictures.
 const FEW_GLYPHS: usize = 200;

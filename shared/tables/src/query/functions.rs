@@ -22,7 +22,11 @@ const MATH: [(&str, Math); 7] = [
 pub fn add_to(database: &Connection) -> Result<()> {
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     database.create_collation("folded", compare)?;
-    for (name, sum) in [("sum", Sum::Sum), ("total", Sum::Total), ("avg", Sum::Mean)] {
+    for (name, sum) in [
+        ("sum", Sum::Plain),
+        ("total", Sum::Total),
+        ("avg", Sum::Mean),
+    ] {
         database.create_window_function(name, 1, pure, sum)?;
     }
     database.create_aggregate_function("median", 1, pure, Median)?;
@@ -112,7 +116,7 @@ fn like(call: &Context) -> Result<Option<bool>> {
 }
 
 enum Sum {
-    Sum,
+    Plain,
     Total,
     Mean,
 }
@@ -160,7 +164,7 @@ impl WindowAggregate<Running, Value> for Sum {
             .filter(|it| it.count > 0.0)
             .map(|it| (it.sum + it.lost, it.count));
         Ok(value(match self {
-            Sum::Sum => sum.map(|(sum, _)| sum),
+            Sum::Plain => sum.map(|(sum, _)| sum),
             Sum::Total => Some(sum.map_or(0.0, |(sum, _)| sum)),
             Sum::Mean => sum.map(|(sum, count)| sum / count),
         }))

@@ -5,6 +5,7 @@ import { pending } from "../core/queue.js";
 import { say } from "../core/words.js";
 import { attachedView } from "../files/card.js";
 import { citedIn } from "../markdown/render.js";
+import { countsView, loadFigures, markFigures, mayHaveFigures } from "./figures.js";
 import { RowView } from "./row.js";
 import { isActive, rowsOf, textOf } from "./run.js";
 import { problemView, sourceItem } from "./sources.js";
@@ -24,6 +25,8 @@ export class TurnView {
   #rows = new Map();
   /** @type {Map<string, TextView>} */
   #texts = new Map();
+  /** @type {Figure[] | undefined} Those of the answer, once they have been asked for. */
+  #figures;
   #version = "";
   #silence = 0;
 
@@ -60,6 +63,7 @@ export class TurnView {
       this.chat.runs[0].id,
       this.chat.versions.changes,
       canRetry,
+      this.#figures?.length ?? 0,
     ].join();
     if (version === this.#version) return;
     const isNews = this.#version !== "";
@@ -76,6 +80,7 @@ export class TurnView {
       ["queued", "running", "waiting"].includes(row.state),
     );
     clearTimeout(this.#silence);
+    this.#showFigures();
     if (!isActive(run)) return patch(this.#ending, this.#end(sources, canRetry));
     /** @param {"waitingForModel" | "stillWaiting"} word */
     const waiting = (word) => element("p", { className: "muted", role: "status" }, say(word));
@@ -85,6 +90,23 @@ export class TurnView {
     );
     if (isRowBusy || run.waiting_until) return;
     this.#silence = setTimeout(() => this.#ending.append(waiting("stillWaiting")), SILENCE_MS);
+  }
+
+  #showFigures() {
+    const answer = this.run.items.findLast((item) => item.type === "text");
+    const root = answer && this.#texts.get(answer.message_id)?.root;
+    if (!answer || !root || this.run.status !== "completed") return;
+    if (this.#figures) return markFigures(root, this.#figures, () => this.chat.sources());
+    this.#figures = [];
+    if (!mayHaveFigures(answer.text)) return;
+    // A long chat asks only for those that come into view.
+    const watcher = new IntersectionObserver(async (entries) => {
+      if (!entries.some((it) => it.isIntersecting)) return;
+      watcher.disconnect();
+      this.#figures = await loadFigures(this.run.id).catch(() => []);
+      this.update(this.chat.sources());
+    });
+    watcher.observe(this.root);
   }
 
   /** Reads out how the run ended. */
@@ -137,6 +159,10 @@ export class TurnView {
         { onclick: () => this.chat.send(input, this.run.attachments) },
         say("retry"),
       );
+    /** @type {Record<string, number>} */
+    const counts = {};
+    for (const figure of this.#figures ?? [])
+      counts[figure.status] = (counts[figure.status] ?? 0) + 1;
     const note =
       status === "cancelled"
         ? say("stopped")
@@ -152,6 +178,7 @@ export class TurnView {
           retry,
         ),
       note && element("p", { className: "muted" }, note),
+      countsView(counts),
       cited.length > 0 &&
         element(
           "div",

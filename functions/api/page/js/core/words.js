@@ -57,6 +57,7 @@ const WORDS = {
   chats: ["Chats", "Sohbetler"],
   close: ["Close", "Kapat"],
   closePanel: ["Close the document", "Dokümanı kapat"],
+  compare: ["Compare", "Karşılaştırın"],
   connect: ["Connect", "Bağla"],
   connectApp: ["Connect an app", "Uygulama bağla"],
   conversation: ["Conversation", "Konuşma"],
@@ -85,6 +86,44 @@ const WORDS = {
   enlarge: ["Enlarge", "Büyüt"],
   expires: ["Expires", "Son süre"],
   failed: ["The answer could not be finished.", "Yanıt tamamlanamadı."],
+  figureCalculated: [
+    "This figure is calculated from others.",
+    "Bu sayı diğer sayılardan hesaplanmış.",
+  ],
+  figureFound: [
+    "The source has this number, but what it counts was not confirmed.",
+    "Bu sayı kaynakta geçiyor, ancak neyi gösterdiği doğrulanamadı.",
+  ],
+  figureOtherDirection: [
+    "The source gives this change in the other direction.",
+    "Kaynak bu değişimi ters yönde veriyor.",
+  ],
+  figureOtherPeriod: [
+    "The source gives this figure for another period.",
+    "Kaynak bu sayıyı başka bir dönem için veriyor.",
+  ],
+  figureOtherSubject: [
+    "The source gives this figure for something else.",
+    "Kaynak bu sayıyı başka bir şey için veriyor.",
+  ],
+  figureOtherUnit: [
+    "The source gives this number in another unit.",
+    "Kaynak bu sayıyı başka bir birimle veriyor.",
+  ],
+  figuresChecked: ["Figures checked: {}", "{} sayı denetlendi"],
+  figuresDoubtful: ["{} doubtful", "{} şüpheli"],
+  figuresUncited: ["{} uncited", "{} atıfsız"],
+  figureSupported: ["The source gives this figure.", "Kaynak bu sayıyı veriyor."],
+  figureUnchecked: [
+    "This figure could not be checked against its source.",
+    "Bu sayı kaynağıyla karşılaştırılamadı.",
+  ],
+  figureUncited: ["Nothing is cited for this figure.", "Bu sayı için atıf yok."],
+  figureUncitedButGiven: [
+    "Nothing is cited for this figure, but a source gives it.",
+    "Bu sayı için atıf yok, ancak bir kaynakta geçiyor.",
+  ],
+  figureUnsupported: ["No cited source has this figure.", "Bu sayı atıf yapılan kaynaklarda yok."],
   fileTooLarge: ["A file may be at most {} MB.", "Bir dosya en fazla {} MB olabilir."],
   fromCamera: ["Take a photo", "Fotoğraf çek"],
   fromDevice: ["Choose a file", "Dosya seç"],

@@ -1,5 +1,6 @@
 // A file in the conversation: media play in place, and a document is a card that opens the panel.
 
+import { countsView } from "../chat/figures.js";
 import { go, openFile } from "../core/address.js";
 import { element, icon } from "../core/dom.js";
 import { locale, say } from "../core/words.js";
@@ -42,6 +43,7 @@ export function fileView(chat, file) {
   const opening = { className: "open", onclick: () => go({ chat: chat.id, file: file.id }) };
   const open = element("button", opening, icon(kind === "XLSX" ? "table" : "file"), name);
   open.dataset.file = file.id;
+  name.append(countsView(file.figures ?? {}) || "");
   name.append(element("small", { className: "replaced", hidden: true }, say("replaced")));
   return element("div", { className: "file" }, open, save);
 }

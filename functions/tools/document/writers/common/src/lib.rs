@@ -4,6 +4,7 @@
 
 pub mod chart;
 pub mod columns;
+pub mod evidence;
 pub mod fonts;
 pub mod look;
 pub mod numbers;

@@ -2,12 +2,16 @@
 
 use moratus_markdown::Warning;
 
+use crate::evidence::Evidence;
+
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// Pages, or slides. A writer tightens its layout, within reason, to stay inside it.
     pub max_pages: Option<u32>,
     /// Told the share of the work that is done, from 0 to 1. It is cheap to call.
     pub progress: &'a dyn Fn(f64),
+    /// A workbook lists it. The other formats go out as they are.
+    pub evidence: &'a [Evidence],
 }
 
 impl Default for Options<'_> {
@@ -15,6 +19,7 @@ impl Default for Options<'_> {
         Options {
             max_pages: None,
             progress: &|_| {},
+            evidence: &[],
         }
     }
 }
@@ -22,6 +27,8 @@ impl Default for Options<'_> {
 #[derive(Debug)]
 pub struct Written {
     pub bytes: Vec<u8>,
+    /// Or slides. A workbook has neither.
+    pub pages: Option<u32>,
     pub warnings: Vec<Warning>,
 }
 

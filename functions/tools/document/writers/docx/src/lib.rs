@@ -62,6 +62,7 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
     (options.progress)(1.0);
     Ok(Written {
         bytes,
+        pages: Some((plan.length.ceil() as u32).max(1)),
         warnings: Vec::new(),
     })
 }

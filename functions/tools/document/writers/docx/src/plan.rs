@@ -18,6 +18,8 @@ const RESERVE: f64 = 0.03;
 
 pub struct Plan {
     pub page: Page,
+    /// In pages, by estimate.
+    pub length: f64,
     /// With the page of each of the body's items.
     pub contents: Option<(Contents, Vec<usize>)>,
 }
@@ -39,12 +41,15 @@ pub fn choose(flow: &Flow, language: &Language, limit: Option<u32>) -> Result<Pl
         if estimate.length > LONG_PAGES {
             return Ok(Plan {
                 page,
+                length: estimate.length,
                 contents: Some((contents, estimate.pages)),
             });
         }
     }
+    let page = fit(None)?;
     Ok(Plan {
-        page: fit(None)?,
+        page,
+        length: layout::estimate(flow, None, page, 0.0).length,
         contents: None,
     })
 }

@@ -1,12 +1,18 @@
 use html_escape::encode_double_quoted_attribute as attribute;
-use moratus_markdown::model::{Format, Inline};
+use moratus_markdown::model::{Format, Inline, plain_text};
 
 use crate::Page;
+use crate::evidence::Mark;
 
 impl Page<'_> {
     pub(crate) fn inlines(&mut self, content: &[Inline]) {
+        let (marks, mut start) = (self.marks.take(content), 0);
         for stretch in content.chunk_by(|a, b| a.link() == b.link()) {
-            let write = |page: &mut Self| stretch.iter().for_each(|inline| page.inline(inline));
+            let mut write = |page: &mut Self| {
+                stretch
+                    .iter()
+                    .for_each(|inline| start += page.inline(inline, start, &marks))
+            };
             match stretch.first().and_then(Inline::link) {
                 // The preview is shown in a frame, which a link must not replace.
                 Some(url) => self.element(
@@ -22,9 +28,12 @@ impl Page<'_> {
         }
     }
 
-    fn inline(&mut self, inline: &Inline) {
+    /// Gives its length as plain text.
+    fn inline(&mut self, inline: &Inline, start: usize, marks: &[Mark]) -> usize {
         match inline {
-            Inline::Text(text, format) => self.formatted(text, format),
+            Inline::Text(text, format) => self.formatted(format, |page| {
+                page.marked(text, start, marks, format.link.is_some())
+            }),
             Inline::Break => self.html += "<br>",
             Inline::Notes(indexes) => {
                 let links = indexes
@@ -35,9 +44,10 @@ impl Page<'_> {
                 });
             }
         }
+        plain_text(std::slice::from_ref(inline)).len()
     }
 
-    fn formatted(&mut self, text: &str, format: &Format) {
+    fn formatted(&mut self, format: &Format, content: impl FnOnce(&mut Self)) {
         let marks = [
             (format.bold, "strong"),
             (format.italic, "em"),
@@ -50,7 +60,7 @@ impl Page<'_> {
             .map(|(_, name)| *name);
         self.html
             .extend(names.clone().flat_map(|name| ["<", name, ">"]));
-        self.text(text);
+        content(self);
         self.html
             .extend(names.rev().flat_map(|name| ["</", name, ">"]));
     }

@@ -1,10 +1,12 @@
 //! A document as one HTML page that runs no script and loads nothing.
 
 mod blocks;
+mod evidence;
 mod inlines;
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
 use moratus_markdown::model::{Block, Document};
+use moratus_writer_common::evidence::Evidence;
 use moratus_writer_common::look;
 
 /// A second line of defence, since all text is escaped.
@@ -22,6 +24,7 @@ const COLOURS: [(&str, &str); 8] = [
 
 struct Page<'a> {
     document: &'a Document,
+    marks: evidence::Marks<'a>,
     html: String,
     /// The title is the one `h1`, and the highest heading that the text uses comes next.
     top_level: u8,
@@ -29,13 +32,14 @@ struct Page<'a> {
     picture_bytes: usize,
 }
 
-pub fn page(document: &Document) -> String {
+pub fn page(document: &Document, evidence: &[Evidence]) -> String {
     let levels = document.blocks.iter().filter_map(|block| match block {
         Block::Heading { level, .. } => Some(*level),
         _ => None,
     });
     let mut page = Page {
         document,
+        marks: evidence::Marks::new(evidence),
         html: head(document),
         top_level: levels.min().unwrap_or(1),
         picture_bytes: 0,
@@ -47,6 +51,7 @@ pub fn page(document: &Document) -> String {
     if !document.notes.is_empty() {
         page.element("footer", "", |page| page.element("ol", "", Page::notes));
     }
+    page.evidence();
     page.html + "</body></html>\n"
 }
 
@@ -116,7 +121,7 @@ mod tests {
             pictures: &[],
             created: "2026-01-01T00:00:00Z",
         };
-        let html = super::page(&parse(&request).unwrap().0);
+        let html = super::page(&parse(&request).unwrap().0, &[]);
         for markup in ["<script", "<img", "\"onclick", "href=\"javascript", "c.png"] {
             assert!(!html.contains(markup), "{markup} in {html}");
         }

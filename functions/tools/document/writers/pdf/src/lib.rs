@@ -59,7 +59,12 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
     let bytes = typeset::pdf(&pages, &document.created)?;
     (options.progress)(1.0);
     let warnings = warnings.into_vec();
-    Ok(Written { bytes, warnings })
+    let pages = Some(pages.pages().len() as u32);
+    Ok(Written {
+        bytes,
+        pages,
+        warnings,
+    })
 }
 
 fn loosest_that_fits(

@@ -30,6 +30,7 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
     (options.progress)(1.0);
     Ok(Written {
         bytes,
+        pages: Some(slides.len() as u32),
         warnings: outline.warnings.into_vec(),
     })
 }

@@ -1,7 +1,8 @@
 //! A document as an Excel workbook: a sheet for each table and chart, one for the text around
-//! them, and one for the sources.
+//! them, one for the sources, and one for the evidence of its figures.
 
 mod chart;
+mod evidence;
 mod measure;
 mod names;
 mod outline;
@@ -35,10 +36,14 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
         let message = "A workbook has no pages, so max_pages was ignored.";
         book.warnings.add("max_pages_ignored", message);
     }
-    let bytes = assemble(&outline, &mut book, options.progress).map_err(WriteError::failed)?;
+    let bytes = assemble(&outline, &mut book, options).map_err(WriteError::failed)?;
     (options.progress)(1.0);
     let warnings = book.warnings.into_vec();
-    Ok(Written { bytes, warnings })
+    Ok(Written {
+        bytes,
+        pages: None,
+        warnings,
+    })
 }
 
 fn check_size(outline: &Outline) -> Result<(), WriteError> {
@@ -59,7 +64,9 @@ fn check_size(outline: &Outline) -> Result<(), WriteError> {
 fn assemble(
     outline: &Outline,
     book: &mut Book,
-    progress: &dyn Fn(f64),
+    Options {
+        progress, evidence, ..
+    }: Options,
 ) -> Result<Vec<u8>, XlsxError> {
     let total = (outline.cells() + outline.lines.len()).max(1) as f64;
     let mut done = 0;
@@ -88,6 +95,9 @@ fn assemble(
         sheets.push(sources::sheet(book)?);
     }
 
+    if !evidence.is_empty() {
+        sheets.push(evidence::sheet(book, &outline.evidence, evidence)?);
+    }
     let mut workbook = Workbook::new();
     let created = ExcelDateTime::parse_from_str(&book.document.created)?;
     let properties = DocProperties::new().set_title(&book.document.title);

@@ -83,6 +83,7 @@ fn progress_rises_to_one() {
     let options = Options {
         max_pages: None,
         progress: &|share| seen.borrow_mut().push(share),
+        evidence: &[],
     };
     moratus_writer_docx::write(&parse(&sample()).unwrap().0, options).unwrap();
     let seen = seen.into_inner();

@@ -120,6 +120,7 @@ fn progress_rises_to_one() {
         Options {
             max_pages: Some(1),
             progress,
+            evidence: &[],
         },
     )
     .unwrap();

@@ -51,7 +51,11 @@ impl Pdf {
         Pdf::read(write(markdown, &[], Options::default()).unwrap())
     }
 
-    pub fn read(Written { bytes, warnings }: Written) -> Pdf {
+    pub fn read(
+        Written {
+            bytes, warnings, ..
+        }: Written,
+    ) -> Pdf {
         let raw = String::from_utf8_lossy(&bytes).into_owned();
         let mut drawn = glyphs::of_pages(bytes);
         let text = |page: &Vec<Glyph>| page.iter().map(|glyph| &*glyph.text).collect();

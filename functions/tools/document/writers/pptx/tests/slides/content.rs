@@ -54,6 +54,7 @@ fn the_same_document_gives_the_same_bytes_and_rising_progress() {
         Options {
             max_pages: None,
             progress: &progress,
+            evidence: &[],
         },
     )
     .unwrap();

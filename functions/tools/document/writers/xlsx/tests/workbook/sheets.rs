@@ -185,6 +185,7 @@ fn progress_rises_to_one_and_max_pages_is_ignored() {
     let options = Options {
         max_pages: Some(1),
         progress: &|share| shares.borrow_mut().push(share),
+        evidence: &[],
     };
     assert_eq!(
         Workbook::of(&document("tr", SAMPLE, &[]), options).warnings,

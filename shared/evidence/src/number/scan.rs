@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use super::context::{
-    is_label, is_marker, is_name, is_year, letter_after, range_scale, scale_after,
+    is_day, is_label, is_marker, is_name, is_numbered, is_year, letter_after, range_scale,
+    scale_after,
 };
 use super::digits::{self, ONE, Reading, SPACES};
-use super::words;
+use crate::words;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     /// The only kind that may be rounded.
     Amount,
-    /// A year or a time of day.
+    /// A year, the day of a month, a time of day, or the number in "Section 106".
     Exact,
     Ordinal,
     /// A date in digits, or a version: only its pieces have a value.
@@ -23,7 +24,7 @@ pub enum Kind {
     Name,
 }
 
-pub struct Figure<'a> {
+pub struct Number<'a> {
     pub text: &'a str,
     /// With its percent sign and scale words.
     pub span: Range<usize>,
@@ -36,27 +37,29 @@ pub struct Figure<'a> {
     pub unscaled: Option<u128>,
 }
 
-/// `scale` is what a table's label says that its numbers may be counted in.
-pub fn figures(text: &str, scale: Option<u128>) -> impl Iterator<Item = Figure<'_>> {
-    let mut at = 0;
+/// `point` is the decimal mark of the text's language, if that is known.
+pub fn numbers(text: &str, point: Option<char>) -> impl Iterator<Item = Number<'_>> {
+    let (mut at, mut taken) = (0, 0);
     std::iter::from_fn(move || {
         loop {
             let start = at + text[at..].find(|c: char| c.is_ascii_digit())?;
             at = start + digits::extent(&text[start..]);
             if at - start <= digits::MAX_LENGTH
-                && let Some(figure) = Figure::read(text, start..at, scale)
+                && let Some(mut figure) = Number::read(text, start..at, point)
                 // One too large to count has no value to check.
                 && !(figure.readings.is_empty() && figure.pieces.is_empty())
             {
-                at = figure.span.end;
+                // Two numbers may claim the percent sign between them.
+                figure.span.start = figure.span.start.max(taken);
+                (at, taken) = (figure.span.end, figure.span.end);
                 return Some(figure);
             }
         }
     })
 }
 
-impl<'a> Figure<'a> {
-    fn read(text: &'a str, span: Range<usize>, scale: Option<u128>) -> Option<Self> {
+impl<'a> Number<'a> {
+    fn read(text: &'a str, span: Range<usize>, point: Option<char>) -> Option<Self> {
         let (before, number, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
         let mut figure = Self {
             text,
@@ -67,6 +70,9 @@ impl<'a> Figure<'a> {
             pieces: Vec::new(),
             unscaled: None,
         };
+        figure
+            .readings
+            .retain(|it| !it.doubtful || point.is_none_or(|point| number.contains(point)));
         if figure.readings.is_empty() || (number.contains(' ') && !number.contains(" 0")) {
             figure.pieces = number.split(' ').flat_map(pieces).collect();
         }
@@ -84,7 +90,7 @@ impl<'a> Figure<'a> {
             figure.kind = Kind::Date;
         } else if figure.scale_word().is_none() {
             figure.percent_sign();
-            figure.plain(before, number, after, scale);
+            figure.plain(before, number, after);
         }
         Some(figure)
     }
@@ -181,32 +187,47 @@ impl<'a> Figure<'a> {
 
     fn percent_sign(&mut self) {
         let (before, after) = (self.before(), self.after());
+        // `%-5`, but not the end of `4%-5`.
+        let signed = before.strip_suffix(['-', '−', '+']).filter(|it| {
+            it.strip_suffix('%')
+                .is_some_and(|it| !it.ends_with(char::is_numeric))
+        });
+        let before = signed.unwrap_or(before);
+        self.span.start = before.len();
         let earlier = before.strip_suffix(SPACES).unwrap_or(before);
-        let later = after.strip_prefix(SPACES).unwrap_or(after);
+        // In `120 %5` the sign is the next number's.
+        let is_next = |rest: &&str| {
+            rest.strip_prefix('%')
+                .is_some_and(|it| it.starts_with(char::is_numeric))
+        };
+        let later = after
+            .strip_prefix(SPACES)
+            .filter(|it| !is_next(it))
+            .unwrap_or(after);
         self.percent = earlier.ends_with('%')
             || ["yüzde", "Yüzde"]
                 .iter()
                 .any(|word| earlier.ends_with(word))
             || ["%", "percent", "per cent"]
                 .iter()
-                .any(|word| later.starts_with(word));
+                .any(|word| later.starts_with(word) && !later.starts_with("percentage"));
         self.span.start -= usize::from(before.ends_with('%'));
         self.span.end += usize::from(after.starts_with('%'));
     }
 
     /// A number with no scale word of its own, which may yet borrow one.
-    fn plain(&mut self, before: &str, number: &str, after: &str, stated: Option<u128>) {
+    fn plain(&mut self, before: &str, number: &str, after: &str) {
         let suffix = words::leading(after.strip_prefix(['\'', '’']).unwrap_or(after));
         let is_ordinal = words::among(suffix, "st nd rd th nci ncı inci ıncı uncu üncü")
             || (after.strip_prefix(". ")).is_some_and(|rest| rest.starts_with(char::is_lowercase));
-        if is_year(number) && !before.ends_with(['$', '€', '£', '₺']) {
+        let is_year_alone =
+            is_year(number) && !self.percent && !before.ends_with(['$', '€', '£', '₺']);
+        if is_year_alone || is_day(before, number, after) || is_numbered(before, number) {
             self.kind = Kind::Exact;
         } else if is_ordinal && digits::count(number) == number.len() {
             self.kind = Kind::Ordinal;
         }
-        let borrowed = letter_after(before, after)
-            .or_else(|| range_scale(after))
-            .or(stated);
+        let borrowed = letter_after(before, after).or_else(|| range_scale(after));
         if let Some(scale) = borrowed.filter(|_| !self.percent) {
             let scaled = self
                 .readings

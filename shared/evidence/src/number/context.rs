@@ -1,7 +1,7 @@
 //! What the text on either side of a number says about it.
 
 use super::digits::{self, SPACES};
-use super::words;
+use crate::words;
 
 /// The scale, the length up to its end, and its word.
 pub fn scale_after(text: &str) -> Option<(u128, usize, String)> {
@@ -42,6 +42,41 @@ pub fn is_year(number: &str) -> bool {
     number.len() == 4 && digits::count(number) == 4 && ("1800"..="2100").contains(&number)
 }
 
+/// `12 Mart` or `March 12`, but not `Mart 12 araç`: only English puts the month first.
+pub fn is_day(before: &str, number: &str, after: &str) -> bool {
+    if !number.parse().is_ok_and(|day: u8| (1..=31).contains(&day)) {
+        return false;
+    }
+    let is_month = |word: &str| {
+        word.starts_with(char::is_uppercase) && words::month(&words::folded(word)).is_some()
+    };
+    let earlier = before
+        .strip_suffix(SPACES)
+        .and_then(|it| it.rsplit(' ').next());
+    let earlier = earlier
+        .map(|it| it.trim_matches(['.', '(']))
+        .filter(|it| !words::is_turkish_month(it));
+    let is_counted = after.starts_with('%') || scale_after(after).is_some();
+    after
+        .strip_prefix(SPACES)
+        .map(words::leading)
+        .is_some_and(is_month)
+        || (earlier.is_some_and(is_month) && !is_counted)
+}
+
+pub fn is_numbered(before: &str, number: &str) -> bool {
+    let word = before
+        .strip_suffix(SPACES)
+        .and_then(|it| it.rsplit([' ', '(']).next());
+    number.len() <= 3
+        && word.is_some_and(|it| {
+            words::among(
+                it,
+                "Section Note Level Tier Article Item Scope Phase Topic Madde Faz",
+            )
+        })
+}
+
 pub fn is_name(before: &str) -> bool {
     let joined = before.strip_suffix(['-', '‑']);
     let stem = joined.unwrap_or(before);
@@ -56,7 +91,7 @@ pub fn is_name(before: &str) -> bool {
                     .trim_end_matches(' ')
                     .ends_with(char::is_numeric)
         }
-        None => !word.is_empty() && !words::among(word, "TL TRY USD EUR GBP Rs Rp x"),
+        None => !word.is_empty() && !words::among(word, "TL TRY USD EUR GBP RMB Rs Rp x"),
     }
 }
 

@@ -3,7 +3,19 @@
 use std::ops::RangeInclusive;
 
 use super::digits::{ONE, Reading};
-use super::words::Hedge;
+use crate::words::Hedge;
+
+/// For a figure whose sentence is plainly the source's: `200` may then stand for 199, and `5` for 4.5.
+pub fn generous(reading: Reading) -> RangeInclusive<u128> {
+    let Reading { value, place, .. } = reading;
+    let has_zero = value.is_multiple_of(place.saturating_mul(10));
+    let near = (place / 2).min(value / 5).max(if has_zero {
+        place.saturating_mul(5).min(value / 40)
+    } else {
+        0
+    });
+    value.saturating_sub(near)..=value.saturating_add(near)
+}
 
 /// Half of the last digit either way, and a whole one on the side that "over" or "under" names.
 ///

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::digits::ONE;
-use super::words;
+use crate::words;
 
 /// Each names 0 to 9, or 10 to 19, or the tens from 0; `-` where there is no word.
 const SERIES: [(&str, u128, u128); 9] = [
@@ -90,6 +90,26 @@ pub fn numbers(line: &str, turkish: bool) -> Vec<u128> {
         sum.finish(&mut found);
     }
     found
+}
+
+/// Those that are percentages.
+pub fn shares(line: &str) -> Vec<u128> {
+    let before = line
+        .match_indices(" per")
+        .filter(|it| line[it.0 + 4..].trim_start().starts_with("cent"));
+    let before = before.filter_map(|(at, _)| {
+        numbers(
+            &line[line.ceil_char_boundary(at.saturating_sub(25))..at],
+            false,
+        )
+        .pop()
+    });
+    let after = line.split("yüzde ").skip(1).filter_map(|it| {
+        numbers(&it[..it.floor_char_boundary(25)], true)
+            .first()
+            .copied()
+    });
+    before.chain(after).collect()
 }
 
 /// A number being read, as in "two million three hundred": `total` is its scaled part.

@@ -1,0 +1,88 @@
+//! The sources that a document keeps, through edits in any chat.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use moratus_core::ids::RunId;
+use moratus_core::output::{Source, page_address};
+use moratus_markdown::References;
+use moratus_tools::DocumentSource;
+use moratus_worker::ToolContext;
+
+/// Gives those that this chat has too, and that it cites by number. A number that the document already has
+/// keeps its meaning, also in a chat that gives that number to another page.
+pub async fn update(
+    document: &mut DocumentSource,
+    named: &References,
+    context: &ToolContext<'_>,
+) -> Result<BTreeSet<u32>> {
+    let (cited, links) = (
+        &named.cited,
+        Vec::from_iter(named.links.iter().map(|it| page_address(it))),
+    );
+    let inputs_of = |sources: &[Source]| {
+        let cited = sources.iter().filter(|it| cited.contains(&it.source));
+        BTreeSet::from_iter(cited.flat_map(|it| it.inputs.clone()))
+    };
+    let (inputs, linked) = (
+        inputs_of(&document.sources),
+        HashSet::<&str>::from_iter(links.iter().copied()),
+    );
+    document.sources.retain(|it| {
+        cited.contains(&it.source)
+            || inputs.contains(&it.source)
+            || linked.contains(page_address(&it.url))
+    });
+    let mut sources = context
+        .store()
+        .sources(context.run(), cited, &links)
+        .await?;
+    // A calculation is printed with the sources of its inputs.
+    let inputs = inputs_of(&sources);
+    sources.extend(context.sources(&(&inputs - cited)).await?);
+    let mut own = BTreeSet::new();
+    for source in sources {
+        let number = source.source;
+        match document
+            .sources
+            .iter_mut()
+            .find(|kept| kept.source == number)
+        {
+            Some(kept) if kept.url != source.url => continue,
+            // This chat may have seen only its snippet.
+            Some(kept) if source.text.is_none() && kept.text.is_some() => {}
+            Some(kept) => *kept = source,
+            None => document.sources.push(source),
+        }
+        own.extend((cited.contains(&number) || inputs.contains(&number)).then_some(number));
+    }
+    Ok(own)
+}
+
+/// A document of formats 1 and 2 does not say where its sources' texts are, but the run that made it does.
+pub async fn recall_texts(
+    document: &mut DocumentSource,
+    made_in: &RunId,
+    context: &ToolContext<'_>,
+) -> Result<()> {
+    let is_bare = |it: &Source| it.text.is_none() && it.snippets.is_empty();
+    let numbers = BTreeSet::from_iter(
+        document
+            .sources
+            .iter()
+            .filter(|it| is_bare(it))
+            .map(|it| it.source),
+    );
+    if !numbers.is_empty()
+        && let Some(run) = context.store().load(made_in).await?
+    {
+        for source in context.store().sources(&run, &numbers, &[]).await? {
+            let same = document
+                .sources
+                .iter_mut()
+                .find(|it| it.source == source.source && it.url == source.url);
+            same.into_iter().for_each(|it| it.clone_from(&source));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! What a table's header, or a row's name, says of the numbers under it.
+
+use std::rc::Rc;
+
+use super::Mention;
+use super::direction::{self, Direction};
+use super::period::Period;
+use super::terms::Subject;
+use super::tokens::tokens;
+use super::unit::Unit;
+use crate::words;
+
+const TOTALS: &str = "total totals subtotal sum toplam toplamı toplamda";
+
+#[derive(Clone, Default)]
+pub struct Label {
+    pub text: String,
+    pub subject: Rc<Subject>,
+    pub period: Period,
+    pub unit: Option<Unit>,
+    pub scale: Option<u128>,
+    pub is_change: bool,
+    /// Of a positive number, if it is not a rise.
+    direction: Option<Direction>,
+    pub is_total: bool,
+}
+
+impl Label {
+    pub fn read(text: &str) -> Label {
+        let text = text[..text.floor_char_boundary(400)].trim();
+        let tokens = tokens(text);
+        Label {
+            text: text.to_owned(),
+            subject: Rc::new(Subject::of(&tokens)),
+            period: Period::of(&tokens, |_| false),
+            unit: Unit::stated(text),
+            scale: words::stated_scale(text),
+            is_change: direction::names_change(&tokens),
+            direction: direction::of(&tokens),
+            is_total: tokens.iter().any(|it| it.is(TOTALS)),
+        }
+    }
+
+    /// Gives a cell's number what its row and column say. `text` is the cell's.
+    pub fn describe(mention: &mut Mention, text: &str, row: &Label, column: &Label) {
+        let text = text.trim().trim_start_matches(['$', '€', '£', '₺', ' ']);
+        mention.is_negative |=
+            text.starts_with('(') && text.trim_end_matches(['%', ' ']).ends_with(')');
+        mention.period = mention.period.with(&row.period).with(&column.period);
+        mention.unit = mention
+            .unit
+            .or(column
+                .unit
+                .filter(|it| row.unit.is_none_or(|own| own == *it)))
+            .or(row.unit.filter(|_| column.unit.is_none()));
+        mention.neighbours = [0; 6];
+        if mention.direction.is_none() && (column.is_change || row.is_change) {
+            let plain = column.direction.or(row.direction).unwrap_or(Direction::Up);
+            mention.direction = Some(if mention.is_negative {
+                Direction::Down
+            } else {
+                plain
+            });
+        }
+    }
+}

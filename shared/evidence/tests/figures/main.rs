@@ -1,0 +1,5 @@
+mod checking;
+mod mistakes;
+mod numbers;
+mod properties;
+mod reports;
