@@ -34,8 +34,22 @@ pub enum Reading<'a> {
     Text,
 }
 
+/// `2025 ^(r)`, as a raised mark is written. The `^3` of `10^3` is none.
+fn without_note_mark(text: &str) -> &str {
+    match text.rsplit_once('^') {
+        Some((value, mark))
+            if mark.len() <= 5
+                && value.contains(char::is_numeric)
+                && (value.ends_with(' ') || !mark.contains(char::is_numeric)) =>
+        {
+            value.trim_end()
+        }
+        _ => text,
+    }
+}
+
 pub fn read<'a>(cell: &Cell<'a>) -> Reading<'a> {
-    let text = cell.text;
+    let text = without_note_mark(cell.text);
     let is = |word: &&str| text.eq_ignore_ascii_case(word);
     if let Some(stored) = cell.number {
         let unit = currency(text.trim_matches(|c: char| c.is_ascii_digit() || "-. ".contains(c)));

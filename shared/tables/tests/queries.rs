@@ -22,6 +22,12 @@ fn rows(table: &str, sql: &str) -> Value {
 }
 
 #[test]
+fn a_last_row_with_no_label_that_dwarfs_the_rest_is_a_total_that_has_gone_stale() {
+    let table = format!("İl|Tutar;{}|90", "Muş|10;".repeat(12));
+    assert_eq!(rows(&table, "SELECT sum(Tutar) FROM t1"), json!([[120]]));
+}
+
+#[test]
 fn every_way_of_writing_a_table_gives_the_same_sums() {
     for table in [
         "İl|Tutar;Iğdır|1234.5;Iğdır|-34;Muş|2000",
@@ -29,6 +35,7 @@ fn every_way_of_writing_a_table_gives_the_same_sums() {
         "İl|Tutar;Iğdır|$1,234.50;Iğdır|$ (34.00);Muş|$2,000;Muş|$ -",
         "İl|Tutar;Iğdır|1 234,5 TL;Iğdır|(34 TL);Muş|₺2.000;Muş|n/a",
         "İl|Tutar;Iğdır|1'234.5 kg;Iğdır|34- kg;Muş|2000 kg",
+        "İl|Tutar;Iğdır|1234.5 ^(1);Iğdır|-34^a;Muş|2000 ^(r)",
         "İl|Tutar;Iğdır|1234.5*;IĞDIR|−34;Muş|2e+3",
         "İl|Tutar;Iğdır|1234.5;Iğdır|-34;İl|Tutar;Muş|2000;TOPLAM|3200.5",
         "İl|Tutar;Iğdır|1234.5;Iğdır|-34;Muş|2000;|3200.5",

@@ -16,6 +16,8 @@ pub const QUERY: &str = "query_table";
 const SHEETS: [&str; 6] = [".csv", ".tsv", ".xlsx", ".xls", ".xlsb", ".ods"];
 const AFTER_QUERY: &str = "Give me these figures exactly, each followed by the source number of this result like this: [^SOURCE]. Answer in the language that I asked in:";
 const AFTER_WRITING: &str = "I have the file and need no link. Tell me its main finding in two sentences, in the language that I asked in:";
+const MAX_TABLES: usize = 3;
+const MAX_COLUMNS: usize = 40;
 const REPEATED_CHARS: usize = 300;
 
 /// After a search that found something, the one call allowed is to read some of it. After a
@@ -61,10 +63,46 @@ pub fn first_query(results: &[&str]) -> Option<Tool> {
                     .is_some_and(|name| name.to_lowercase().ends_with(it))
             })
     };
-    let sources = Vec::from_iter(pages.filter(is_sheet).map(|page| page["source"].clone()));
-    let sql = json!({"type": "string", "pattern": "^SELECT [^\\n]+ FROM t[0-9]+( [^\\n]+)?$", "maxLength": 400});
+    let sheets = Vec::from_iter(pages.filter(is_sheet));
+    let sources = Vec::from_iter(sheets.iter().map(|page| page["source"].clone()));
+    let tables = sheets
+        .iter()
+        .filter_map(|page| page["tables"].as_array())
+        .flatten();
+    let queries = Vec::from_iter(tables.take(MAX_TABLES).map(query_pattern)).join("|");
+    let sql = json!({"type": "string", "pattern": format!("^({queries})$")});
     (!sources.is_empty())
         .then(|| Tool::taking(QUERY, json!({"source": {"enum": sources}, "sql": sql})))
+}
+
+/// One aggregate of a table's own columns. Left free, the model makes up names and adds conditions without end.
+fn query_pattern(table: &Value) -> String {
+    let names = |kinds: &[&str]| {
+        let columns = table["columns"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .take(MAX_COLUMNS);
+        let names = columns
+            .filter(|it| kinds.iter().any(|kind| it["type"] == *kind))
+            .filter_map(|it| it["name"].as_str());
+        let names = names
+            .filter(|it| !it.contains(['[', '`']))
+            .map(|it| format!("`{}`", regex_lite::escape(it)));
+        format!(
+            "({})",
+            Vec::from_iter(names.chain(["NULL".to_owned()])).join("|")
+        )
+    };
+    let (any, number) = (
+        names(&["text", "number", "date", "boolean"]),
+        names(&["number"]),
+    );
+    let test = format!("{any} (=|>=|<=) ('[^'\\n]{{1,40}}'|[0-9.]{{1,15}})");
+    let name = table["name"].as_str().unwrap_or("t1");
+    format!(
+        "SELECT ({any}, )?(COUNT\\(\\*\\)|(SUM|AVG|MIN|MAX)\\({number}\\)) FROM {name}( WHERE {test}( AND {test})?)?( GROUP BY {any}( ORDER BY 2 DESC LIMIT 10)?)?"
+    )
 }
 
 /// What follows a tool's result in the prompt. The request's own words keep the model to its language.
@@ -107,6 +145,19 @@ mod tests {
         };
         assert_eq!(after("application/pdf"), Some(Tool::reply().name));
         assert_eq!(after("image/png"), None);
+    }
+
+    #[test]
+    fn the_first_query_can_name_only_the_sheet_s_own_columns() {
+        let columns =
+            json!([{"name": "Ülke", "type": "text"}, {"name": "Tutar ($)", "type": "number"}]);
+        let read = json!({"pages": [{"source": 1, "title": "a.xlsx", "tables": [{"name": "t1", "columns": columns}]}]});
+        let choice = schema(first_query(&[&read.to_string()]).iter());
+        let pattern =
+            choice["anyOf"][0]["properties"]["arguments"]["properties"]["sql"]["pattern"].as_str();
+        let pattern = regex_lite::Regex::new(pattern.unwrap()).unwrap();
+        assert!(pattern.is_match("SELECT SUM(`Tutar ($)`) FROM t1 WHERE `Ülke` = 'Almanya'"));
+        assert!(!pattern.is_match("SELECT SUM(`Toplam`) FROM t1"));
     }
 
     #[test]
