@@ -64,7 +64,7 @@ def test_an_edit_is_a_new_version_with_its_warning(visit, width):
     tab.page.reload()
     expect(preview).to_contain_text("üç ayda bir")
     tab("#close-panel").click()
-    expect(turn.locator(".warnings")).to_contain_text("“4.812” sayısı")
+    expect(turn.locator(".warnings")).to_contain_text("“4.812”: Bu sayı")
     tab.audit("warning")
 
 

@@ -11,16 +11,16 @@ use moratus_tools::Format;
 const BRANDS: [&str; 5] = ["Togg", "Tesla", "BYD", "Opel", "Kia"];
 const FILLER: &str = "Sektör temsilcileri, vergi düzenlemeleri ile altyapının önümüzdeki dönemde de talebi belirleyeceğini söylüyor. ";
 
-/// A page has 30 figures. Two pages share a source of 40 KB, with 500 numbers.
-fn report(pages: usize) -> (String, BTreeMap<u32, String>) {
+/// A section has 30 figures, and fills three quarters of a page. A source has about 60 KB and 700 amounts.
+fn report(sections: usize) -> (String, BTreeMap<u32, String>) {
     let (mut random, mut markdown, mut texts) = (
         fastrand::Rng::with_seed(1),
         String::new(),
         BTreeMap::<u32, String>::new(),
     );
-    for page in 0..pages {
+    for section in 0..sections {
         let (number, city) = (
-            page as u32 / 2 + 1,
+            section as u32 * 3 / 8 + 1,
             String::from_iter((0..6).map(|_| random.uppercase())),
         );
         let (text, mut rows) = (texts.entry(number).or_default(), String::new());
@@ -28,7 +28,7 @@ fn report(pages: usize) -> (String, BTreeMap<u32, String>) {
         for index in 0..125 {
             let (brand, before, now) = (
                 BRANDS[index % 5],
-                random.u32(1000..50_000),
+                random.u32(3000..50_000),
                 random.u32(50_000..99_000),
             );
             *text += &format!(
@@ -56,8 +56,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 
 pub fn run() {
     // The first, a short one, loads the fonts.
-    for pages in [2, 50, 100, 200] {
-        let (markdown, texts) = report(pages);
+    for sections in [2, 67, 133, 266] {
+        let (markdown, texts) = report(sections);
         let sources = Vec::from_iter(texts.keys().map(|it| Source {
             source: *it,
             ..Source::default()

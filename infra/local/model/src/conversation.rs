@@ -43,14 +43,23 @@ impl Request {
     /// What the next turn must fit. With no tools it is plain text.
     pub fn schema(&self) -> Option<Value> {
         let (choice, reply) = (self.tool_choice.as_deref(), Tool::reply());
+        let query = research::sheet_query(&self.attached());
         let tools = self
             .useful_tools()
             .into_iter()
             .filter(|_| choice != Some("none"));
+        let tools = tools.map(|tool| {
+            query
+                .as_ref()
+                .filter(|it| it.name == tool.name)
+                .unwrap_or(tool)
+        });
         let is_first_step = self.messages.last().is_some_and(|last| last.role == "user");
-        let can_query = is_first_step && tools.clone().any(|tool| tool.name == research::QUERY);
-        if let Some(query) = research::first_query(&self.attached()).filter(|_| can_query) {
-            return Some(action::schema([query].iter()));
+        if is_first_step
+            && query.is_some()
+            && tools.clone().any(|tool| tool.name == research::QUERY)
+        {
+            return Some(action::schema(query.iter()));
         }
         let last_result = self.messages.last().filter(|last| last.role == "tool");
         if let Some(result) = last_result.and_then(|last| last.content.as_deref())

@@ -50,8 +50,8 @@ pub fn is_of_use(tool: &Tool, results: &[&str], is_about_files: bool) -> bool {
     }
 }
 
-/// The query to make first, if the attachments that were just read have a table.
-pub fn first_query(results: &[&str]) -> Option<Tool> {
+/// The one shape of query that is allowed, and that comes first, if the question's attachments have a sheet.
+pub fn sheet_query(results: &[&str]) -> Option<Tool> {
     let pages = results
         .iter()
         .filter_map(|it| Some(it.parse::<Value>().ok()?["pages"][0].take()));
@@ -148,11 +148,11 @@ mod tests {
     }
 
     #[test]
-    fn the_first_query_can_name_only_the_sheet_s_own_columns() {
+    fn a_query_can_name_only_the_sheet_s_own_columns() {
         let columns =
             json!([{"name": "Ülke", "type": "text"}, {"name": "Tutar ($)", "type": "number"}]);
         let read = json!({"pages": [{"source": 1, "title": "a.xlsx", "tables": [{"name": "t1", "columns": columns}]}]});
-        let choice = schema(first_query(&[&read.to_string()]).iter());
+        let choice = schema(sheet_query(&[&read.to_string()]).iter());
         let pattern =
             choice["anyOf"][0]["properties"]["arguments"]["properties"]["sql"]["pattern"].as_str();
         let pattern = regex_lite::Regex::new(pattern.unwrap()).unwrap();

@@ -54,7 +54,7 @@ impl Verdict<'_> {
             Fit::Confirmed => 7 - u8::from(is_rounded),
             Fit::Unsure if is_rounded => 3,
             Fit::Unsure => 5,
-            Fit::Contradicted(..) if is_rounded => 0,
+            Fit::Contradicted(..) if is_rounded || self.likeness == Likeness::Digits => 0,
             Fit::Contradicted(..) => 4,
             Fit::Unrelated => 2 - u8::from(is_rounded),
         }

@@ -14,6 +14,7 @@ use crate::words;
 const MAX_HEADER_ROWS: usize = 5;
 /// A cell with more is a name or a sentence, and not a value with its unit.
 const MAX_LETTERS: usize = 10;
+const MAX_SECTION_BYTES: usize = 110;
 const MAX_QUOTED_CHARS: usize = 120;
 
 #[derive(Default)]
@@ -118,6 +119,24 @@ fn spread<'a>(cells: &[&'a str], width: usize, used: &[usize]) -> Vec<&'a str> {
         }
     }
     spread
+}
+
+/// A year or a region often stands only on the first row of its group, beside that row's own name.
+fn filled_down<'a>(body: &[Vec<&'a str>]) -> Vec<Vec<&'a str>> {
+    let (mut rows, mut group) = (body.to_vec(), "");
+    for cells in &mut rows {
+        let has_name = cells
+            .iter()
+            .skip(1)
+            .take(3)
+            .any(|it| it.matches(char::is_alphabetic).count() > 1 && !is_value(it));
+        match (cells[0], has_name) {
+            ("", true) => cells[0] = group,
+            (first, true) if first.len() <= MAX_SECTION_BYTES => group = first,
+            _ => {}
+        }
+    }
+    rows
 }
 
 impl Grid {
@@ -233,7 +252,7 @@ impl Source {
             self.add_paragraph(cell, false);
         }
         let (mut section, mut dated) = (Rc::new(Label::default()), Period::default());
-        for cells in body {
+        for cells in &filled_down(body) {
             if self.is_cut() {
                 break;
             }
@@ -251,6 +270,10 @@ impl Source {
                 .all(|it| it.is_empty() || *it == cells[0])
                 && names.len() == cells.len()
             {
+                // A sentence there is a note, and says nothing of the rows below.
+                if cells[0].len() > MAX_SECTION_BYTES {
+                    continue;
+                }
                 if !label.period.years.is_empty() {
                     dated = label.period.clone();
                 }

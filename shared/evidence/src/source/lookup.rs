@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use super::{At, Place, Source};
 use crate::meaning::Mention;
 use crate::meaning::terms::{Term, Terms};
+use crate::meaning::unit::Unit;
 use crate::number::digits::ONE;
 use crate::number::{Kind, rounding};
 
@@ -198,6 +199,17 @@ impl Source {
                 .map(|it| (it, Likeness::Digits)),
         );
         let is_whole = found.len() < MAX_PLACES;
+        // A cell's 0.25 may be 25%, and is never $25.
+        let is_hundredfold = |it: &Entry| {
+            self.places[it.place]
+                .mention
+                .readings
+                .first()
+                .is_some_and(|first| first.value > 0 && first.value.saturating_mul(100) == it.value)
+        };
+        let is_no_share =
+            figure.is_scaled() || figure.unit.is_some_and(|it| it.contradicts(Unit::PERCENT));
+        found.retain(|it| !(is_no_share && is_hundredfold(it.0)));
         (
             found
                 .into_iter()

@@ -209,6 +209,32 @@ fn a_cell_is_judged_by_its_row_and_column() {
 }
 
 #[test]
+fn a_year_on_a_group_s_first_row_holds_for_the_group_and_a_note_does_not() {
+    let note = "As of May 2024, the figures of one country come from declarations that were registered before the restrictions began.";
+    let table = format!(
+        "Imports\n\n(Value: Thousand US $)\n\n| Year | Country | Total |\n|-|-|-|\n| 2024 | France | 12500.5 |\n| | Germany | 27000.1 |\n| {note} | | |\n| 2013 | France | 8600.2 |\n| | Germany | 25598.3 |\n| | Eswatini | 0.256 |"
+    );
+    check(
+        "en",
+        &[&table],
+        &[
+            (
+                "In 2013, imports from Germany were $25.6 million.[^1]",
+                "25.6 million supported",
+            ),
+            (
+                "In 2024, imports from Germany were $25.6 million.[^1]",
+                "25.6 million misplaced",
+            ),
+            (
+                "In 2013, imports from Eswatini were $25.6.[^1]",
+                "25.6 unsupported",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn arithmetic_is_followed_as_far_as_reports_take_it_and_no_further() {
     let page = "Cars\n\nSales were 140,919 in all. The average price was $39,014, up from $38,373 a year ago. \
         The yield fell to 1.786% from 1.808%. Sales plunged 10 percent. Truck sales are down 2.6 percent, while sedan sales are down 12.3 percent.\n\n\
