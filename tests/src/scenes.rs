@@ -90,16 +90,16 @@ pub fn script(asked: &Asked) -> Say {
         ("Fail", _) => say("The search is not working, so I cannot answer that yet."),
         ("Table", 0) => search("1"),
         ("Table", _) => say(RICH_MARKDOWN),
-        ("Togg", 0) => search("1"),
-        ("Togg", 1) => call(
+        ("Markalar", 0) => search("1"),
+        ("Markalar", 1) => call(
             "read_webpage",
             json!({"urls": [last()["results"][0]["url"]]}),
         ),
-        ("Togg", 2) => call(
+        ("Markalar", 2) => call(
             "create_document",
             json!({"title": "Togg ve Tesla", "markdown": FIGURES}),
         ),
-        ("Togg", _) => say(FIGURES),
+        ("Markalar", _) => say(FIGURES),
         ("Look", _) => say("I have looked at it.[^1]"),
         ("Recall", _) => say("As found before.[^2]"),
         ("Edit", 0) => {

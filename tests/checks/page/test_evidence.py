@@ -7,7 +7,7 @@ COUNTS = "7 sayı denetlendi · 2 şüpheli · 1 atıfsız"
 
 def test_each_figure_of_an_answer_and_a_preview_opens_its_quote(visit, width):
     tab = visit(width)
-    turn = tab.ask("Togg ve Tesla kaç araç sattı?")
+    turn = tab.ask("Markalar kaç araç sattı?")
     preview = tab.page.frame_locator("#preview iframe")
     expect(preview.locator(".figure.doubtful")).to_have_text(["30.093", "62.000"])
     preview.locator(".figure.doubtful").first.click()

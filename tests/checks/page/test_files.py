@@ -21,7 +21,7 @@ def test_a_warning_comes_first_and_an_old_version_says_so(visit, width):
     bookmark = tab.page.url
     tab("#close-panel").click()
     tab.ask("Edit the interval")
-    tab.sees("#file-notes", "The figure “")
+    tab.sees("#file-notes", "No cited source has this figure")
     tab.audit("panel-warning")
     tab.page.keyboard.press("Escape")
     expect(tab(".replaced:visible")).to_have_count(1)

@@ -56,7 +56,7 @@ async fn ask_prints_the_doubtful_figures_of_a_document_and_an_answer() {
     let output = printed(
         machine
             .moratus("ask")
-            .args(["--locale", "tr", "Togg kaç sattı?"]),
+            .args(["--locale", "tr", "Markalar ne sattı?"]),
     )
     .await;
     assert_eq!(
