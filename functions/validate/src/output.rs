@@ -3,6 +3,7 @@
 use anyhow::Result;
 use moratus_core::decide::Verdict;
 use moratus_core::fact::Checked;
+use moratus_core::json::pointer_to;
 use moratus_core::output::{Output, Warning};
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
@@ -133,11 +134,7 @@ fn collect_addresses<'a>(value: &'a Value, path: &str, found: &mut Vec<(String, 
             .for_each(|(at, it)| collect_addresses(it, &format!("{path}/{at}"), found)),
         Value::Object(fields) => {
             for (name, value) in fields {
-                collect_addresses(
-                    value,
-                    &format!("{path}/{}", name.replace('~', "~0").replace('/', "~1")),
-                    found,
-                );
+                collect_addresses(value, &pointer_to(path, name), found);
             }
         }
         _ => {}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use moratus_core::json::pointer_to;
 use serde_json::Value;
 
 use super::{Claim, Position, Sentence, words_before};
@@ -76,7 +77,7 @@ impl Walk {
                     .chain([row.text.clone()]);
                 let row = Label::read(&Vec::from_iter(names).join(" "));
                 for (name, value) in fields {
-                    let path = format!("{path}/{}", name.replace('~', "~0").replace('/', "~1"));
+                    let path = pointer_to(path, name);
                     // `{"revenue": {"value": 5}}`.
                     let key = if fields.len() <= 4 && words::among(name, "value amount değer tutar")
                     {
