@@ -231,7 +231,10 @@ impl Evidence {
                 Status::Unsupported
             };
         }
-        if figure.status.is_doubtful() && !cited().all(|it| self.is_whole(it)) {
+        // A picture may have a figure that the texts lack, but does not undo what they say against it.
+        let is_cut = cited().filter_map(|it| self.source(it)).any(Source::is_cut);
+        let is_contradicted = !is_cut && figure.differs_in.is_some();
+        if figure.status.is_doubtful() && !is_contradicted && !cited().all(|it| self.is_whole(it)) {
             return Figure {
                 status: Status::Found,
                 source: cited().find(|it| !self.is_whole(*it)),

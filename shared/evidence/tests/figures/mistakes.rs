@@ -301,6 +301,8 @@ fn calculations_pictures_and_deleted_sources_vouch_only_for_what_they_can() {
         ],
         &[
             ("Pay %20,3 oldu.[^2]", "%20,3 calculated"),
+            ("Tesla 39.020 adet sattı.[^1][^4]", "39.020 misplaced"),
+            ("Fatura 413 TL.[^1][^4]", "413 found"),
             ("Pay %23,0 oldu.[^2]", "%23,0 unsupported"),
             ("Fiş 412 TL.[^3] Fatura 413 TL.[^4]", "412 found, 413 found"),
         ],
