@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 
-const STYLES: [&str; 9] = [
+const STYLES: [&str; 10] = [
     "base",
     "layout",
     "notices",
@@ -16,6 +16,7 @@ const STYLES: [&str; 9] = [
     "attachments",
     "figures",
     "markdown",
+    "charts",
     "apps",
 ];
 /// The only forms that the page uses. Any other is left in, where it is a syntax error.

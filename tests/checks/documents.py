@@ -1,11 +1,14 @@
 """Has a running deployment write a document."""
 
+import json
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import httpx
+
+SAMPLES = Path(__file__).parent / "samples"
 
 
 @dataclass
@@ -14,6 +17,7 @@ class Created:
     error: dict[str, Any] | None
     warnings: list[dict[str, str]]
     preview: str
+    pages: int | None = None
 
 
 def call(
@@ -44,4 +48,20 @@ def create(
     suffix = Path(file["name"]).suffix
     with tempfile.NamedTemporaryFile(suffix=suffix, dir=folder, delete=False) as saved:
         saved.write(content)
-    return Created(Path(saved.name), None, run["items"][0]["warnings"], preview.text)
+    return Created(
+        Path(saved.name), None, run["items"][0]["warnings"], preview.text, file.get("pages")
+    )
+
+
+def board_paper(name: str) -> dict[str, Any]:
+    """The arguments of a call that a model wrote from the tool's description. It cites six sources."""
+    arguments: dict[str, Any] = json.loads((SAMPLES / f"board/{name}.json").read_text())
+    return arguments | {"markdown": (SAMPLES / f"board/{name}.md").read_text()}
+
+
+def chat_with_sources(client: httpx.Client, site: str) -> str:
+    chat = None
+    for numbers in ((1, 2, 3), (4, 5, 6)):
+        pages = [f"{site}/haber/{number}" for number in numbers]
+        chat = call(client, "read_webpage", {"urls": pages}, chat)["conversation_id"]
+    return str(chat)

@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod apps;
 mod batches;
+mod board;
 mod calls;
 mod cancel;
 mod chats;

@@ -15,6 +15,7 @@ fn main() {
     moratus_schema::serve_if_asked();
     moratus_images::serve_if_asked();
     moratus_calculate::serve_if_asked();
+    moratus_document::serve_if_asked();
     let mut arguments = std::env::args().skip(1);
     match arguments.next().as_deref() {
         Some(moratus_extract::parser::ARGUMENT) => parser::serve(),

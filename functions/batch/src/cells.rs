@@ -57,6 +57,8 @@ fn open(node: Node<'_>, text: &mut String) {
     match &node.data().value {
         NodeValue::Text(words) => push_prose(words, text),
         NodeValue::Code(code) => text.push_str(&code.literal),
+        NodeValue::Math(math) => text.push_str(&math.literal),
+        NodeValue::Raw(formula) => text.push_str(formula),
         NodeValue::CodeBlock(code) => text.push_str(&code.literal),
         NodeValue::HtmlInline(html) if is_break(html) => text.push('\n'),
         NodeValue::HtmlInline(html) => text.push_str(html),

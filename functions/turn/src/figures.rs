@@ -23,7 +23,12 @@ pub async fn check(attempt: &Attempt, answer: &str, named: &References) -> Resul
         _ => services.store.seen(run, cited).await?,
     };
     let (answer, locale, created) = (
-        answer.to_owned(),
+        // The page shows a chart that cannot be drawn as code.
+        if named.chart_problems.is_empty() {
+            answer.to_owned()
+        } else {
+            answer.replace("```chart", "```")
+        },
         run.options.locale,
         run.created_at.to_string(),
     );
@@ -50,8 +55,7 @@ fn figures_of(answer: &str, locale: &str, created: &str, seen: Seen) -> Vec<Figu
     });
     let request = Request {
         title: "",
-        // The page shows a chart's text as code.
-        markdown: &answer.replace("```chart", "```"),
+        markdown: answer,
         language: moratus_evidence::language_of(answer).unwrap_or(locale),
         sources: &Vec::from_iter(sources),
         pictures: &[],

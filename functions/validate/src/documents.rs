@@ -11,6 +11,7 @@ use moratus_worker::Attempt;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::files;
 use crate::provenance::unseen;
 
 const MAX_DETAILS: usize = 20;
@@ -23,17 +24,32 @@ pub async fn objection(
     arguments: &Value,
 ) -> Result<Option<Problem>> {
     if tool.name == CreateDocument::SPEC.name {
-        let markdown = CreateDocument::deserialize(arguments)?.markdown;
-        return in_markdown(attempt, "/markdown", markdown, String::new()).await;
+        let call = CreateDocument::deserialize(arguments)?;
+        if let Some(problem) = in_template(attempt, call.template.as_deref()).await? {
+            return Ok(Some(problem));
+        }
+        return in_markdown(attempt, "/markdown", call.markdown, String::new()).await;
     }
     if tool.name != EditDocument::SPEC.name {
         return Ok(None);
     }
     let change = EditDocument::deserialize(arguments)?;
+    if let Some(problem) = in_template(attempt, change.template.as_deref()).await? {
+        return Ok(Some(problem));
+    }
     let source = attempt.document_source(&change.file_id).await?;
     match source.and_then(|source| Ok((source.markdown.clone(), source.edited(&change)?))) {
         Ok((before, edited)) => in_markdown(attempt, "/edits", edited.markdown, before).await,
         Err(problem) => Ok(Some(problem)),
+    }
+}
+
+async fn in_template(attempt: &Attempt, id: Option<&str>) -> Result<Option<Problem>> {
+    match id
+        .filter(|id| !id.is_empty() && attempt.run.options.templates.iter().all(|it| it.id != *id))
+    {
+        Some(id) => files::objection(attempt, "/template", id).await,
+        None => Ok(None),
     }
 }
 
@@ -89,10 +105,15 @@ async fn in_markdown(
             format!(" This chat's sources are numbered 1 to {count}."),
         ),
     };
+    let ignored = found
+        .ignored_in_charts
+        .iter()
+        .filter(|it| !passed.ignored_in_charts.contains(it));
     messages.extend(
         found
             .chart_problems
             .iter()
+            .chain(ignored)
             .take(MAX_DETAILS)
             .map(|problem| format!("a chart {problem}")),
     );

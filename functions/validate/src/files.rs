@@ -11,6 +11,7 @@ use moratus_worker::Attempt;
 /// A model may name only this chat's files, so that no page can send it to read the user's others.
 pub async fn objection(
     Attempt { run, services, .. }: &Attempt,
+    path: &str,
     id: &str,
 ) -> Result<Option<Problem>> {
     let is_made_here =
@@ -27,6 +28,6 @@ pub async fn objection(
         Code::NotFound,
         "This chat has no such file. Ask the user to attach it.",
     );
-    let details = vec![Detail::new("/file_id", "is not a file of this chat")];
+    let details = vec![Detail::new(path, "is not a file of this chat")];
     Ok((!is_allowed).then(|| problem.with_details(details)))
 }

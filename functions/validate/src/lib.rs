@@ -94,8 +94,12 @@ impl Validator {
                 return Ok(Verdict::Refuse(urls::nothing_to_read(urls, excluded)));
             }
         } else if tool.name == ReadFile::SPEC.name {
-            if let Some(problem) =
-                files::objection(attempt, &ReadFile::deserialize(&arguments)?.file_id).await?
+            if let Some(problem) = files::objection(
+                attempt,
+                "/file_id",
+                &ReadFile::deserialize(&arguments)?.file_id,
+            )
+            .await?
             {
                 return Ok(Verdict::Refuse(problem.into()));
             }

@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 use std::num::NonZeroU64;
 
+use futures::future::try_join_all;
 use moratus_core::ids::{ChatId, Owner};
 use moratus_core::limits::Limits;
 use moratus_core::locale::Locale;
 use moratus_core::options::Options;
+use moratus_core::output::File;
 use moratus_core::problem::{Code, Detail};
+use moratus_core::text::shorten;
 use moratus_http::ApiError;
 use moratus_store::bucket::Bucket;
 use moratus_store::clock;
@@ -22,7 +25,9 @@ const MAX_INSTRUCTIONS_BYTES: usize = 100_000;
 /// Providers take 128.
 const MAX_TOOLS: usize = 120;
 const MAX_METADATA_BYTES: usize = 64 * 1024;
+const MAX_TEMPLATES: usize = 4;
 const MAX_URL_BYTES: usize = 2048;
+const MAX_ID_CHARS: usize = 100;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +39,9 @@ pub struct RunOptions {
     instructions: Option<String>,
     /// The names to offer, at most 120. All by default.
     tools: Option<Vec<String>>,
+    /// Ids of a Word and a PowerPoint file, in which documents of each kind are written.
+    #[schemars(length(max = MAX_TEMPLATES))]
+    templates: Option<Vec<String>>,
     /// Each is lowered to the operator's.
     limits: Option<RunLimits>,
     /// A JSON Schema of an object, for the run's `output`. Any property may come back null.
@@ -123,6 +131,13 @@ impl Admission {
             let flaw = output_flaw(schema, called).await?;
             problems.extend(flaw.map(|flaw| Detail::new("/output_schema", flaw)));
         }
+        let templates = asked.templates.unwrap_or_default();
+        if templates.len() > MAX_TEMPLATES {
+            problems.push(Detail::new(
+                "/templates",
+                format!("may have at most {MAX_TEMPLATES} files"),
+            ));
+        }
         if !problems.is_empty() {
             return Err(ApiError::invalid_fields(problems));
         }
@@ -137,6 +152,7 @@ impl Admission {
             timezone: asked.timezone,
             instructions: asked.instructions,
             tools,
+            templates: self.files(owner, "/templates", templates).await?,
             limits: asked.limits.unwrap_or_default().under(self.allowance.run),
             metadata: asked.metadata.unwrap_or_default(),
             output_schema,
@@ -145,6 +161,25 @@ impl Admission {
             ..Options::default()
         };
         Ok(Admitted { options, app_tools })
+    }
+
+    /// The owner's, each once. `path` is the field that names them.
+    pub async fn files(
+        &self,
+        owner: &Owner,
+        path: &str,
+        mut ids: Vec<String>,
+    ) -> Result<Vec<File>, ApiError> {
+        let mut seen = HashSet::new();
+        ids.retain(|id| seen.insert(id.clone()));
+        let found = try_join_all(ids.iter().map(|id| self.services.store.file(owner, id))).await?;
+        let files = found.into_iter().zip(ids).map(|(found, id)| {
+            let details = vec![Detail::new(path, shorten(&id, MAX_ID_CHARS))];
+            found
+                .map(|(file, _)| file)
+                .map_err(|problem| problem.with_details(details).into())
+        });
+        files.collect()
     }
 
     /// A request that names its tools waits for no other app.

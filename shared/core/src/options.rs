@@ -24,6 +24,9 @@ pub struct Options {
     pub app_tools: Option<Body>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<File>,
+    /// What a document is written in, unless its call names another.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub templates: Vec<File>,
     pub limits: Limits,
     pub metadata: Map<String, Value>,
     /// The number of the run that this one goes on from. By default it is the one before.

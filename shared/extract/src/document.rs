@@ -14,6 +14,7 @@ const MAX_CAPTION_BYTES: usize = 200;
 pub struct Document {
     pub title: String,
     pub author: Option<String>,
+    pub publisher: Option<String>,
     /// As `YYYY-MM-DD`.
     pub published: Option<String>,
     /// Markdown. What could not be read is said here, in square brackets.

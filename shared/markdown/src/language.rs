@@ -60,6 +60,35 @@ impl Language {
                 .any(|language| language == self.primary())
     }
 
+    pub fn is_right_to_left(&self) -> bool {
+        ["ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"]
+            .contains(&self.primary().as_str())
+    }
+
+    /// A `YYYY-MM-DD` with its month's name. In a language whose names are not known, as it is.
+    pub fn date(&self, day: &str) -> String {
+        let spelled = || {
+            let [year, month, day] = Vec::from_iter(day.get(..10)?.split('-'))[..] else {
+                return None;
+            };
+            let names = match self.primary().as_str() {
+                "en" => moratus_months::ENGLISH,
+                "tr" => moratus_months::TURKISH,
+                _ => return None,
+            };
+            let mut name = names
+                .get(month.parse::<usize>().ok()?.checked_sub(1)?)?
+                .chars();
+            let month = String::from_iter(name.next()?.to_uppercase().chain(name));
+            let day = day.trim_start_matches('0');
+            Some(match self.paper() {
+                Paper::Letter => format!("{month} {day}, {year}"),
+                Paper::A4 => format!("{day} {month} {year}"),
+            })
+        };
+        spelled().unwrap_or_else(|| day.chars().take(10).collect())
+    }
+
     pub fn paper(&self) -> Paper {
         let mut subtags = self.0.split('-').skip(1);
         match subtags.any(|subtag| subtag.eq_ignore_ascii_case("US")) {

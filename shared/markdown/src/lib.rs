@@ -6,9 +6,11 @@
 mod dialect;
 mod error;
 pub mod language;
+pub mod math;
 pub mod model;
 mod parse;
 mod request;
+mod scripts;
 pub mod text;
 mod tree;
 mod warning;

@@ -2,12 +2,15 @@
 //!
 //! The parser bounds the nesting, so a writer may recurse.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::Deserialize;
 
 use crate::Picture;
 use crate::language::Language;
+use crate::math::Equation;
+use crate::text::is_right_to_left;
 
 pub struct Document {
     /// Plain text, for the file's properties.
@@ -20,6 +23,87 @@ pub struct Document {
     pub blocks: Vec<Block>,
     /// In the order that `headline` and `blocks` first cite them; each is cited there.
     pub notes: Vec<Note>,
+    pub cover: Option<Cover>,
+    /// One line, for every page.
+    pub header: Option<String>,
+    pub footer: Option<String>,
+}
+
+/// Each is one line, and may be empty.
+#[derive(Default)]
+pub struct Cover {
+    pub subtitle: String,
+    pub author: String,
+    pub date: String,
+}
+
+impl Cover {
+    /// Those that are given.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        [&self.subtitle, &self.author, &self.date]
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .map(String::as_str)
+    }
+}
+
+impl Document {
+    /// How many blocks open it as a byline or a summary does, ahead of any table of contents.
+    pub fn byline_blocks(&self) -> usize {
+        const MOST: usize = 4;
+        let is_line = |it: &&Block| {
+            matches!(
+                it,
+                Block::Paragraph(_) | Block::Quote(_) | Block::Rule | Block::SpeakerNote(_)
+            )
+        };
+        let count = self.blocks.iter().take_while(is_line).count();
+        if count <= MOST && self.cover.is_none() {
+            count
+        } else {
+            0
+        }
+    }
+
+    /// The sources that it cites, each with its note's number.
+    pub fn sources(&self) -> impl Iterator<Item = (usize, &Note)> {
+        (1..).zip(&self.notes).filter(|it| it.1.source.is_some())
+    }
+
+    pub fn is_right_to_left(&self, content: &[Inline]) -> bool {
+        self.direction_of(content.iter())
+    }
+
+    /// Of a list or a quote, by its first line.
+    pub fn opens_right_to_left(&self, blocks: &[Block]) -> bool {
+        match blocks.first() {
+            Some(Block::Paragraph(content) | Block::Heading { content, .. }) => {
+                self.is_right_to_left(content)
+            }
+            _ => self.language.is_right_to_left(),
+        }
+    }
+
+    pub fn reads_right_to_left(&self, table: &Table) -> bool {
+        self.direction_of(
+            table
+                .header
+                .iter()
+                .chain(&table.rows)
+                .take(1)
+                .flatten()
+                .flatten(),
+        )
+    }
+
+    /// For text whose own letters do not tell, the document's language does.
+    fn direction_of<'a>(&self, content: impl Iterator<Item = &'a Inline> + Clone) -> bool {
+        let texts = content.filter_map(|it| match it {
+            Inline::Text(text, _) => Some(text.as_str()),
+            _ => None,
+        });
+        is_right_to_left(texts).unwrap_or_else(|| self.language.is_right_to_left())
+    }
 }
 
 pub struct Note {
@@ -29,7 +113,10 @@ pub struct Note {
 }
 
 pub enum Block {
-    Heading { level: u8, content: Vec<Inline> },
+    Heading {
+        level: u8,
+        content: Vec<Inline>,
+    },
     Paragraph(Vec<Inline>),
     List(List),
     Quote(Vec<Block>),
@@ -38,6 +125,40 @@ pub enum Block {
     Chart(Chart),
     Image(Image),
     Rule,
+    /// Always just before the table, chart or picture that it names.
+    Caption(Caption),
+    Equation(Equation),
+    /// Only among the document's own blocks, and never the first or the last of them.
+    PageBreak,
+    /// Only a deck has a place for it.
+    SpeakerNote(String),
+}
+
+impl Block {
+    /// A table, a chart or a picture.
+    pub fn is_exhibit(&self) -> bool {
+        matches!(self, Block::Table(_) | Block::Chart(_) | Block::Image(_))
+    }
+
+    /// Such as `Source: the census`, which under an exhibit belongs to it.
+    pub fn names_source(&self) -> bool {
+        matches!(self, Block::Paragraph(content) if crate::dialect::names_source(&plain_text(content)))
+    }
+}
+
+pub struct Caption {
+    /// Such as `Table`, as it was written.
+    pub word: String,
+    /// The author's own, since the text may refer to it, or else the next.
+    pub number: String,
+    pub content: Vec<Inline>,
+}
+
+impl Caption {
+    /// `Table 3. `
+    pub fn label(&self) -> String {
+        format!("{} {}. ", self.word, self.number)
+    }
 }
 
 /// Its numbers count up by one. Where the written ones do not, a new list starts.
@@ -96,6 +217,25 @@ pub struct Table {
     pub alignments: Vec<Alignment>,
     pub header: Option<Row>,
     pub rows: Vec<Row>,
+    /// By index into `rows`, and column. Until it is worked out, such a cell holds what was typed.
+    pub formulas: BTreeMap<(usize, usize), Formula>,
+}
+
+/// In its references the header is row 1, also where the table has none.
+pub struct Formula {
+    /// Without the `=`.
+    pub text: String,
+    /// What the cell has around it, such as a unit.
+    pub before: String,
+    pub after: String,
+    pub result: Option<FormulaResult>,
+}
+
+pub struct FormulaResult {
+    /// With the number format that shows it as the cell does. `None` if it is text.
+    pub number: Option<(f64, String)>,
+    /// It follows from the table's cells, with no number of its own but such as 100.
+    pub is_derived: bool,
 }
 
 pub type Row = Vec<Vec<Inline>>;
@@ -110,7 +250,12 @@ pub enum Alignment {
 /// Has at least one label and one series, and each series has one value for each label.
 /// A pie has one series, with no negative value and a sum above zero.
 pub struct Chart {
+    /// A pie, or what its series are unless they say otherwise.
     pub kind: ChartKind,
+    /// Its bars are.
+    pub is_stacked: bool,
+    /// It then has only bars, on one axis.
+    pub is_horizontal: bool,
     /// May be empty, as may a series' name.
     pub title: String,
     pub labels: Vec<String>,
@@ -125,12 +270,13 @@ pub enum ChartKind {
     Pie,
 }
 
-#[derive(Deserialize)]
 pub struct Series {
-    #[serde(default)]
     pub name: String,
     /// `None` is a gap.
     pub values: Vec<Option<f64>>,
+    pub kind: ChartKind,
+    /// It is read on a second axis. Never true of every series, nor of only some of the bars.
+    pub is_secondary: bool,
 }
 
 pub struct Image {
@@ -143,6 +289,7 @@ pub enum Inline {
     Break,
     /// Indexes into [`Document::notes`], for the notes cited together at one place.
     Notes(Vec<usize>),
+    Equation(Equation),
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -163,7 +310,7 @@ impl Inline {
     pub fn link(&self) -> Option<&Rc<str>> {
         match self {
             Self::Text(_, format) => format.link.as_ref(),
-            Self::Break | Self::Notes(_) => None,
+            Self::Break | Self::Notes(_) | Self::Equation(_) => None,
         }
     }
 }
@@ -172,6 +319,7 @@ impl Inline {
 pub fn plain_text(content: &[Inline]) -> String {
     let pieces = content.iter().map(|inline| match inline {
         Inline::Text(text, _) => text,
+        Inline::Equation(equation) => &equation.text,
         Inline::Break => "\n",
         Inline::Notes(_) => "",
     });

@@ -9,6 +9,9 @@ pub struct Source {
     pub title: String,
     /// Empty for a file or a calculation.
     pub url: String,
+    pub publisher: Option<String>,
+    /// `YYYY-MM-DD`.
+    pub published: Option<String>,
     /// If it is a calculation: the sources of its inputs.
     pub inputs: Option<Vec<Source>>,
 }

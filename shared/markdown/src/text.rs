@@ -34,3 +34,28 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
     line
 }
+
+/// Hebrew, Arabic and their kin.
+pub fn is_right_to_left_letter(c: char) -> bool {
+    matches!(c, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
+}
+
+/// By most of its words, since a sentence may open with a foreign name. `None` if it has none.
+pub fn is_right_to_left<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<bool> {
+    if !texts
+        .clone()
+        .any(|text| text.contains(is_right_to_left_letter))
+    {
+        return texts
+            .clone()
+            .any(|text| text.contains(char::is_alphabetic))
+            .then_some(false);
+    }
+    let initials = texts
+        .flat_map(str::split_whitespace)
+        .filter_map(|word| word.chars().find(|c| c.is_alphabetic()));
+    let balance: isize = initials
+        .map(|c| if is_right_to_left_letter(c) { 1 } else { -1 })
+        .sum();
+    Some(balance >= 0)
+}

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use comrak::nodes::{ListType, NodeValue};
+use comrak::nodes::{ListType, NodeMath, NodeValue};
 use comrak::{Arena, Node, Options};
 
-use crate::dialect::{Meant, as_meant, unmasked};
+use crate::dialect::{DISPLAYED, EQUATION, FORMULA, Meant, as_meant, unmasked};
 use crate::model::Numerals;
 
 pub struct Tree<'a> {
@@ -89,7 +89,26 @@ fn item_numbers(
     numbered.collect()
 }
 
+/// What the dialect set aside. A cell's formula is the only raw node.
+fn special(code: &str) -> Option<NodeValue> {
+    let mark = code
+        .chars()
+        .next()
+        .filter(|it| [EQUATION, DISPLAYED, FORMULA].contains(it))?;
+    let literal = unmasked(code)?;
+    Some(match mark {
+        FORMULA => NodeValue::Raw(format!("{{={literal}}}")),
+        _ => NodeValue::Math(NodeMath::new(literal, mark == DISPLAYED)),
+    })
+}
+
 fn unmask(value: &mut NodeValue) {
+    if let NodeValue::Code(code) = value
+        && let Some(special) = special(&code.literal)
+    {
+        *value = special;
+        return;
+    }
     let text = match value {
         NodeValue::Text(text) => {
             if let Some(shown) = unmasked(text) {

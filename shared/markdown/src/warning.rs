@@ -8,6 +8,9 @@ const MAX_PER_CODE: usize = 10;
 pub const WARNING_CODES: &[(&str, &str)] = &[
     ("unsupported_figure", "No cited source has a [figure](figures.md), or a total is wrong. Also on a run"),
     ("misplaced_figure", "The source has a figure for another period, subject, unit or direction. Also on a run"),
+    ("unread_markup", "Markup is printed as it was typed, or a stored chart has a key that is not known"),
+    ("template_prompt", "The template's header or footer still has a prompt, such as `[title]`"),
+    ("prose_on_slides", "PowerPoint: many sections run on over several slides"),
     ("extra_cells", "A table's row has more cells than its header, so the table was widened"),
     ("unknown_source", "A `[^label]` names nothing, so it stays text. On a run: its `output` has an address that no tool returned"),
     ("unused_footnote", "A footnote is defined and never cited"),

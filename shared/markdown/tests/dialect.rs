@@ -14,7 +14,7 @@ fn read(markdown: &str) -> (Document, Vec<Warning>) {
         number,
         title: String::new(),
         url: "https://example.org/".to_owned(),
-        inputs: None,
+        ..Source::default()
     });
     let request = Request {
         title: "",
@@ -44,6 +44,10 @@ fn outline(blocks: &[Block], document: &Document) -> Vec<String> {
                 .collect()
         }
         Block::Chart(_) | Block::Image(_) | Block::Rule => vec!["---".to_owned()],
+        Block::Caption(it) => vec![format!("<{}{}>", it.label(), words(&it.content, document))],
+        Block::Equation(it) => vec![format!("⟦{}⟧", it.text)],
+        Block::PageBreak => vec!["⤓".to_owned()],
+        Block::SpeakerNote(text) => vec![format!("♪ {text}")],
     };
     blocks.iter().flat_map(lines).collect()
 }
@@ -65,6 +69,7 @@ fn items(list: &List, document: &Document) -> Vec<String> {
 
 fn words(content: &[Inline], document: &Document) -> String {
     let piece = |inline: &Inline| match inline {
+        Inline::Equation(it) => format!("⟨{}⟩", it.text),
         Inline::Break => "⏎".to_owned(),
         Inline::Notes(notes) => {
             let sources = notes.iter().filter_map(|at| document.notes[*at].source);

@@ -8,7 +8,7 @@ fn citations_are_those_that_the_parser_prints() {
         number,
         title: String::new(),
         url: "https://example.org/".to_owned(),
-        inputs: None,
+        ..Source::default()
     });
     let cases: [(&str, &[u32]); 8] = [
         ("a[^1], b.[^3][^1]", &[1, 3]),

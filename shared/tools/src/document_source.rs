@@ -4,7 +4,8 @@ use moratus_core::output::Source;
 use moratus_core::problem::{Code, Detail, Problem};
 use serde::{Deserialize, Serialize};
 
-use crate::documents::{Edit, EditDocument, Format};
+use crate::documents::{Cover, CreateDocument, EditDocument, Format};
+use crate::edits::{apply, letters};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DocumentSource {
@@ -15,21 +16,52 @@ pub struct DocumentSource {
     pub max_pages: Option<u32>,
     /// Those that it cites or links to, so that it can be edited and checked in another chat too.
     pub sources: Vec<Source>,
+    /// The id of the last one that it was written in. Empty if it is to have none.
+    pub template: Option<String>,
+    pub cover: Option<Cover>,
+    pub header: Option<String>,
+    pub footer: Option<String>,
 }
 
 impl DocumentSource {
+    /// `language` is for a call that names none.
+    pub fn new(call: &CreateDocument, language: &str) -> DocumentSource {
+        DocumentSource {
+            title: call.title.clone(),
+            markdown: call.markdown.clone(),
+            format: call.format,
+            language: call.language.as_deref().unwrap_or(language).to_owned(),
+            max_pages: call.max_pages,
+            sources: Vec::new(),
+            template: None,
+            cover: call.cover.clone(),
+            header: call.header.clone(),
+            footer: call.footer.clone(),
+        }
+    }
+
     /// Applies the edits in order, or names every one that does not match exactly once.
     pub fn edited(mut self, change: &EditDocument) -> Result<DocumentSource, Problem> {
         let edits = change.edits.iter().flatten().enumerate();
         let failures = edits.filter_map(|(index, edit)| {
             let (code, message) = apply(&mut self.markdown, edit).err()?;
-            Some((code, Detail::new(format!("/edits/{index}/find"), message)))
+            let field = if edit.section.is_some() {
+                "section"
+            } else {
+                "find"
+            };
+            Some((
+                code,
+                Detail::new(format!("/edits/{index}/{field}"), message),
+            ))
         });
         let (codes, details): (Vec<Code>, Vec<Detail>) = failures.unzip();
         if let Some(code) = codes.first() {
-            let message =
-                "No edit was made. Each find must match the document's Markdown exactly once.";
+            let message = "No edit was made. Each find or section must match the document's Markdown exactly once, unless it has all.";
             return Err(Problem::new(*code, message).with_details(details));
+        }
+        if let Some(more) = &change.append {
+            self.markdown = format!("{}\n\n{more}", self.markdown.trim_end());
         }
         if let Some(title) = &change.title {
             self.retitle(title);
@@ -41,6 +73,9 @@ impl DocumentSource {
         Ok(DocumentSource {
             max_pages: change.max_pages.or(self.max_pages.filter(|_| still_holds)),
             format,
+            cover: change.cover.clone().or(self.cover),
+            header: change.header.clone().or(self.header),
+            footer: change.footer.clone().or(self.footer),
             ..self
         })
     }
@@ -49,35 +84,10 @@ impl DocumentSource {
     fn retitle(&mut self, title: &str) {
         let text = self.markdown.trim_start();
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        let letters = |text: &str| {
-            text.to_uppercase()
-                .replace('İ', "I")
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        };
         if first.starts_with('#') && letters(first) == letters(&self.title) {
             self.markdown = rest.to_owned();
         }
         title.clone_into(&mut self.title);
-    }
-}
-
-fn apply(markdown: &mut String, edit: &Edit) -> Result<(), (Code, String)> {
-    match (markdown.find(&edit.find), markdown.rfind(&edit.find)) {
-        (Some(first), Some(last)) if first == last => {
-            markdown.replace_range(first..first + edit.find.len(), &edit.replace);
-            Ok(())
-        }
-        (Some(_), _) => {
-            let count = markdown.matches(&edit.find).count().max(2);
-            Err((
-                Code::EditAmbiguous,
-                format!("occurs {count} times; add the words around the one that you mean"),
-            ))
-        }
-        (None, _) => Err((
-            Code::EditNotFound,
-            "is not in the document; copy it exactly, with its Markdown marks".to_owned(),
-        )),
     }
 }
 
@@ -88,14 +98,8 @@ mod tests {
     use super::*;
 
     fn edit(markdown: &str, mut change: Value) -> Result<DocumentSource, Problem> {
-        let source = DocumentSource {
-            title: "Eski özet".into(),
-            markdown: markdown.into(),
-            format: Format::Docx,
-            language: "tr".into(),
-            max_pages: Some(1),
-            sources: Vec::new(),
-        };
+        let call = json!({"title": "Eski özet", "markdown": markdown, "max_pages": 1});
+        let source = DocumentSource::new(&serde_json::from_value(call).unwrap(), "tr");
         change["file_id"] = "f".into();
         source.edited(&serde_json::from_value(change).unwrap())
     }
@@ -120,6 +124,50 @@ mod tests {
         assert_eq!(
             Vec::from_iter(problem.details.iter().map(|detail| &detail.path)),
             ["/edits/0/find", "/edits/2/find"]
+        );
+    }
+
+    #[test]
+    fn a_section_runs_to_the_next_heading_of_its_level_and_not_to_one_in_code() {
+        let markdown =
+            "# A\n\n## 2. **Riskler** ##\n\nx\n\n```\n## y\n```\n\n### Kur\n\nz\n\nSon\n---\n\nw";
+        for (section, replace, expected) in [
+            ("RİSKLER", "", "# A\n\nSon\n---\n\nw"),
+            (
+                "## 2. Riskler",
+                "## Yeni\nv",
+                "# A\n\n## Yeni\nv\n\nSon\n---\n\nw",
+            ),
+            ("A", "b", "b\n\n"),
+        ] {
+            let edits = json!([{"section": section, "replace": replace}]);
+            assert_eq!(
+                edit(markdown, json!({"edits": edits})).unwrap().markdown,
+                expected
+            );
+        }
+        let refused = |markdown| {
+            edit(
+                markdown,
+                json!({"edits": [{"section": "y", "replace": ""}]}),
+            )
+            .unwrap_err()
+        };
+        assert_eq!(refused("## y\n\n## Y").code, Code::EditAmbiguous);
+        assert!(refused(markdown).details[0].message.contains("Kur"));
+    }
+
+    #[test]
+    fn all_replaces_every_match_once_and_cannot_make_the_text_grow_without_end() {
+        let change = json!({"edits": [{"find": "Togg", "replace": "Togg A.Ş.", "all": true}], "append": "Son"});
+        assert_eq!(
+            edit("Togg, Togg\n", change).unwrap().markdown,
+            "Togg A.Ş., Togg A.Ş.\n\nSon"
+        );
+        let edits = vec![json!({"find": "a", "replace": "a".repeat(1000), "all": true}); 9];
+        assert_eq!(
+            edit("a", json!({"edits": edits})).unwrap_err().code,
+            Code::TooLarge
         );
     }
 

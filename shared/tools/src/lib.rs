@@ -6,6 +6,7 @@ mod calculations;
 mod catalogue;
 mod document_source;
 mod documents;
+mod edits;
 mod labels;
 mod media;
 mod names;

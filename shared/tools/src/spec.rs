@@ -11,6 +11,7 @@ use serde_json::Value;
 
 pub struct ToolSpec {
     pub name: &'static str,
+    /// A small model gets only the first paragraph of this, and of each argument's.
     pub description: &'static str,
     pub schema: fn() -> Value,
     /// Optional arguments that a small model would fill in at random.

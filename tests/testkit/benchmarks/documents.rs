@@ -1,7 +1,8 @@
 //! Both sides are timed as whole processes.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -46,11 +47,29 @@ fn timed(command: &mut Command) -> (Duration, Value) {
     (best, printed)
 }
 
-fn ours(format: &str, file: &Path) -> (Duration, Value) {
+fn ours(format: &str, file: &Path, template: Option<&Path>) -> (Duration, Value) {
     timed(
         Command::new(std::env::current_exe().unwrap())
             .args(["write", format])
+            .envs(template.map(|it| ("MORATUS_TEMPLATE", it)))
             .arg(file),
+    )
+}
+
+fn beside_pandoc(format: &str, file: &Path, template: Option<&Path>) -> String {
+    let mut pandoc = Command::new("pandoc");
+    pandoc
+        .args(["--from=gfm", "--output"])
+        .arg(file.with_extension(format!("pandoc.{format}")))
+        .arg(file);
+    if let Some(template) = template {
+        pandoc.arg("--reference-doc").arg(template);
+    }
+    let ((ours, printed), theirs) = (ours(format, file, template), timed(&mut pandoc).0);
+    assert!(printed["error"].is_null(), "{printed}");
+    format!(
+        "ours {ours:.1?}, pandoc {theirs:.1?}: {:.0} times",
+        theirs.div_duration_f64(ours)
     )
 }
 
@@ -61,21 +80,31 @@ pub fn run() {
         fs::write(&file, report(pages)).unwrap();
         file
     };
+    let data = PathBuf::from(
+        std::env::var_os("MORATUS_TEST_DATA").expect("MORATUS_TEST_DATA names the data sets"),
+    );
+    let templates = fs::read_dir(data.join("office/templates"))
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let templates = BTreeSet::from_iter(templates);
     for pages in [1, 100] {
-        let (file, mut pandoc) = (file(pages), Command::new("pandoc"));
-        pandoc
-            .args(["--from=gfm", "--output"])
-            .arg(file.with_extension("pandoc.docx"))
-            .arg(&file);
-        let (ours, theirs) = (ours("docx", &file).0, timed(&mut pandoc).0);
+        let file = file(pages);
         println!(
-            "Word, {pages} pages: ours {ours:.1?}, pandoc {theirs:.1?}: {:.0} times",
-            theirs.div_duration_f64(ours)
+            "Word, {pages} pages: {}",
+            beside_pandoc("docx", &file, None)
         );
+        for template in &templates {
+            let (name, format) = (template.file_name().unwrap(), template.extension().unwrap());
+            println!(
+                "In {}, {pages} pages: {}",
+                name.display(),
+                beside_pandoc(format.to_str().unwrap(), &file, Some(template))
+            );
+        }
     }
     for format in ["docx", "pdf", "xlsx", "pptx"] {
         for pages in [10, 100, 300, 1000] {
-            let (time, printed) = ours(format, &file(pages));
+            let (time, printed) = ours(format, &file(pages), None);
             let outcome = printed["error"].as_str().unwrap_or("written");
             println!(
                 "{format}, {pages} pages: {time:.1?}, {:.2?} a page, {} MB: {outcome}",

@@ -3,7 +3,6 @@
 pub mod idempotency;
 pub mod request;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use axum::Json;
@@ -18,10 +17,9 @@ use moratus_core::decide::Prompt;
 use moratus_core::fact::CallDetails;
 use moratus_core::ids::Owner;
 use moratus_core::options::Options;
-use moratus_core::output::File;
-use moratus_core::problem::{Code, Detail};
+use moratus_core::problem::Code;
 use moratus_core::run::Run;
-use moratus_core::text::{one_line, shorten};
+use moratus_core::text::one_line;
 use moratus_http::{ApiError, Caller, preferred_locale, visible_run};
 use moratus_store::{NewRun, Started, random};
 use serde_json::{Map, Value};
@@ -85,7 +83,12 @@ impl Api {
             None => None,
         };
         let attachments = self
-            .attachments(owner, request.attachments.unwrap_or_default())
+            .admission
+            .files(
+                owner,
+                "/attachments",
+                request.attachments.unwrap_or_default(),
+            )
             .await?;
         let (id, services) = match &parent {
             Some(parent) => (
@@ -146,23 +149,6 @@ impl Api {
                 Err(busy())
             }
         }
-    }
-
-    async fn attachments(
-        &self,
-        owner: &Owner,
-        mut ids: Vec<String>,
-    ) -> Result<Vec<File>, ApiError> {
-        let mut seen = HashSet::new();
-        ids.retain(|id| seen.insert(id.clone()));
-        let found = try_join_all(ids.iter().map(|id| self.services.store.file(owner, id))).await?;
-        let files = found.into_iter().zip(ids).map(|(found, id)| {
-            let details = vec![Detail::new("/attachments", shorten(&id, TITLE_CHARS))];
-            found
-                .map(|(file, _)| file)
-                .map_err(|problem| problem.with_details(details).into())
-        });
-        files.collect()
     }
 
     async fn latest_run(&self, owner: &Owner, chat: &str) -> Result<Arc<Run>, ApiError> {

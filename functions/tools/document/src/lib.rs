@@ -2,8 +2,10 @@
 
 mod figures;
 mod formats;
+mod formulas;
 mod pictures;
 mod sources;
+mod templates;
 mod tools;
 mod writing;
 
@@ -14,6 +16,7 @@ use moratus_tools::{Arguments, CreateDocument};
 use moratus_worker::{Consumer, executor};
 
 pub use formats::write;
+pub use formulas::serve_if_asked;
 pub use moratus_markdown::{Request, Source, Warning};
 
 pub fn consumer(services: Services, _: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {

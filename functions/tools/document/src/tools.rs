@@ -11,12 +11,13 @@ use moratus_markdown::references;
 use moratus_store::seen::Seen;
 use moratus_tools::{CreateDocument, DocumentSource, EditDocument};
 use moratus_worker::{Checked, Tool, ToolContext, ToolOutput, ToolResult, WorkError};
+use moratus_writer_template::Template;
 use serde::Deserialize;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 
 use crate::writing::Materials;
-use crate::{pictures, sources};
+use crate::{pictures, sources, templates};
 
 const REPORT_EVERY: Duration = Duration::from_millis(500);
 
@@ -43,32 +44,35 @@ impl Tool for Documents {
         context: &ToolContext,
     ) -> Result<ToolResult, WorkError> {
         let mut edited = None;
-        let document = match call.into_arguments() {
+        let (mut document, asked) = match call.into_arguments() {
             DocumentCall::Edit(edit) => {
                 let before = context.document_source(&edit.file_id).await??;
                 let after = before.edited(&edit)?;
                 edited = Some(edit.file_id);
-                after
+                (after, edit.template)
             }
-            DocumentCall::Create(call) => DocumentSource {
-                title: call.title,
-                markdown: call.markdown,
-                format: call.format,
-                language: call
-                    .language
-                    .unwrap_or_else(|| context.locale().tag().to_owned()),
-                max_pages: call.max_pages,
-                sources: Vec::new(),
-            },
+            DocumentCall::Create(call) => (
+                DocumentSource::new(&call, context.locale().tag()),
+                call.template,
+            ),
         };
+        let chosen = templates::choose(
+            asked.as_deref(),
+            document.template.as_deref(),
+            document.format,
+            context,
+        );
+        let (id, template) = chosen.await?.unzip();
+        document.template = id.or(asked).or(document.template);
         Ok(ToolResult::Done(
-            publish(document, edited.as_deref(), context).await?,
+            publish(document, template, edited.as_deref(), context).await?,
         ))
     }
 }
 
 async fn publish(
     mut document: DocumentSource,
+    template: Option<Template>,
     edited: Option<&str>,
     context: &ToolContext<'_>,
 ) -> Result<ToolOutput, WorkError> {
@@ -96,6 +100,7 @@ async fn publish(
     };
     let materials = Materials {
         source: document,
+        template,
         seen,
         earlier: earlier_figures(edited, context).await?,
         was_told,

@@ -5,15 +5,19 @@ use moratus_core::locale::Locale;
 use moratus_core::output::{self, Output, SourceKind, Warning};
 use moratus_core::problem::{Code, Problem};
 use moratus_evidence::Figure;
+use moratus_markdown::model::Cover;
+use moratus_markdown::text::one_line;
 use moratus_markdown::{DocumentError, Picture, Request, Source, parse};
 use moratus_store::clock;
 use moratus_store::seen::Seen;
 use moratus_tools::{DocumentSource, Format};
 use moratus_worker::{NewFile, ToolOutput};
 use moratus_writer_common::{Options, WriteError};
+use moratus_writer_template::Template;
+use url::Url;
 
-use crate::figures;
 use crate::formats::{extension_and_media_type, write};
+use crate::{figures, formulas, templates};
 
 /// The shares of the work that are done when writing starts and ends.
 const PARSED: f64 = 0.1;
@@ -23,6 +27,7 @@ const EXTRA_CUT: f64 = 0.05;
 
 pub struct Materials {
     pub source: DocumentSource,
+    pub template: Option<Template>,
     pub seen: Seen,
     /// Those of the document that is edited.
     pub earlier: Vec<Figure>,
@@ -48,12 +53,26 @@ impl Materials {
             created: &clock::now().to_string(),
         };
         let (mut document, mut warnings) = parse(&request).map_err(unparsed)?;
+        let line =
+            |text: &Option<String>| text.as_deref().map(one_line).filter(|it| !it.is_empty());
+        (document.header, document.footer) = (line(&source.header), line(&source.footer));
+        document.cover = source.cover.as_ref().map(|it| {
+            let [subtitle, author, date] =
+                [&it.subtitle, &it.author, &it.date].map(|it| line(it).unwrap_or_default());
+            Cover {
+                subtitle,
+                author,
+                date,
+            }
+        });
+        formulas::work_out(&mut document)?;
         let figures = figures::check(&document, self.seen, &self.earlier);
         figures.cite_pages(&mut document, &source.sources);
         progress(PARSED);
         let options = Options {
             max_pages: source.max_pages,
             evidence: &figures.shown,
+            template: self.template.as_ref(),
             progress: &|share| progress(PARSED + share * (WRITTEN - PARSED)),
         };
         let written =
@@ -78,7 +97,11 @@ impl Materials {
                 name: file_name(&source.title, extension),
                 media_type: media_type.to_owned(),
                 bytes: written.bytes.into(),
-                preview: Some(moratus_writer_html::page(&document, &figures.shown)),
+                preview: Some(moratus_writer_html::page(
+                    &document,
+                    &figures.shown,
+                    options.template,
+                )),
                 pages: written.pages,
                 figure_counts: Some(figures.counts()),
                 figures: serde_json::to_string(&figures.all)
@@ -103,9 +126,19 @@ fn printed(source: &output::Source, all: &[output::Source]) -> Source {
         } else {
             String::new()
         },
+        publisher: source.publisher.clone().or_else(|| site(source)),
+        published: source.published.clone(),
         inputs: (source.kind == SourceKind::Calculation)
             .then(|| inputs.map(|it| printed(it, &[])).collect()),
     }
+}
+
+/// For a page that does not name its publisher.
+fn site(source: &output::Source) -> Option<String> {
+    let url = Url::parse(&source.url)
+        .ok()
+        .filter(|_| source.kind == SourceKind::Web)?;
+    Some(url.domain()?.trim_start_matches("www.").to_owned())
 }
 
 fn unparsed(error: DocumentError) -> Problem {
@@ -138,6 +171,7 @@ fn unwritten(error: WriteError, source: &DocumentSource) -> Problem {
             );
             Problem::new(Code::TooManyPages, message)
         }
+        WriteError::Template(cause) => templates::unusable(cause),
         WriteError::TooLarge(message) => Problem::new(Code::TooLarge, message),
         WriteError::Failed(_) => Problem::new(Code::Internal, error.to_string()),
     }

@@ -72,6 +72,7 @@ impl<'a> Wanted<'a> {
             url,
             title: document.title,
             author: document.author,
+            publisher: document.publisher,
             published: document.published,
             text: Some(part.text),
             repeated_chars: Some(part.repeated_chars).filter(|count| *count > 0),

@@ -46,15 +46,30 @@ pub fn declared(tool: &ToolSpec, model: &Model) -> Declared {
         .filter(|_| model.is_small())
     {
         arguments.retain(|name, _| !tool.hidden_from_small_models.contains(&name.as_str()));
+        for description in arguments
+            .values_mut()
+            .filter_map(|it| it.get_mut("description"))
+        {
+            *description = first_paragraph(description.as_str().unwrap_or_default()).into();
+        }
     }
     if !model.is_built_in() {
         moratus_schema::with_plain_strings(&mut schema);
     }
     Declared {
         name: tool.name.to_owned(),
-        description: tool.description.to_owned(),
+        description: if model.is_small() {
+            first_paragraph(tool.description)
+        } else {
+            tool.description
+        }
+        .to_owned(),
         schema,
     }
+}
+
+fn first_paragraph(text: &str) -> &str {
+    text.split_once("\n\n").map_or(text, |it| it.0)
 }
 
 /// The date is the run's first, so that the prompt is the same in every step.

@@ -24,6 +24,9 @@ pub struct Ask {
     /// A file to ask about. Repeat it for more
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
+    /// A Word or PowerPoint file to write documents in. Repeat it to give one of each
+    #[arg(long, value_name = "FILE")]
+    template: Vec<PathBuf>,
     /// What to ask
     text: String,
 }
@@ -32,7 +35,7 @@ impl Ask {
     pub async fn run(self, settings: Settings) -> Result<()> {
         ensure!(!self.text.trim().is_empty(), "the text to ask is empty");
         // Before a model is fetched, which takes minutes.
-        for path in &self.attach {
+        for path in self.attach.iter().chain(&self.template) {
             ensure!(path.is_file(), "{} is not a file", path.display());
         }
         let (client, _deployment) = self.session.connect(settings, true).await?;
@@ -42,19 +45,21 @@ impl Ask {
             .and_then(Locale::from_tag)
             .unwrap_or_else(|| language_of(&self.text));
         let mut request = json!({"input": self.text, "locale": locale});
-        let mut attachments = Vec::new();
-        for path in &self.attach {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let sending = async { client.attach(&name, std::fs::read(path)?).await };
-            attachments.push(
-                sending
-                    .await
-                    .with_context(|| format!("{} cannot be attached", path.display()))?,
-            );
-        }
-        // An earlier release's server would refuse the field.
-        if !attachments.is_empty() {
-            request["attachments"] = attachments.into();
+        for (field, paths) in [("attachments", &self.attach), ("templates", &self.template)] {
+            let mut ids = Vec::new();
+            for path in paths {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let sending = async { client.attach(&name, std::fs::read(path)?).await };
+                ids.push(
+                    sending
+                        .await
+                        .with_context(|| format!("{} cannot be sent", path.display()))?,
+                );
+            }
+            // An earlier release's server would refuse the field.
+            if !ids.is_empty() {
+                request[field] = ids.into();
+            }
         }
         let started = client.post("runs", &request).await?;
         let path = format!("runs/{}", text(&started["id"]));

@@ -75,6 +75,7 @@ fn main() -> ExitCode {
     moratus_schema::serve_if_asked();
     moratus_images::serve_if_asked();
     moratus_calculate::serve_if_asked();
+    moratus_document::serve_if_asked();
     let Err(error) = run(Cli::parse().command) else {
         return ExitCode::SUCCESS;
     };

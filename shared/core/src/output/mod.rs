@@ -156,6 +156,8 @@ pub struct ReadPage {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub published: Option<String>,
     /// Markdown. It is kept outside the log, so only the call's own route has it.
     #[serde(skip_serializing_if = "Option::is_none")]

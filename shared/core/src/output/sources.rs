@@ -16,6 +16,11 @@ pub struct Source {
     pub url: String,
     #[serde(default, skip_serializing_if = "SourceKind::is_web")]
     pub kind: SourceKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<String>,
+    /// `YYYY-MM-DD`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<String>,
     /// What searches showed of it.
     pub snippets: Vec<String>,
     /// Its whole text, as last read. A calculation's has the results that may support a figure.

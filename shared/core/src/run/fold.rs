@@ -270,9 +270,9 @@ impl Run {
             .as_ref()
             .map_or(SourceKind::Web, |_| SourceKind::App);
         for hit in output.hits() {
-            let snippets = &mut self
-                .source_mut(hit.source, &hit.title, &hit.url, found_by)
-                .snippets;
+            let source = self.source_mut(hit.source, &hit.title, &hit.url, found_by);
+            source.published = source.published.take().or(hit.published.clone());
+            let snippets = &mut source.snippets;
             if snippets.len() < MAX_SNIPPETS && !snippets.contains(&hit.snippet) {
                 snippets.push(hit.snippet.clone());
             }
@@ -287,6 +287,8 @@ impl Run {
             let source = self.source_mut(page.source, &page.title, page_address(&page.url), kind);
             // A search engine's title is often cut short.
             source.title.clone_from(&page.title);
+            source.publisher = page.publisher.clone().or(source.publisher.take());
+            source.published = page.published.clone().or(source.published.take());
             source.text = Some(copy);
         }
         if let Some((number, made)) = output.source.zip(stored.calculation) {

@@ -85,6 +85,7 @@ pub fn settle(claims: &[Claim], figures: &mut [Figure], bases: Vec<Basis>) {
         }
     }
     for (block, columns) in blocks.iter().zip(&tables) {
+        sums.settle_formulas(block, columns);
         sums.flag_totals(block, columns);
     }
 }
@@ -96,6 +97,36 @@ impl Sums<'_, '_> {
             .filter(|it| it.is_sound)?
             .operand
             .as_ref()
+    }
+
+    /// A formula's result is as sound as its table, whose other figures have their own warnings. But
+    /// a total must still be that of its column, since its range may be a row short.
+    fn settle_formulas(&mut self, block: &[usize], columns: &[Vec<usize>]) {
+        let (worked, typed): (Vec<usize>, Vec<usize>) = block
+            .iter()
+            .partition(|at| self.claims[**at].position.formula.is_some());
+        let is_sound = self.all_sound(&typed).is_some_and(|it| !it.is_empty());
+        let open = Vec::from_iter(worked.into_iter().filter(|at| {
+            !matches!(
+                self.figures[*at].status,
+                Status::Supported | Status::Calculated
+            )
+        }));
+        for &at in &open {
+            let figure = &mut self.figures[at];
+            (figure.status, figure.source, figure.quote, figure.page) =
+                (Status::Uncited, None, None, None);
+            (figure.instead, figure.differs_in, self.bases[at].is_sound) = (None, None, false);
+        }
+        self.flag_totals(&open, columns);
+        for at in open {
+            if is_sound && self.figures[at].status == Status::Uncited {
+                self.accept(
+                    at,
+                    format!("={}", self.claims[at].position.formula.unwrap_or_default()),
+                );
+            }
+        }
     }
 
     /// A page has many percentages, so that a source has one says little against its being worked out.

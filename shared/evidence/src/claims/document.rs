@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use moratus_core::output::page_address;
-use moratus_markdown::model::{Block, Document, Inline};
+use moratus_markdown::model::{Block, Caption, Document, Inline};
 
 use super::{Claim, Position, Sentence, words_before};
 use crate::meaning::period::Period;
@@ -80,6 +80,7 @@ impl<'a> Walk<'a, '_> {
                 Inline::Text(piece, format) if format.code => {
                     text.push_str(&"_".repeat(piece.len()))
                 }
+                Inline::Equation(equation) => text.push_str(&"_".repeat(equation.text.len())),
                 Inline::Text(piece, _) => text.push_str(piece),
                 Inline::Break => text.push('\n'),
                 Inline::Notes(indexes) => {
@@ -99,9 +100,9 @@ impl<'a> Walk<'a, '_> {
 
     fn line(&self, block: Option<&'a Block>) -> Option<Flat<'a>> {
         match block? {
-            Block::Heading { content, .. } | Block::Paragraph(content) => {
-                Some(self.flatten(content))
-            }
+            Block::Heading { content, .. }
+            | Block::Paragraph(content)
+            | Block::Caption(Caption { content, .. }) => Some(self.flatten(content)),
             _ => None,
         }
     }
@@ -111,12 +112,20 @@ impl<'a> Walk<'a, '_> {
         for (index, block) in blocks.iter().enumerate() {
             self.block += usize::from(!self.in_list);
             if matches!(block, Block::List(_) | Block::Table(_) | Block::Chart(_)) {
-                lead = self.lead(blocks[..index].last(), &blocks[index + 1..], outer, lead);
+                let (before, after) = (&blocks[..index], &blocks[index + 1..]);
+                lead = match before {
+                    // What introduces a caption introduces what it names.
+                    [earlier @ .., caption @ Block::Caption(_)] => {
+                        let introduced = self.lead(earlier.last(), &[], outer, lead);
+                        self.lead(Some(caption), after, &introduced, Lead::default())
+                    }
+                    _ => self.lead(before.last(), after, outer, lead),
+                };
             }
             match block {
-                Block::Heading { content, .. } | Block::Paragraph(content) => {
-                    self.paragraph(content, outer)
-                }
+                Block::Heading { content, .. }
+                | Block::Paragraph(content)
+                | Block::Caption(Caption { content, .. }) => self.paragraph(content, outer),
                 Block::List(list) => {
                     let was_in_list = std::mem::replace(&mut self.in_list, true);
                     list.items
@@ -127,7 +136,12 @@ impl<'a> Walk<'a, '_> {
                 Block::Quote(blocks) => self.blocks(blocks, outer),
                 Block::Table(table) => self.table(table, &lead),
                 Block::Chart(chart) => self.chart(chart, &lead),
-                Block::Code(_) | Block::Image(_) | Block::Rule => {}
+                Block::Code(_)
+                | Block::Image(_)
+                | Block::Rule
+                | Block::Equation(_)
+                | Block::PageBreak
+                | Block::SpeakerNote(_) => {}
             }
         }
     }
@@ -215,6 +229,7 @@ impl<'a> Walk<'a, '_> {
                 let position = Position {
                     block: self.block,
                     cell: None,
+                    formula: None,
                     is_total,
                 };
                 self.add(
@@ -237,7 +252,7 @@ impl<'a> Walk<'a, '_> {
         sentence: &Rc<Sentence>,
         sources: &Rc<Cited>,
         is_cited_from_afar: bool,
-        position: Position,
+        position: Position<'a>,
         within: (&'a [Inline], &str, usize),
     ) {
         let (

@@ -25,7 +25,7 @@ pub struct Claim<'a> {
     pub sources: Rc<BTreeSet<u32>>,
     /// The citation is its paragraph's or its lead-in's, and may not have been meant for it.
     pub is_cited_from_afar: bool,
-    pub position: Position,
+    pub position: Position<'a>,
     /// In the `plain_text` of this content.
     pub mark: Option<(&'a [Inline], Range<usize>)>,
     pub path: Option<String>,
@@ -68,11 +68,13 @@ impl Sentence {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Position {
+pub struct Position<'a> {
     /// Counts paragraphs, lists, tables and charts.
     pub block: usize,
     /// Row and column.
     pub cell: Option<(usize, usize)>,
+    /// That of its cell, if it has no number of its own.
+    pub formula: Option<&'a str>,
     /// It is called a total.
     pub is_total: bool,
 }

@@ -165,6 +165,7 @@ impl Walk {
             position: Position {
                 block: self.block,
                 cell: None,
+                formula: None,
                 is_total: column.is_total,
             },
             mark: None,

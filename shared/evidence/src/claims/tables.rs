@@ -55,6 +55,11 @@ impl<'a> Walk<'a, '_> {
                     Position {
                         block: self.block,
                         cell: Some((index, at)),
+                        formula: index
+                            .checked_sub(1)
+                            .and_then(|row| table.formulas.get(&(row, at)))
+                            .filter(|it| it.result.as_ref().is_some_and(|it| it.is_derived))
+                            .map(|it| it.text.as_str()),
                         is_total: row.is_total,
                     },
                 );
@@ -129,6 +134,7 @@ impl<'a> Walk<'a, '_> {
                     let position = Position {
                         block: self.block,
                         cell: Some((index + 1, at + 1)),
+                        formula: None,
                         is_total: row.is_total,
                     };
                     self.add(figure, &sentence, &sources, true, position, (&[], &text, 0));

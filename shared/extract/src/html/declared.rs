@@ -89,11 +89,11 @@ impl Declared {
         self.things.iter().find_map(|thing| thing[key].as_str())
     }
 
-    pub fn authors(&self) -> Vec<&str> {
+    pub fn names(&self, role: &str) -> Vec<&str> {
         let authors = self
             .things
             .iter()
-            .map(|thing| &thing["author"])
+            .map(|thing| &thing[role])
             .find(|author| !author.is_null());
         authors
             .into_iter()

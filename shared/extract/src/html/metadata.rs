@@ -69,6 +69,14 @@ fn without_site<'a>(title: &'a str, site: &str) -> &'a str {
         .unwrap_or(title)
 }
 
+pub fn publisher(declared: &Declared) -> Option<String> {
+    let named = declared.meta(&["og:site_name", "citation_publisher", "dc.publisher"]);
+    let name = named
+        .or(declared.names("publisher").first().copied())
+        .map(decode);
+    name.filter(|it| (2..=100).contains(&it.chars().count()) && !it.contains("://"))
+}
+
 pub fn author(dom: &Dom, declared: &Declared) -> Option<String> {
     let meta = [
         "author",
@@ -92,7 +100,7 @@ pub fn author(dom: &Dom, declared: &Declared) -> Option<String> {
         };
         dom.line(dom.subtree(id).take(50).find(is_name).unwrap_or(id))
     });
-    std::iter::once(decode(&declared.authors().join(", ")))
+    std::iter::once(decode(&declared.names("author").join(", ")))
         .chain(
             meta.iter()
                 .filter_map(|key| declared.meta(&[key]))

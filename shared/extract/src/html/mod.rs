@@ -46,6 +46,7 @@ pub struct Content {
     pub title: String,
     pub author: Option<String>,
     /// As `YYYY-MM-DD`.
+    pub publisher: Option<String>,
     pub published: Option<String>,
     pub markdown: String,
     pub tables: Vec<Table>,
@@ -111,6 +112,7 @@ fn content_of(mut dom: Dom, url: &Url) -> Result<Content, NoContent> {
     Ok(Content {
         title,
         author,
+        publisher: metadata::publisher(&declared),
         published,
         markdown: shown.markdown,
         tables: shown.tables,

@@ -17,6 +17,7 @@ pub(crate) fn read(input: &Input) -> Result<Document, Problem> {
         Ok(content) => Ok(Document {
             title: content.title,
             author: content.author,
+            publisher: content.publisher,
             published: content.published,
             text: source.with_note(content.markdown),
             tables: content.tables,

@@ -3,13 +3,16 @@
 use super::citations::Citations;
 use super::lists::{Item, Kind, Lists};
 use super::signs::{self, is_signed};
-use super::{Meant, emphasis, leading_digits, masks, tables};
+use super::{Meant, emphasis, equations, leading_digits, masks, tables};
 use crate::model::Numerals;
 
 pub fn rewrite(lines: &[&str], citations: &mut Citations) -> Meant {
     let mut pass = Pass::default();
     for (index, line) in lines.iter().enumerate() {
-        pass.line(line, &lines[index + 1..], citations);
+        match pass.joined.checked_sub(1) {
+            Some(left) => pass.joined = left,
+            None => pass.line(line, &lines[index + 1..], citations),
+        }
     }
     pass.meant.text.pop();
     pass.meant
@@ -46,6 +49,8 @@ struct Pass {
     table: (usize, usize),
     /// A line has begun with `<` and a number, so `> 10` is its counterpart.
     compares: bool,
+    /// How many of the following lines are part of an equation that has been written.
+    joined: usize,
 }
 
 impl Pass {
@@ -99,6 +104,15 @@ impl Pass {
             self.fence = Some(Fence { mark, shift });
             return self.push(&start, text, Last::Other);
         }
+        let joined = equations::joined(text, following);
+        self.joined = joined.as_ref().map_or(0, |it| it.1);
+        let line = equations::set_aside(joined.as_ref().map_or(text, |it| &it.0));
+        if item.is_none() && (equations::stands_alone(&line) || is_page_break(text)) {
+            self.push(quote, "", Last::Blank);
+            self.push(&start, &masks::with_code_masked(&line), Last::Other);
+            return self.push(quote, "", Last::Blank);
+        }
+        let text = line.as_str();
         self.compares |= is_signed(text, '<') || is_signed(text, '≤');
         let guarded = signs::guard_start(text, self.compares || item.is_some(), citations);
         let row = masks::with_code_masked(&self.widened(&guarded, following));
@@ -177,6 +191,11 @@ fn fence_mark(text: &str) -> Option<&str> {
     let info = text.trim_start_matches(first);
     let mark = &text[..text.len() - info.len()];
     (mark.len() >= 3 && !(first == '`' && info.contains('`'))).then_some(mark)
+}
+
+pub fn is_page_break(line: &str) -> bool {
+    let command = line.trim().trim_end_matches("{}");
+    ["\\newpage", "\\pagebreak", "\\clearpage"].contains(&command)
 }
 
 fn is_definition(text: &str) -> bool {

@@ -13,6 +13,11 @@ const FIRST: u32 = 0xFDD0;
 /// Stands for nothing, and is neither space nor punctuation to the parser.
 pub const FILLER: char = '\u{FDEF}';
 
+/// Each opens a code span that stands for something else, so that no rule rewrites what it holds.
+pub const EQUATION: char = '\u{FDEE}';
+pub const DISPLAYED: char = '\u{FDED}';
+pub const FORMULA: char = '\u{FDEC}';
+
 fn is_mask(c: char) -> bool {
     ('\u{FDD0}'..=FILLER).contains(&c)
 }

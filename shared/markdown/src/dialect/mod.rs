@@ -5,6 +5,7 @@
 
 mod citations;
 mod emphasis;
+mod equations;
 mod lines;
 mod lists;
 mod masks;
@@ -17,7 +18,9 @@ use std::collections::{BTreeSet, HashMap};
 use crate::model::Numerals;
 use crate::text::printable;
 use citations::Citations;
-pub use masks::unmasked;
+pub use lines::is_page_break;
+pub use masks::{DISPLAYED, EQUATION, FORMULA, unmasked};
+pub use tables::names_source;
 
 #[derive(Default)]
 pub struct Meant {

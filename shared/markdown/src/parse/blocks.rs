@@ -3,24 +3,83 @@
 use comrak::Node;
 use comrak::nodes::NodeValue;
 
-use super::{Parser, charts, tables};
+use super::html::{comments, is_page_break_tag};
+use super::inlines::only_text;
+use super::{Parser, charts};
+use crate::dialect::is_page_break;
 use crate::model::{Block, Inline, Item, List};
 
 impl<'a> Parser<'a> {
     pub(super) fn blocks(&mut self, parent: Node<'a>) -> Vec<Block> {
         let mut blocks = Vec::new();
         for node in parent.children() {
-            match node.data().value {
+            let is_top = matches!(parent.data().value, NodeValue::Document);
+            match &node.data().value {
+                _ if breaks_page(node) => blocks.extend(is_top.then_some(Block::PageBreak)),
                 NodeValue::Paragraph => self.paragraph(node, &mut blocks),
                 NodeValue::List(_) => blocks.extend(self.lists(node).into_iter().map(Block::List)),
+                NodeValue::HtmlBlock(html) => self.html_block(&html.literal, is_top, &mut blocks),
                 _ => blocks.extend(self.block(node)),
             }
+            if is_top {
+                blocks.extend(self.speaker_notes(node));
+            }
         }
-        blocks
+        self.captions.find(blocks)
+    }
+
+    fn html_block(&mut self, html: &str, is_top: bool, blocks: &mut Vec<Block>) {
+        let shown = comments(html).1;
+        let first = shown
+            .trim_start()
+            .split_inclusive('>')
+            .next()
+            .filter(|it| is_page_break_tag(it));
+        let rest = match first {
+            Some(tag) => shown.trim_start()[tag.len()..]
+                .trim_start()
+                .trim_start_matches("</div>")
+                .trim_start_matches("</p>"),
+            None => &shown,
+        };
+        blocks.extend(first.filter(|_| is_top).map(|_| Block::PageBreak));
+        blocks.extend(filled(self.html(rest.trim())).map(Block::Paragraph));
+    }
+
+    /// The comments anywhere in a block. A citation in one names its source, as no note is printed for it.
+    fn speaker_notes(&self, block: Node<'a>) -> Vec<Block> {
+        let found = block
+            .descendants()
+            .flat_map(|node| match &node.data().value {
+                NodeValue::HtmlBlock(html) => comments(&html.literal).0,
+                NodeValue::HtmlInline(html) => comments(html).0,
+                _ => Vec::new(),
+            });
+        let note = |comment: String| {
+            let (mut text, mut rest) = (String::new(), comment.as_str());
+            while let Some((before, label, after)) = super::find_citation(rest) {
+                text += before;
+                text.extend(self.notes.title_of(label).map(|it| format!(" ({it})")));
+                rest = after;
+            }
+            Block::SpeakerNote(text + rest)
+        };
+        found
+            .filter(|it| !it.is_empty() && !names_page_break(it))
+            .map(note)
+            .collect()
     }
 
     /// A picture stands on its own, so it parts the paragraph that it is in.
     fn paragraph(&mut self, paragraph: Node<'a>, blocks: &mut Vec<Block>) {
+        if let Some(only) = paragraph
+            .first_child()
+            .filter(|it| it.next_sibling().is_none())
+            && let NodeValue::Math(math) = &only.data().value
+            && math.display_math
+        {
+            return blocks.push(self.displayed(&math.literal));
+        }
         let mut words = Vec::new();
         for node in paragraph.children() {
             match self.image(node) {
@@ -39,26 +98,38 @@ impl<'a> Parser<'a> {
 
     fn block(&mut self, node: Node<'a>) -> Option<Block> {
         match &node.data().value {
-            NodeValue::HtmlBlock(html) => filled(self.html(&html.literal)).map(Block::Paragraph),
             NodeValue::Heading(heading) => {
                 let level = heading.level;
                 filled(self.inlines(node)).map(|content| Block::Heading { level, content })
             }
             NodeValue::BlockQuote => Some(Block::Quote(self.blocks(node))),
             NodeValue::CodeBlock(code) if charts::is_chart(code) => {
-                charts::read(code).ok().map(Block::Chart)
+                let (chart, ignored) = charts::read(code).ok()?;
+                for flaw in ignored {
+                    self.warnings.add(
+                        "unread_markup",
+                        format!("A chart {flaw}, so that was ignored."),
+                    );
+                }
+                Some(Block::Chart(chart))
             }
-            NodeValue::CodeBlock(code) => Some(Block::Code(code.literal.trim_end().to_owned())),
-            NodeValue::Table(table) => {
-                let rows = node
-                    .children()
-                    .map(|row| row.children().map(|cell| self.inlines(cell)).collect());
-                Some(Block::Table(tables::build(&table.alignments, rows)))
+            NodeValue::CodeBlock(code) if code.info.trim() == "math" => {
+                Some(self.displayed(&code.literal))
             }
+            NodeValue::CodeBlock(code) => {
+                self.warn_of_diagram(&code.info);
+                Some(Block::Code(code.literal.trim_end().to_owned()))
+            }
+            NodeValue::Table(table) => Some(Block::Table(self.table(node, &table.alignments))),
             NodeValue::ThematicBreak(_) => Some(Block::Rule),
             // What is left is a footnote's definition, which is read with the notes.
             _ => None,
         }
+    }
+
+    fn displayed(&mut self, latex: &str) -> Block {
+        self.equation(latex)
+            .map_or_else(|| Block::Code(latex.trim().to_owned()), Block::Equation)
     }
 
     fn lists(&mut self, node: Node<'a>) -> Vec<List> {
@@ -87,6 +158,25 @@ impl<'a> Parser<'a> {
         }
         lists
     }
+}
+
+fn breaks_page(node: Node<'_>) -> bool {
+    match &node.data().value {
+        NodeValue::Paragraph => only_text(node).is_some_and(|it| is_page_break(&it)),
+        NodeValue::HtmlBlock(html) => {
+            matches!(comments(&html.literal), (all, rest) if rest.trim().is_empty() && all.iter().any(|it| names_page_break(it)))
+        }
+        _ => false,
+    }
+}
+
+fn names_page_break(comment: &str) -> bool {
+    ["pagebreak", "newpage"].contains(
+        &comment
+            .to_lowercase()
+            .replace([' ', '-', '_', '\\'], "")
+            .as_str(),
+    )
 }
 
 fn filled(content: Vec<Inline>) -> Option<Vec<Inline>> {

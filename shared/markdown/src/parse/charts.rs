@@ -3,8 +3,10 @@
 use comrak::Node;
 use comrak::nodes::{NodeCodeBlock, NodeValue};
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::chart_options as options;
 use crate::model::{Chart, ChartKind, Series};
 use crate::text::{excerpt, one_line, printable};
 
@@ -21,7 +23,14 @@ struct Written {
     #[serde(default)]
     title: String,
     labels: Vec<Label>,
-    series: Vec<Series>,
+    series: Vec<WrittenSeries>,
+}
+
+#[derive(Deserialize)]
+struct WrittenSeries {
+    #[serde(default)]
+    name: String,
+    values: Vec<Option<f64>>,
 }
 
 /// Years come as numbers as often as text, and a version such as `1.10` keeps its digits.
@@ -53,7 +62,8 @@ pub fn problem(node: Node<'_>) -> Option<String> {
     }
 }
 
-pub fn read(code: &NodeCodeBlock) -> Result<Chart, String> {
+/// With what it asks for in vain. A new chart is refused for that, but a stored one must still open.
+pub fn read(code: &NodeCodeBlock) -> Result<(Chart, Vec<String>), String> {
     let written: Written = serde_json::from_str(&code.literal).map_err(|error| {
         format!(
             "is not valid: {}",
@@ -65,19 +75,34 @@ pub fn read(code: &NodeCodeBlock) -> Result<Chart, String> {
     let label = |label: &Label| clean(&label.0);
     let series = written.series.into_iter().map(|series| Series {
         name: clean(&series.name),
-        ..series
-    });
-    let chart = Chart {
+        values: series.values,
         kind: written.kind,
+        is_secondary: false,
+    });
+    let mut chart = Chart {
+        kind: written.kind,
+        is_stacked: false,
+        is_horizontal: false,
         title: clean(&written.title),
         labels: written.labels.iter().map(label).collect(),
         series: series.collect(),
     };
-    match flaw(&chart) {
-        None => Ok(chart),
-        Some(flaw) if chart.title.is_empty() => Err(flaw),
-        Some(flaw) => Err(format!("titled \"{}\" {flaw}", chart.title)),
+    let title = chart.title.clone();
+    let titled = |flaw: String| {
+        if title.is_empty() {
+            flaw
+        } else {
+            format!("titled \"{title}\" {flaw}")
+        }
+    };
+    if let Some(flaw) = flaw(&chart) {
+        return Err(titled(flaw));
     }
+    let ignored = options::apply(
+        &mut chart,
+        &serde_json::from_str::<Value>(&code.literal).unwrap_or_default(),
+    );
+    Ok((chart, ignored.into_iter().map(titled).collect()))
 }
 
 fn flaw(chart: &Chart) -> Option<String> {

@@ -3,9 +3,11 @@
 use comrak::Node;
 use comrak::nodes::NodeValue;
 
+use super::html::Tags;
 use super::line::Line;
 use super::notes::find_citation;
 use super::{Parser, QUOTED, links};
+use crate::math::{self, Equation};
 use crate::model::{Format, Inline};
 use crate::text::excerpt;
 
@@ -16,37 +18,46 @@ impl<'a> Parser<'a> {
 
     pub(super) fn inlines_of(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<Inline> {
         let mut line = Line::default();
-        for node in nodes {
-            self.inline(node, Format::default(), &mut line);
-        }
-        line.finish()
-    }
-
-    /// A block of raw HTML, shown as it was typed apart from `<br>`.
-    pub(super) fn html(&mut self, html: &str) -> Vec<Inline> {
-        let mut line = Line::default();
-        for row in html.lines() {
-            let mut broken = false;
-            for piece in row.split_inclusive('>') {
-                let tag = piece.rfind('<').filter(|&at| is_break(&piece[at..]));
-                let text = &piece[..tag.unwrap_or(piece.len())];
-                self.text(text, &Format::default(), &mut line);
-                broken = tag.is_some();
-                if broken {
-                    line.line_break();
-                }
-            }
-            if !broken {
-                line.line_break();
-            }
-        }
+        self.siblings(&Vec::from_iter(nodes), &Format::default(), &mut line);
         line.finish()
     }
 
     fn children(&mut self, parent: Node<'a>, format: &Format, line: &mut Line) {
-        for node in parent.children() {
-            self.inline(node, format.clone(), line);
+        self.siblings(&Vec::from_iter(parent.children()), format, line);
+    }
+
+    fn siblings(&mut self, nodes: &[Node<'a>], outer: &Format, line: &mut Line) {
+        let mut tags = Tags::default();
+        for node in nodes {
+            if let NodeValue::HtmlInline(html) = &node.data().value {
+                tags.expect(html);
+            }
         }
+        for node in nodes {
+            let format = tags.format(outer);
+            match &node.data().value {
+                NodeValue::HtmlInline(html) if tags.read(html, &format, line) => {}
+                NodeValue::Text(text) => self.text(
+                    tags.scripted(text).as_deref().unwrap_or(text),
+                    &format,
+                    line,
+                ),
+                _ => self.inline(node, format, line),
+            }
+        }
+    }
+
+    /// `None`, and a warning, if it cannot be read.
+    pub(super) fn equation(&mut self, latex: &str) -> Option<Equation> {
+        let warn = |cause: &String| {
+            let message = format!(
+                "The equation \"{}\" is printed as it was typed: {}.",
+                excerpt(latex, QUOTED),
+                excerpt(cause, QUOTED)
+            );
+            self.warnings.add("unread_markup", message);
+        };
+        math::read(latex).inspect_err(warn).ok()
     }
 
     fn inline(&mut self, node: Node<'a>, mut format: Format, line: &mut Line) {
@@ -56,13 +67,30 @@ impl<'a> Parser<'a> {
         format.struck |= matches!(value, NodeValue::Strikethrough(_));
         format.code |= matches!(value, NodeValue::Code(_));
         match value {
-            NodeValue::Text(text) => self.text(text, &format, line),
+            NodeValue::Math(math) => match self.equation(&math.literal) {
+                // A figure on its own is checked, and typed in a cell, like any other.
+                Some(equation) if is_figure(&equation.text) => line.text(&equation.text, &format),
+                Some(equation) => line.equation(equation),
+                None => line.text(
+                    &math.literal,
+                    &Format {
+                        code: true,
+                        ..format
+                    },
+                ),
+            },
+            NodeValue::Raw(formula) => {
+                self.warn_of_stray_formula(node, formula);
+                line.text(formula, &format);
+            }
             NodeValue::Code(code) => line.text(&code.literal, &format),
             NodeValue::SoftBreak if parts_lines(node) => line.line_break(),
             NodeValue::SoftBreak => line.text(" ", &format),
             NodeValue::LineBreak => line.line_break(),
-            NodeValue::HtmlInline(html) if is_break(html) => line.line_break(),
-            NodeValue::HtmlInline(html) => line.text(html, &format),
+            NodeValue::HtmlInline(html) => {
+                self.warn_of_tag(html);
+                line.text(html, &format);
+            }
             NodeValue::FootnoteReference(note) => self.cite(&note.name, &format, line),
             NodeValue::Link(link) => self.link(node, &link.url, &format, line),
             NodeValue::Image(image) => {
@@ -74,7 +102,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Citations have no definitions, so the Markdown parser leaves them in the text.
-    fn text(&mut self, mut text: &str, format: &Format, line: &mut Line) {
+    pub(super) fn text(&mut self, mut text: &str, format: &Format, line: &mut Line) {
+        self.warn_of_markup(text);
         while let Some((before, label, after)) = find_citation(text) {
             line.text(before, format);
             self.cite(label, format, line);
@@ -162,8 +191,7 @@ fn is_label(node: Node<'_>) -> bool {
         && only_text(node).is_some_and(|text| text.ends_with(':'))
 }
 
-/// Whether a piece of raw HTML is `<br>`.
-pub fn is_break(html: &str) -> bool {
-    let name = html.strip_prefix('<').and_then(|tag| tag.strip_suffix('>'));
-    name.is_some_and(|name| name.trim_end_matches(['/', ' ']).eq_ignore_ascii_case("br"))
+fn is_figure(text: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_ascii_digit() || " .,%$€£₺+−≈".contains(c))
 }

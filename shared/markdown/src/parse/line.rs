@@ -1,5 +1,6 @@
 //! Collects the inline content of one paragraph, heading or cell.
 
+use crate::math::Equation;
 use crate::model::{Format, Inline};
 
 #[derive(Default)]
@@ -19,6 +20,19 @@ impl Line {
         if !self.0.is_empty() {
             self.0.push(Inline::Break);
         }
+    }
+
+    /// The same, unless the line has just been broken.
+    pub fn end_line(&mut self) {
+        self.0
+            .pop_if(|it| matches!(it, Inline::Text(text, _) if text.trim().is_empty()));
+        if !matches!(self.0.last(), Some(Inline::Break)) {
+            self.line_break();
+        }
+    }
+
+    pub fn equation(&mut self, equation: Equation) {
+        self.0.push(Inline::Equation(equation));
     }
 
     /// Sets the note against the word before it. `[^1][^2]` and `[^1], [^2]` make one group.

@@ -1,7 +1,10 @@
 //! Markdown to the document model. Every decision that is the same in all formats is made here.
 
 mod blocks;
+mod captions;
+mod chart_options;
 mod charts;
+mod html;
 mod images;
 mod inlines;
 mod limits;
@@ -10,6 +13,7 @@ mod links;
 mod notes;
 mod references;
 mod tables;
+mod unread;
 
 use std::collections::HashSet;
 
@@ -20,7 +24,7 @@ use crate::model::{Block, Document, Inline, plain_text};
 use crate::text::{excerpt, is_unprintable, one_line};
 use crate::warning::Warnings;
 use crate::{DocumentError, Picture, Request, Tree, Warning};
-pub use inlines::is_break;
+pub use html::is_break;
 use notes::Notes;
 pub use notes::find_citation;
 pub use references::{References, references};
@@ -34,6 +38,7 @@ struct Parser<'a> {
     pictures: &'a [Picture],
     language: Language,
     warnings: Warnings,
+    captions: captions::Counts,
 }
 
 /// The document, and where it differs from what was asked for.
@@ -55,6 +60,7 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
         pictures: request.pictures,
         language: Language::english(),
         warnings: Warnings::default(),
+        captions: Default::default(),
     };
     if request.markdown.contains(is_unprintable) {
         let message = "Control characters were removed. In JSON, write a backslash as \\\\.";
@@ -84,13 +90,18 @@ pub fn parse(request: &Request) -> Result<(Document, Vec<Warning>), DocumentErro
         drop_source_list_heading(&mut blocks);
     }
     let title = one_line(request.title);
+    let headline = take_headline(&mut blocks, &title);
+    drop_idle_page_breaks(&mut blocks);
     let document = Document {
-        headline: take_headline(&mut blocks, &title),
+        headline,
         title,
         created,
         blocks,
         notes: parser.note_bodies(),
         language: parser.language,
+        cover: None,
+        header: None,
+        footer: None,
     };
     Ok((document, parser.warnings.into_vec()))
 }
@@ -105,6 +116,24 @@ fn take_headline(blocks: &mut Vec<Block>, title: &str) -> Vec<Inline> {
         return headline;
     }
     Vec::from_iter((!title.is_empty()).then(|| Inline::plain(title)))
+}
+
+/// Each would leave a page empty.
+fn drop_idle_page_breaks(blocks: &mut Vec<Block>) {
+    let mut is_page_empty = true;
+    blocks.retain(|block| match block {
+        Block::PageBreak => !std::mem::replace(&mut is_page_empty, true),
+        Block::SpeakerNote(_) => true,
+        _ => {
+            is_page_empty = false;
+            true
+        }
+    });
+    if is_page_empty
+        && let Some(last) = blocks.iter().rposition(|it| matches!(it, Block::PageBreak))
+    {
+        blocks.remove(last);
+    }
 }
 
 /// Ignores case, spacing and punctuation. Turkish pairs `I` with `ı`, so all four i's are one.

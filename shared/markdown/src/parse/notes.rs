@@ -55,6 +55,10 @@ impl<'a> Notes<'a> {
         self.sources.contains_key(label)
     }
 
+    pub fn title_of(&self, label: &str) -> Option<&str> {
+        Some(&self.sources.get(label)?.title)
+    }
+
     pub fn ends_with_source_list(&self, root: Node<'a>) -> bool {
         let mut closing = root.reverse_children().map_while(defined_label);
         closing.any(|label| self.is_source(&label))
@@ -147,7 +151,7 @@ pub fn defined_label(node: Node<'_>) -> Option<String> {
     }
 }
 
-/// "Title. https://address", a file's name, or "Calculation: how. Inputs: their sources".
+/// "Title. Publisher, date. https://address", a file's name, or "Calculation: how. Inputs: their sources".
 fn describe(source: &Source, language: &Language, line: &mut Line) {
     let (title, plain) = (excerpt(&source.title, MAX_TITLE), Format::default());
     if let Some(inputs) = &source.inputs {
@@ -173,6 +177,12 @@ fn describe(source: &Source, language: &Language, line: &mut Line) {
         let closed = title.ends_with(['.', '!', '?', '…']);
         line.text(&title, &Format::default());
         line.text(if closed { " " } else { ". " }, &Format::default());
+    }
+    let date = source.published.as_deref().map(|day| language.date(day));
+    let publisher = source.publisher.as_deref().map(|it| excerpt(it, MAX_TITLE));
+    let credit = Vec::from_iter(publisher.into_iter().chain(date)).join(", ");
+    if !credit.is_empty() {
+        line.text(&format!("{}. ", credit.trim_end_matches('.')), &plain);
     }
     let linked = Format {
         link: links::target(&source.url),

@@ -30,6 +30,8 @@ pub struct References {
     pub files: BTreeSet<String>,
     /// What is wrong with each chart that cannot be drawn, worded to follow "A chart".
     pub chart_problems: Vec<String>,
+    /// The same for what a chart that can be drawn asks for in vain.
+    pub ignored_in_charts: Vec<String>,
 }
 
 /// Reads as much of the Markdown as a document may hold.
@@ -73,7 +75,10 @@ impl Reader {
                 .found
                 .files
                 .extend(images::file_id(&image.url).map(Into::into)),
-            NodeValue::CodeBlock(_) => self.found.chart_problems.extend(charts::problem(node)),
+            NodeValue::CodeBlock(code) if charts::is_chart(code) => match charts::read(code) {
+                Ok((_, ignored)) => self.found.ignored_in_charts.extend(ignored),
+                Err(problem) => self.found.chart_problems.push(problem),
+            },
             NodeValue::Link(link) => self.link(node, &link.url),
             _ => (self.found.defined).extend(defined_label(node).as_deref().and_then(number)),
         }

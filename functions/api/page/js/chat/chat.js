@@ -4,6 +4,7 @@ import { request, wake } from "../core/api.js";
 import { shortened } from "../core/dom.js";
 import { newId, onSettled, pending, queue, stopRun, stopSending, submit } from "../core/queue.js";
 import { locale } from "../core/words.js";
+import { chosenTemplates } from "../files/templates.js";
 import { Versions } from "../files/versions.js";
 import { follow } from "./follow.js";
 import { isActive, isAsleep, rowsOf } from "./run.js";
@@ -113,7 +114,16 @@ export class Chat extends EventTarget {
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
     const timezone = zone === "Etc/Unknown" ? undefined : zone;
     const attachments = files.length > 0 ? files.map(({ id }) => id) : undefined;
-    const body = { input, attachments, locale, timezone, conversation_id: this.id ?? undefined };
+    const chosen = chosenTemplates().map(({ id }) => id);
+    const templates = chosen.length > 0 ? chosen : undefined;
+    const body = {
+      input,
+      attachments,
+      templates,
+      locale,
+      timezone,
+      conversation_id: this.id ?? undefined,
+    };
     const [lane, title] = [this.id ?? UNSENT + newId(), shortened(input, TITLE_LENGTH)];
     submit({ kind: "send", lane, title, method: "POST", path: "runs", body, files });
     this.#moveTo(lane);

@@ -3,6 +3,7 @@
 import { byId } from "../core/dom.js";
 import { keep, read } from "../core/storage.js";
 import { say } from "../core/words.js";
+import { isUploadingTemplate, showTemplates } from "../files/templates.js";
 import { tell } from "../shell/notices.js";
 import {
   attachKnown,
@@ -39,7 +40,7 @@ export function attachComposer(chat) {
     const input = box.value.trim() || (hasAttachments() ? say("aboutFiles") : "");
     if (!input || !chat.isLoaded) return;
     if (chat.isBusy) return explainWait();
-    const hindrance = obstacle();
+    const hindrance = isUploadingTemplate() ? "waitForUploads" : obstacle();
     if (hindrance) return tell(say(hindrance), { isPassing: true });
     write("");
     focusComposer();
@@ -55,6 +56,7 @@ export function attachComposer(chat) {
     showAttachments(chat.id, true);
   });
   showAttachments(chat.id);
+  showTemplates();
   write(read(draftName) ?? "");
 }
 

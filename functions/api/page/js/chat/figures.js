@@ -81,9 +81,11 @@ export function markFigures(root, figures, sources) {
     const own = node.parentElement?.closest("p, li, td, th, h3, h4, h5, h6") ?? root;
     if (own !== block || node.previousSibling?.nodeName === "BR") whole += "\n";
     block = own;
-    if (node.parentElement?.closest(".citation, code, sup")) continue;
+    // Of a chart, only the values in its table are figures.
+    const value = node.parentElement?.dataset.value;
+    if (!value && node.parentElement?.closest(".citation, code, sup, .chart")) continue;
     pieces.push({ node, start: whole.length });
-    whole += node.data;
+    whole += value ?? node.data;
   }
   let from = 0;
   const places = figures.flatMap((figure) => {
@@ -96,8 +98,9 @@ export function markFigures(root, figures, sources) {
   for (const { figure, at } of places.reverse()) {
     const piece = pieces.findLast((it) => it.start <= at);
     if (!piece) continue;
-    const own = piece.node.splitText(at - piece.start);
-    own.splitText(Math.min(figure.text.length, own.length));
+    const isValue = Boolean(piece.node.parentElement?.dataset.value);
+    const own = isValue ? piece.node : piece.node.splitText(at - piece.start);
+    if (!isValue) own.splitText(Math.min(figure.text.length, own.length));
     own.replaceWith(mark(figure, own.data, own.parentElement?.closest("a"), sources));
   }
 }

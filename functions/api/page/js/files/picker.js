@@ -7,6 +7,7 @@ import { submit } from "../core/queue.js";
 import { say } from "../core/words.js";
 import { confirmed } from "../shell/confirm.js";
 import { nameView } from "./card.js";
+import { chooseTemplate, dropTemplate, templateKind, uploadTemplate } from "./templates.js";
 
 const dialog = byId("files-dialog", HTMLDialogElement);
 const list = byId("earlier-files", HTMLElement);
@@ -27,12 +28,15 @@ export function attachPicker() {
   for (const [button, field] of [
     ["from-device", "device-files"],
     ["from-camera", "camera"],
+    ["from-template", "template-file"],
   ]) {
     const input = byId(field, HTMLInputElement);
     byId(button, HTMLElement).onclick = () => input.click();
     input.onchange = () => {
       dialog.close();
-      attach([...(input.files ?? [])]);
+      const files = [...(input.files ?? [])];
+      if (field === "template-file") files.forEach(uploadTemplate);
+      else attach(files);
       input.value = "";
     };
   }
@@ -86,6 +90,7 @@ function item(file) {
     if ((await submit({ kind: "deleteFile", ...wish })).problem) return;
     row.remove();
     detach(file.id);
+    dropTemplate(file.id);
     byId("close-files", HTMLElement).focus();
   };
   const deleting = {
@@ -93,10 +98,19 @@ function item(file) {
     ariaLabel: `${say("delete")}: ${file.name}`,
     onclick: remove,
   };
+  const choosing = {
+    className: "quiet",
+    ariaLabel: `${say("asTemplate")}: ${file.name}`,
+    onclick: () => {
+      dialog.close();
+      chooseTemplate(file);
+    },
+  };
   const row = element(
     "li",
     {},
     element("button", { className: "open", onclick: pick }, nameView(file)),
+    !file.conversation_id && templateKind(file) && element("button", choosing, say("asTemplate")),
     !file.conversation_id && element("button", deleting, icon("trash")),
   );
   return row;

@@ -3,6 +3,7 @@
 import { element, outsideLink } from "../core/dom.js";
 import { sourceLink } from "../core/source.js";
 import { say } from "../core/words.js";
+import { chartView } from "./chart.js";
 import { shown, tokenize } from "./tokens.js";
 
 /** @import {Token} from "../../vendor/markdown-it.js" */
@@ -145,8 +146,10 @@ function leaf(token, sources) {
     case "code_inline":
       return element("code", {}, content);
     case "code_block":
-    case "fence":
-      return element("pre", { tabIndex: 0 }, element("code", {}, content));
+    case "fence": {
+      const chart = token.info.trim().toLowerCase() === "chart" && chartView(content);
+      return chart || element("pre", { tabIndex: 0 }, element("code", {}, content));
+    }
     case "hardbreak":
     case "softbreak":
       return element("br");

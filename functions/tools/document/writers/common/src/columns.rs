@@ -15,3 +15,13 @@ pub fn widen(mut widths: Vec<f64>, most: &[f64], room: f64) -> Vec<f64> {
     }
     widths
 }
+
+/// The width of a table whose cells would fit in `needed`. A few short columns stay close together.
+pub fn table_width(needed: f64, room: f64) -> f64 {
+    const EASE: f64 = 1.35;
+    if needed * EASE > 0.75 * room {
+        room
+    } else {
+        (needed * EASE).max(0.5 * room)
+    }
+}

@@ -30,24 +30,40 @@ pub fn dejavu() -> [&'static [u8]; 4] {
     ]
 }
 
+/// For a PDF's equations, its emoji, and Chinese, Japanese and Korean.
+pub static SPECIAL: [&[u8]; 3] = [
+    include_bytes!("../fonts/DejaVuMathTeXGyre.ttf"),
+    include_bytes!("../fonts/NotoEmoji-Regular.ttf"),
+    include_bytes!("../fonts/wqy-microhei.ttc"),
+];
+
 /// Latin, with Turkish, is looked up once.
 const TABLED: u32 = 0x250;
 
-struct Metrics {
+pub(crate) struct Metrics {
     face: Face<'static>,
     tabled: Vec<f64>,
 }
 
-static METRICS: LazyLock<[Metrics; 4]> = LazyLock::new(|| {
-    CARLITO.map(|file| {
+static METRICS: LazyLock<[Metrics; 4]> = LazyLock::new(|| CARLITO.map(Metrics::new));
+
+impl Metrics {
+    pub fn new(file: &'static [u8]) -> Metrics {
         let face = Face::parse(file, 0).expect("the embedded fonts are valid");
         let tabled = (0..TABLED)
             .filter_map(char::from_u32)
             .map(|c| advance(&face, c))
             .collect();
         Metrics { face, tabled }
-    })
-});
+    }
+
+    pub fn ems(&self, c: char) -> f64 {
+        self.tabled
+            .get(c as usize)
+            .copied()
+            .unwrap_or_else(|| advance(&self.face, c))
+    }
+}
 
 /// A character from another font is taken to be as wide as the widest usually are.
 fn advance(face: &Face, c: char) -> f64 {
@@ -61,12 +77,6 @@ fn advance(face: &Face, c: char) -> f64 {
 
 /// The width of text on one line, without kerning, in the unit of `size`.
 pub fn width(text: &str, size: f64, bold: bool, italic: bool) -> f64 {
-    let Metrics { face, tabled } = &METRICS[usize::from(bold) + 2 * usize::from(italic)];
-    let ems = text.chars().map(|c| {
-        tabled
-            .get(c as usize)
-            .copied()
-            .unwrap_or_else(|| advance(face, c))
-    });
-    size * ems.sum::<f64>()
+    let metrics = &METRICS[usize::from(bold) + 2 * usize::from(italic)];
+    size * text.chars().map(|c| metrics.ems(c)).sum::<f64>()
 }

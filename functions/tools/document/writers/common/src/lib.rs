@@ -6,8 +6,10 @@ pub mod chart;
 pub mod columns;
 pub mod evidence;
 pub mod fonts;
+pub mod landscape;
 pub mod look;
 pub mod numbers;
 mod outcome;
+pub mod typeface;
 
 pub use outcome::{Options, WriteError, Written};

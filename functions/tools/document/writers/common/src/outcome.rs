@@ -2,6 +2,8 @@
 
 use moratus_markdown::Warning;
 
+use moratus_writer_template::{Template, Unusable};
+
 use crate::evidence::Evidence;
 
 #[derive(Clone, Copy)]
@@ -12,6 +14,8 @@ pub struct Options<'a> {
     pub progress: &'a dyn Fn(f64),
     /// A workbook lists it. The other formats go out as they are.
     pub evidence: &'a [Evidence],
+    /// Word and PowerPoint need one of their own kind. The other formats take the colours of either.
+    pub template: Option<&'a Template>,
 }
 
 impl Default for Options<'_> {
@@ -20,6 +24,7 @@ impl Default for Options<'_> {
             max_pages: None,
             progress: &|_| {},
             evidence: &[],
+            template: None,
         }
     }
 }
@@ -40,6 +45,8 @@ pub enum WriteError {
     /// Past a limit of this format. The message says how to get under it.
     #[error("{0}")]
     TooLarge(String),
+    #[error("The file cannot be a template: {0}.")]
+    Template(Unusable),
     #[error("The file could not be written: {0}")]
     Failed(String),
 }

@@ -1,7 +1,7 @@
 //! Column widths, from the widths of their text.
 
 use moratus_markdown::model::Table;
-use moratus_writer_common::columns::widen;
+use moratus_writer_common::columns::{table_width, widen};
 
 use crate::measure::{Font, extent};
 use crate::page::Page;
@@ -21,17 +21,16 @@ pub struct Columns {
     pub style: Style,
 }
 
-/// Fills the line. Each column first gets its longest word, then the rest goes where text wraps.
+/// Each column first gets its longest word, then the rest goes where text wraps.
 pub fn fit(table: &Table, page: Page, indent: usize) -> Columns {
     let available = page.text_width().saturating_sub(indent);
     let mut words = vec![0.0_f64; table.alignments.len()];
     let mut lines = words.clone();
-    for row in rows(table) {
+    for row in rows(table, false) {
         let font = Font {
             size: 1.0,
             bold: row.is_header,
-            italic: false,
-            code: false,
+            ..Font::of(&page.look(Style::TableText))
         };
         for ((word, line), cell) in words.iter_mut().zip(&mut lines).zip(row.cells) {
             let extent = extent(cell, font);
@@ -40,7 +39,7 @@ pub fn fit(table: &Table, page: Page, indent: usize) -> Columns {
         }
     }
     let twips = |style: Style, ems: &[f64]| -> Vec<usize> {
-        let size = style.look(page.density).size as f64;
+        let size = page.look(style).size as f64;
         ems.iter()
             .map(|ems| (ems * size) as usize + PADDING)
             .collect()
@@ -54,7 +53,10 @@ pub fn fit(table: &Table, page: Page, indent: usize) -> Columns {
     let (least, most) = (twips(style, &words), twips(style, &lines));
 
     let widths = if total(&most) <= available {
-        share(available, &most)
+        share(
+            table_width(total(&most) as f64, available as f64) as usize,
+            &most,
+        )
     } else if total(&least) >= available {
         share(available, &least)
     } else {

@@ -1,13 +1,11 @@
 //! The table of contents: a field that Word can update, filled in so that it need not.
 
-use moratus_markdown::language::Language;
 use moratus_markdown::model::{Inline, plain_text};
 use moratus_markdown::text::one_line;
 
-use crate::density::LOOSEST;
+use crate::design::Design;
 use crate::flow::Item;
 use crate::paragraph::Paragraph;
-use crate::runs::{begin_field, end_field, field};
 use crate::story::Story;
 use crate::style::Style;
 
@@ -22,6 +20,7 @@ pub struct Contents {
     /// In the order of the body.
     pub entries: Vec<Entry>,
     levels: (u8, u8),
+    has_own_page: bool,
 }
 
 pub struct Entry {
@@ -46,15 +45,13 @@ fn headings<'a>(body: &[Item<'a>]) -> impl Iterator<Item = (usize, u8, &'a [Inli
         })
 }
 
-pub fn top_level(body: &[Item]) -> u8 {
-    headings(body).map(|(_, level, _)| level).min().unwrap_or(1)
-}
-
 impl Contents {
     /// `None` if there are too few headings to be worth listing.
-    pub fn new(body: &[Item], language: &Language) -> Option<Self> {
-        let top = top_level(body);
-        let down_to = |lowest| headings(body).filter(move |(_, level, _)| *level <= lowest);
+    pub fn new(body: &[Item], design: &Design) -> Option<Self> {
+        let (top, document) = (design.top_level, design.document);
+        let language = &document.language;
+        let down_to =
+            |lowest| headings(body).filter(move |(_, level, _)| (top..=lowest).contains(level));
         let top_suffices = down_to(top).count() >= MIN_ENTRIES;
         let is_crowded = down_to(top + 1).count() > MAX_ENTRIES;
         let lowest = if top_suffices && is_crowded {
@@ -70,7 +67,8 @@ impl Contents {
             Entry {
                 item,
                 paragraph: Paragraph {
-                    indent: style.look(LOOSEST).left,
+                    indent: style.usual_indent(),
+                    is_right_to_left: document.is_right_to_left(content),
                     ..Paragraph::styled(style)
                 },
                 text: [Inline::plain(one_line(&plain_text(content)))],
@@ -80,16 +78,21 @@ impl Contents {
             heading: [Inline::plain(language.word("Contents", "İçindekiler"))],
             entries: entries.collect(),
             levels: (top, lowest),
+            has_own_page: document.cover.is_some(),
         };
         (contents.entries.len() >= MIN_ENTRIES).then_some(contents)
     }
 
-    /// The empty paragraph in which the field ends.
-    pub fn closing(&self) -> Paragraph {
+    pub fn opening(&self) -> Paragraph {
         Paragraph {
-            opens_page: self.entries.len() >= OWN_PAGE_ENTRIES,
-            ..Paragraph::styled(Style::Gap)
+            opens_page: self.has_own_page,
+            ..Paragraph::styled(Style::ContentsHeading)
         }
+    }
+
+    /// Whether the text begins on the next page.
+    pub fn ends_page(&self) -> bool {
+        self.has_own_page || self.entries.len() >= OWN_PAGE_ENTRIES
     }
 
     /// The bookmark of the body's item, if it is listed.
@@ -111,32 +114,23 @@ impl Story<'_> {
             r#"<w:sdt><w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/>"#,
             "<w:docPartUnique/></w:docPartObj></w:sdtPr><w:sdtContent>",
         ));
-        self.paragraph(Paragraph::styled(Style::ContentsHeading), &contents.heading);
+        self.paragraph(contents.opening(), &contents.heading);
         for (index, entry) in contents.entries.iter().enumerate() {
             self.open_paragraph(entry.paragraph);
             if index == 0 {
                 let (top, lowest) = contents.levels;
-                begin_field(
-                    &mut self.xml,
-                    None,
-                    &format!(r#"TOC \o "{top}-{lowest}" \h \z"#),
-                );
+                self.begin_field(None, &format!(r#"TOC \o "{top}-{lowest}" \h \z"#));
             }
             let bookmark = bookmark(entry.item);
             self.xml.open("w:hyperlink", &[("w:anchor", &bookmark)]);
             self.inlines(&entry.text);
             self.xml.markup("<w:r><w:tab/></w:r>");
             let page = pages[entry.item].to_string();
-            field(
-                &mut self.xml,
-                None,
-                &format!(r"PAGEREF {bookmark} \h"),
-                &page,
-            );
+            self.field(None, &format!(r"PAGEREF {bookmark} \h"), &page);
             self.xml.markup("</w:hyperlink></w:p>");
         }
-        self.open_paragraph(contents.closing());
-        end_field(&mut self.xml, None);
+        self.open_paragraph(Paragraph::styled(Style::Gap));
+        self.field_mark(None, "end");
         self.xml.markup("</w:p></w:sdtContent></w:sdt>");
     }
 }

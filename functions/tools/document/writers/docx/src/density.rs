@@ -47,6 +47,16 @@ impl Density {
         ((loose * self.size / LOOSEST.size + 5) / 10 * 10).max(SMALLEST_TYPE)
     }
 
+    /// A template's styles are left exactly as they are only here.
+    pub fn is_loosest(self) -> bool {
+        self.space_percent == LOOSEST.space_percent
+    }
+
+    /// Whether a template's headings may still open pages.
+    pub fn is_roomy(self) -> bool {
+        self.margin == LOOSEST.margin
+    }
+
     pub fn space(self, loose: usize) -> usize {
         loose * self.space_percent / 100
     }

@@ -5,6 +5,7 @@ use moratus_markdown::model::{Chart, Image};
 use moratus_markdown::text::excerpt;
 use moratus_writer_common::numbers::{decimals_for, grouped};
 use moratus_writer_common::{WriteError, chart};
+use moratus_writer_ooxml::chart::Style;
 use moratus_writer_ooxml::{self as ooxml, Attributes, DRAWING_NAMESPACE, Xml, emu};
 
 use crate::page::Page;
@@ -13,7 +14,6 @@ use crate::story::Story;
 
 const PLACEMENT: &str = "http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing";
 const PICTURE: &str = "http://schemas.openxmlformats.org/drawingml/2006/picture";
-const CHART_HEIGHT: usize = chart::HEIGHT as usize * 20;
 const CHART_TEXT: usize = 180;
 /// 10.6 cm, which leaves most of a page for text.
 const MAX_PICTURE_HEIGHT: usize = 6000;
@@ -31,7 +31,7 @@ impl Figure<'_> {
     pub fn size(&self, page: Page, indent: usize) -> (usize, usize) {
         let room = page.text_width().saturating_sub(indent);
         match self {
-            Self::Chart(_) => (room, page.density.figure(CHART_HEIGHT)),
+            Self::Chart(it) => (room, page.density.figure(chart::height(it) as usize * 20)),
             Self::Image(Image { picture, .. }) => {
                 let [width, height] = [picture.width, picture.height].map(f64::from);
                 let tallest = page.density.figure(MAX_PICTURE_HEIGHT) as f64;
@@ -73,10 +73,14 @@ impl Story<'_> {
         match figure {
             Figure::Chart(chart) => {
                 let points = self.page.density.type_size(CHART_TEXT) as f64 / 20.0;
-                let path = self
-                    .file
-                    .package
-                    .add_chart(ooxml::chart::parts(chart, language, points)?);
+                let path = self.file.package.add_chart(ooxml::chart::parts(
+                    chart,
+                    Style {
+                        language,
+                        palette: &self.page.design.palette,
+                        text_points: points,
+                    },
+                )?);
                 ooxml::chart::graphic(&mut self.xml, &self.related.add("chart", &path));
             }
             Figure::Image(image) => {

@@ -2,28 +2,27 @@
 
 use moratus_writer_common::WriteError;
 
+use crate::design::Other;
 use crate::flow::Item;
-use crate::runs::{field, run};
 use crate::story::Story;
 
-const MARK: Option<&str> = Some("FootnoteReference");
+const MARK: Option<Other> = Some(Other::NoteMark);
 
 impl Story<'_> {
     pub fn note_references(&mut self, indexes: &[usize]) {
         for (position, &index) in indexes.iter().enumerate() {
-            let xml = &mut self.xml;
             if position > 0 {
                 // Without it, notes 1 and 2 read as 12.
-                run(xml, MARK, |xml| xml.text("w:t", &[], ","));
+                self.run(MARK, |xml| xml.text("w:t", &[], ","));
             }
             let id = (index + 1).to_string();
             let bookmark = format!("_Ref{id:0>9}");
             if index < self.notes_cited {
                 // A note has one true reference. Later ones are fields, which follow it through edits.
-                field(xml, MARK, &format!(r"NOTEREF {bookmark} \f \h"), &id);
+                self.field(MARK, &format!(r"NOTEREF {bookmark} \f \h"), &id);
             } else {
                 self.bookmarked(&bookmark, |story| {
-                    run(&mut story.xml, MARK, |xml| {
+                    story.run(MARK, |xml| {
                         xml.empty("w:footnoteReference", &[("w:id", &id)])
                     });
                 });
@@ -35,7 +34,7 @@ impl Story<'_> {
     pub fn footnotes(&mut self, notes: &[Vec<Item>]) -> Result<(), WriteError> {
         self.xml.markup(concat!(
             r#"<w:footnote w:type="separator" w:id="-1">"#,
-            "<w:p><w:r><w:separator/></w:r></w:p></w:footnote>",
+            r#"<w:p><w:pPr><w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/></w:pPr><w:r><w:separator/></w:r></w:p></w:footnote>"#,
             r#"<w:footnote w:type="continuationSeparator" w:id="0">"#,
             "<w:p><w:r><w:continuationSeparator/></w:r></w:p></w:footnote>",
         ));

@@ -7,6 +7,9 @@
 mod columns;
 mod contents;
 mod density;
+mod design;
+mod edges;
+mod equations;
 mod figures;
 mod flow;
 mod footnotes;
@@ -16,6 +19,7 @@ mod measure;
 mod numbering;
 mod page;
 mod paragraph;
+mod parts;
 mod plan;
 mod rows;
 mod runs;
@@ -24,13 +28,19 @@ mod story;
 mod style;
 mod styles;
 mod tables;
+mod template;
 mod word;
 
+use moratus_markdown::Warnings;
 use moratus_markdown::model::Document;
 use moratus_writer_common::{Options, WriteError, Written};
-use moratus_writer_ooxml::{Package, theme_part};
+use moratus_writer_ooxml::Package;
 
-use flow::Flow;
+use density::LOOSEST;
+use design::Design;
+use edges::Edges;
+use flow::Added;
+use page::Page;
 use plan::Plan;
 use story::{File, Story};
 
@@ -40,22 +50,36 @@ const PLANNED: f64 = 0.2;
 const WRITTEN: f64 = 0.7;
 
 pub fn write(document: &Document, options: Options) -> Result<Written, WriteError> {
-    let language = &document.language;
-    let flow = Flow::new(document);
-    let plan = plan::choose(&flow, language, options.max_pages)?;
+    let mut warnings = Warnings::default();
+    let (design, added) = (
+        Design::new(document, options.template),
+        Added::new(document),
+    );
+    let edges = Edges::new(&design, options.max_pages == Some(1), &mut warnings);
+    let plan = plan::choose(
+        Page::new(&design, &edges, LOOSEST),
+        &added,
+        options.max_pages,
+    )?;
     let file = File {
         package: Package::new("word"),
-        language,
-        last_id: 0,
+        language: &document.language,
+        last_id: edges.last_id(),
+        numbering_base: plan.flow.numbering.base,
+        captions: Default::default(),
     };
 
-    let mut story = Story::new("w:document", file, plan.page);
-    add_companions(&mut story, &flow);
-    body(&mut story, &flow, &plan, options)?;
+    let mut story = Story::new(
+        "w:document",
+        file,
+        plan.page.turned(plan.flow.starts_turned),
+    );
+    story.add_companions(&plan)?;
+    body(&mut story, &plan, options)?;
     let file = story.finish(MAIN, "wordprocessingml.document.main");
 
     let mut story = Story::new("w:footnotes", file, plan.page);
-    story.footnotes(&flow.notes)?;
+    story.footnotes(&plan.flow.notes)?;
     let file = story.finish("footnotes.xml", "wordprocessingml.footnotes");
 
     let bytes = file.package.finish(MAIN, document)?;
@@ -63,13 +87,14 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
     Ok(Written {
         bytes,
         pages: Some((plan.length.ceil() as u32).max(1)),
-        warnings: Vec::new(),
+        warnings: warnings.into_vec(),
     })
 }
 
-fn body(story: &mut Story, flow: &Flow, plan: &Plan, options: Options) -> Result<(), WriteError> {
+fn body(story: &mut Story, plan: &Plan, options: Options) -> Result<(), WriteError> {
+    let flow = &plan.flow;
     story.xml.open("w:body", &[]);
-    flow.title
+    flow.front
         .iter()
         .try_for_each(|item| story.item(item, None))?;
     if let Some((contents, pages)) = &plan.contents {
@@ -83,34 +108,7 @@ fn body(story: &mut Story, flow: &Flow, plan: &Plan, options: Options) -> Result
             listed.and_then(|(contents, _)| contents.bookmark(index)),
         )?;
     }
-    // A single sheet needs no number.
-    let footer = (options.max_pages != Some(1)).then(|| add_part(story, "footer", page::footer()));
-    plan.page.write_section(&mut story.xml, footer.as_deref());
+    story.end_section();
     story.xml.close("w:body");
     Ok(())
-}
-
-fn add_companions(story: &mut Story, flow: &Flow) {
-    let styles = styles::part(
-        story.file.language,
-        story.page,
-        contents::top_level(&flow.body),
-    );
-    add_part(story, "styles", styles);
-    add_part(story, "numbering", flow.numbering.part());
-    add_part(story, "fontTable", settings::fonts());
-    add_part(story, "settings", settings::settings());
-    story.file.package.add("theme.xml", "theme", theme_part());
-    story.related.add("theme", "theme.xml");
-    story.related.add("footnotes", "footnotes.xml");
-}
-
-/// One name serves as a part's file, content type and relationship type. Returns the last one's id.
-fn add_part(story: &mut Story, name: &str, xml: String) -> String {
-    let path = format!("{name}.xml");
-    story
-        .file
-        .package
-        .add(&path, &format!("wordprocessingml.{name}"), xml);
-    story.related.add(name, &path)
 }

@@ -1,9 +1,9 @@
 //! Where lines wrap.
 
 use moratus_markdown::model::Inline;
-use moratus_writer_common::fonts::{LINE_HEIGHT, width};
+use moratus_writer_common::typeface::Typeface;
 
-use crate::style::INLINE_CODE_WIDTH;
+use crate::style::{INLINE_CODE_WIDTH, Look};
 
 // These are in multiples of the font's size.
 /// DejaVu Sans Mono, which is wider than the Consolas that it stands in for.
@@ -12,6 +12,8 @@ const CODE_HEIGHT: f64 = 1.171;
 /// A line grows to hold the font that is borrowed for a symbol or another script.
 const SYMBOL_HEIGHT: f64 = 1.33;
 const SCRIPT_HEIGHT: f64 = 1.5;
+/// Of each character of an equation on one line.
+const EQUATION_WIDTH: f64 = 0.45;
 /// A raised digit and a comma.
 const MARK_WIDTHS: (f64, f64) = (0.33, 0.17);
 /// Counted as a whole step between Word's default stops, which is the most that it can take.
@@ -23,6 +25,21 @@ pub struct Font {
     pub bold: bool,
     pub italic: bool,
     pub code: bool,
+    pub typeface: Typeface,
+    pub is_in_capitals: bool,
+}
+
+impl Font {
+    pub fn of(look: &Look) -> Font {
+        Font {
+            size: look.size as f64,
+            bold: look.bold,
+            italic: look.italic,
+            code: false,
+            typeface: look.typeface,
+            is_in_capitals: look.is_in_capitals,
+        }
+    }
 }
 
 /// At single spacing.
@@ -56,7 +73,12 @@ pub fn symbol_height(font: Font) -> f64 {
 /// There is always at least one line. `lead` is room that is taken on the first.
 pub fn wrap(content: &[Inline], font: Font, room: f64, lead: f64) -> Vec<Line> {
     let room = room.max(font.size);
-    let height = font.size * if font.code { CODE_HEIGHT } else { LINE_HEIGHT };
+    let height = font.size
+        * if font.code {
+            CODE_HEIGHT
+        } else {
+            font.typeface.line_height()
+        };
     let empty = || Line { height, notes: 0 };
     let (mut lines, mut line, mut used) = (Vec::new(), empty(), lead);
     words(content, font, |word| {
@@ -127,6 +149,12 @@ fn words(content: &[Inline], font: Font, mut take: impl FnMut(Word)) {
                     previous = c;
                 }
             }
+            Inline::Equation(equation) => {
+                word.width += equation.text.chars().count() as f64 * EQUATION_WIDTH * font.size;
+                word.height = word
+                    .height
+                    .max(equation.math.height() * SYMBOL_HEIGHT * font.size);
+            }
             Inline::Break => take(Word {
                 ends_line: true,
                 ..std::mem::take(&mut word)
@@ -160,7 +188,14 @@ fn measure(c: char, font: Font) -> (f64, f64) {
         _ if font.code => (CODE_WIDTH, 0.0),
         '\u{2300}'.. => (1.0, SYMBOL_HEIGHT),
         _ => (
-            width(c.encode_utf8(&mut [0; 4]), 1.0, font.bold, font.italic),
+            font.typeface.advance(
+                c.to_uppercase()
+                    .next()
+                    .filter(|_| font.is_in_capitals)
+                    .unwrap_or(c),
+                font.bold,
+                font.italic,
+            ),
             0.0,
         ),
     };

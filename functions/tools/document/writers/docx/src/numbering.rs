@@ -2,6 +2,7 @@
 
 use moratus_markdown::model::Numerals;
 use moratus_writer_ooxml::Xml;
+use moratus_writer_template::Element;
 
 /// How far each level of a list is indented.
 pub const STEP: usize = 360;
@@ -40,8 +41,9 @@ pub struct Marker {
     pub width: usize,
 }
 
-#[derive(Default)]
 pub struct Numbering {
+    /// Added to every id in the file, to keep clear of a template's.
+    pub base: usize,
     /// The marker, kind and first number of each ordered list.
     ordered: Vec<(Marker, Kind, usize)>,
 }
@@ -71,6 +73,17 @@ impl Marker {
 }
 
 impl Numbering {
+    pub fn after(template: Option<&Element>) -> Self {
+        let ids = template
+            .into_iter()
+            .flat_map(Element::elements)
+            .filter_map(|it| it.number("w:numId").or(it.number("w:abstractNumId")));
+        Numbering {
+            base: ids.filter(|it| *it < 1e9).fold(0.0, f64::max) as usize,
+            ordered: Vec::new(),
+        }
+    }
+
     /// A marker of its own, so that the list does not count on from the one before.
     pub fn restart(
         &mut self,
@@ -98,7 +111,7 @@ impl Numbering {
     pub fn part(&self) -> String {
         let mut xml = Xml::word_part("w:numbering");
         for kind in KINDS {
-            let id = (kind as usize).to_string();
+            let id = (self.base + kind as usize).to_string();
             xml.open("w:abstractNum", &[("w:abstractNumId", &id)]);
             xml.value("w:multiLevelType", "multilevel");
             for level in 0..LEVELS {
@@ -107,13 +120,19 @@ impl Numbering {
             xml.close("w:abstractNum");
         }
         for kind in KINDS {
-            xml.open("w:num", &[("w:numId", &(kind as usize).to_string())]);
-            xml.value("w:abstractNumId", kind as usize);
+            xml.open(
+                "w:num",
+                &[("w:numId", &(self.base + kind as usize).to_string())],
+            );
+            xml.value("w:abstractNumId", self.base + kind as usize);
             xml.close("w:num");
         }
         for (marker, kind, start) in &self.ordered {
-            xml.open("w:num", &[("w:numId", &marker.id.to_string())]);
-            xml.value("w:abstractNumId", *kind as usize);
+            xml.open(
+                "w:num",
+                &[("w:numId", &(self.base + marker.id).to_string())],
+            );
+            xml.value("w:abstractNumId", self.base + *kind as usize);
             xml.open("w:lvlOverride", &[("w:ilvl", &marker.level.to_string())]);
             xml.value("w:startOverride", start);
             xml.markup("</w:lvlOverride></w:num>");

@@ -1,65 +1,53 @@
 //! The part that defines the styles.
 
-use moratus_markdown::language::Language;
 use moratus_writer_common::fonts::OFFICE_FONT;
-use moratus_writer_common::look::{ACCENT, CODE_FILL, HEADER_FILL, INK, LINK, RULE};
+use moratus_writer_common::look::{CODE_FILL, INK, RULE};
 use moratus_writer_ooxml::Xml;
 
-use crate::numbering::{CHECKBOX_FONT, Kind};
+use crate::design::{Named, Other};
+use crate::numbering::{CHECKBOX_FONT, Kind, Numbering};
 use crate::page::Page;
-use crate::rows::{SIDE_PADDING, padding};
-use crate::style::{Border, CODE_FONT, INLINE_CODE_WIDTH, Look, Style, THIN_LINE};
-use crate::word::WordXml;
+use crate::style::{Border, CODE_FONT, INLINE_CODE_WIDTH, Look, Style};
+use crate::word::{WordXml, languages};
 
-const PARAGRAPHS: [Style; 15] = [
-    Style::Body,
-    Style::Title,
-    Style::ListBullet,
-    Style::ListNumber,
-    Style::ListContinue,
-    Style::Quote,
-    Style::Code,
-    Style::Rule,
-    Style::Gap,
-    Style::Figure,
-    Style::TableText,
-    Style::TableTextSmall,
-    Style::Footnote,
-    Style::Footer,
-    Style::ContentsHeading,
-];
-
-/// `top_level` is that of the document's highest headings.
-pub fn part(language: &Language, page: Page, top_level: u8) -> String {
+/// With a template, only those that it lacks.
+pub fn part(page: Page, numbering: &Numbering) -> String {
     let mut xml = Xml::word_part("w:styles");
-    defaults(&mut xml, language, page);
-    let contents = |level| Style::Contents {
-        level,
-        is_top: level <= top_level,
-    };
-    let levelled = (1..=6).map(Style::Heading).chain((1..=6).map(contents));
-    for style in PARAGRAPHS.into_iter().chain(levelled) {
-        paragraph(&mut xml, style, page);
+    if page.design.catalogue.is_none() {
+        defaults(&mut xml, page);
     }
-    characters(&mut xml, page);
-    table(&mut xml, page);
+    for style in Style::all(page.design.top_level) {
+        if open(
+            &mut xml,
+            "paragraph",
+            page.design.named(style),
+            style.is_custom(),
+        ) {
+            paragraph(&mut xml, style, page, numbering);
+        }
+    }
+    for style in Other::ALL {
+        let kind = if style == Other::Table {
+            "table"
+        } else {
+            "character"
+        };
+        if open(&mut xml, kind, page.design.other(style), style.is_custom()) {
+            match style {
+                Other::Table => table(&mut xml, page),
+                _ => character(&mut xml, style, page),
+            }
+        }
+    }
     xml.finish()
 }
 
-fn defaults(xml: &mut Xml, language: &Language, page: Page) {
+fn defaults(xml: &mut Xml, page: Page) {
     xml.markup("<w:docDefaults><w:rPrDefault><w:rPr>");
     xml.font(OFFICE_FONT);
     xml.value("w:color", INK);
     size(xml, page.density.size);
-    // Word keeps a language for each of three groups of scripts.
-    let tag = language.tag();
-    let script = match language.primary().as_str() {
-        "zh" | "ja" | "ko" => Some(("w:eastAsia", tag)),
-        "ar" | "fa" | "he" | "hi" | "th" | "ur" => Some(("w:bidi", tag)),
-        _ => None,
-    };
-    let attributes: Vec<_> = [("w:val", tag)].into_iter().chain(script).collect();
-    xml.empty("w:lang", &attributes);
+    xml.empty("w:lang", &languages(&page.design.document.language));
     xml.markup(concat!(
         "</w:rPr></w:rPrDefault><w:pPrDefault/></w:docDefaults>",
         r#"<w:style w:type="paragraph" w:default="1" w:styleId="Normal">"#,
@@ -71,38 +59,44 @@ fn defaults(xml: &mut Xml, language: &Language, page: Page) {
     ));
 }
 
-fn open(xml: &mut Xml, kind: &str, (id, name): (&str, &str), is_custom: bool) {
-    let custom = if is_custom { "1" } else { "0" };
+/// Whether it is ours to define.
+fn open(xml: &mut Xml, kind: &str, Named { id, own_name }: &Named, is_custom: bool) -> bool {
+    let Some(name) = own_name else { return false };
     xml.open(
         "w:style",
         &[
             ("w:type", kind),
-            ("w:customStyle", custom),
+            ("w:customStyle", if is_custom { "1" } else { "0" }),
             ("w:styleId", id),
         ],
     );
     xml.value("w:name", name);
+    true
 }
 
-fn paragraph(xml: &mut Xml, style: Style, page: Page) {
+fn paragraph(xml: &mut Xml, style: Style, page: Page, numbering: &Numbering) {
     use Style::*;
-    let look = style.look(page.density);
-    let is_custom = matches!(
-        style,
-        Code | Rule | Gap | Figure | TableText | TableTextSmall
-    );
-    let is_text = matches!(style, ListBullet | ListNumber | ListContinue | Quote);
-    open(xml, "paragraph", style.id_and_name(), is_custom);
-    xml.value("w:basedOn", if is_text { Body.id() } else { "Normal" });
+    let (look, body) = (page.look(style), &page.design.named(Body).id);
+    let normal = page
+        .design
+        .catalogue
+        .as_ref()
+        .map_or(Some("Normal"), |it| it.normal);
+    if let Some(parent) = if style.is_text() {
+        Some(body.as_str())
+    } else {
+        normal
+    } {
+        xml.value("w:basedOn", parent);
+    }
     if look.keeps || matches!(style, Quote | Rule | Gap | Figure) {
-        xml.value("w:next", Body.id());
+        xml.value("w:next", body);
     }
     xml.flag(
         "w:qFormat",
-        is_text || matches!(style, Body | Title | Heading(_) | Code),
+        style.is_text() || matches!(style, Body | Title | Subtitle | Heading(_) | Caption | Code),
     );
-    paragraph_properties(xml, style, &look, page);
-
+    paragraph_properties(xml, style, &look, page, numbering);
     xml.open("w:rPr", &[]);
     if style == Code {
         xml.font(CODE_FONT);
@@ -112,13 +106,19 @@ fn paragraph(xml: &mut Xml, style: Style, page: Page) {
     if let Some(colour) = look.colour {
         xml.value("w:color", colour);
     }
-    if look.size != page.density.size {
+    if look.size != page.density.size || page.design.catalogue.is_some() {
         size(xml, look.size);
     }
     xml.markup("</w:rPr></w:style>");
 }
 
-fn paragraph_properties(xml: &mut Xml, style: Style, look: &Look, page: Page) {
+fn paragraph_properties(
+    xml: &mut Xml,
+    style: Style,
+    look: &Look,
+    page: Page,
+    numbering: &Numbering,
+) {
     xml.open("w:pPr", &[]);
     xml.flag("w:keepNext", look.keeps);
     xml.flag("w:keepLines", look.keeps);
@@ -129,7 +129,7 @@ fn paragraph_properties(xml: &mut Xml, style: Style, look: &Look, page: Page) {
             Kind::Number
         };
         xml.open("w:numPr", &[]);
-        xml.value("w:numId", kind as usize);
+        xml.value("w:numId", numbering.base + kind as usize);
         xml.close("w:numPr");
     }
     if let Some(border) = look.border {
@@ -139,77 +139,64 @@ fn paragraph_properties(xml: &mut Xml, style: Style, look: &Look, page: Page) {
         shade(xml, CODE_FILL);
     }
     if let Style::Contents { .. } = style {
-        let end = page.text_width().to_string();
-        xml.open("w:tabs", &[]);
-        xml.empty(
-            "w:tab",
-            &[("w:val", "right"), ("w:leader", "dot"), ("w:pos", &end)],
-        );
-        xml.close("w:tabs");
+        xml.dotted_tab(page.text_width());
     }
-    let (line, rule) = if style.is_thin() {
-        (THIN_LINE, "exact")
-    } else {
-        (look.line, "auto")
-    };
-    let [before, after, line, left, right] =
-        [look.before, look.after, line, look.left, look.right].map(|twips| twips.to_string());
+    let spacing = look.spacing();
     xml.empty(
         "w:spacing",
-        &[
-            ("w:before", &before),
-            ("w:after", &after),
-            ("w:line", &line),
-            ("w:lineRule", rule),
-        ],
+        &Vec::from_iter(spacing.iter().map(|it| (it.0, it.1.as_str()))),
     );
-    if look.left > 0 {
-        xml.empty("w:ind", &[("w:left", &left), ("w:right", &right)]);
+    // A template's plain text may be indented and justified, which suits none of these.
+    let stands_apart = page.design.catalogue.is_some() && !style.is_text();
+    if look.left > 0 || stands_apart {
+        let [left, right] = [look.left, look.right].map(|twips| twips.to_string());
+        xml.empty(
+            "w:ind",
+            &[("w:left", &left), ("w:right", &right), ("w:firstLine", "0")],
+        );
     }
+    xml.flag("w:contextualSpacing", look.is_contextual);
     match style {
-        Style::Code => xml.empty("w:contextualSpacing", &[]),
         Style::Figure => xml.value("w:jc", "center"),
         Style::Footer => xml.value("w:jc", "right"),
-        Style::Heading(level) => xml.value("w:outlineLvl", level - 1),
+        _ if stands_apart => xml.value("w:jc", "left"),
         _ => {}
+    }
+    if let Style::Heading(level) = style {
+        xml.value("w:outlineLvl", level - 1);
     }
     xml.close("w:pPr");
 }
 
-fn characters(xml: &mut Xml, page: Page) {
-    let mut define = |names, is_custom, properties: &dyn Fn(&mut Xml)| {
-        open(xml, "character", names, is_custom);
-        xml.open("w:rPr", &[]);
-        properties(xml);
-        xml.markup("</w:rPr></w:style>");
-    };
-    define(("Hyperlink", "Hyperlink"), false, &|xml| {
-        xml.value("w:color", LINK);
-        xml.value("w:u", "single");
-    });
-    define(("FootnoteReference", "footnote reference"), false, &|xml| {
-        xml.value("w:vertAlign", "superscript");
-    });
-    define(("InlineCode", "Inline Code"), true, &|xml| code(xml, false));
-    define(("CodeLink", "Code Link"), true, &|xml| code(xml, true));
-    define(("Checkbox", "Checkbox"), true, &|xml| {
-        xml.font(CHECKBOX_FONT)
-    });
-    define(("PageNumber", "page number"), false, &|xml| {
-        let look = Style::Footer.look(page.density);
-        xml.value("w:color", look.colour.unwrap_or(INK));
-        size(xml, look.size);
-    });
+fn character(xml: &mut Xml, style: Other, page: Page) {
+    let link = page.design.palette.link.as_str();
+    xml.open("w:rPr", &[]);
+    match style {
+        Other::Link => {
+            xml.value("w:color", link);
+            xml.value("w:u", "single");
+        }
+        Other::NoteMark => xml.value("w:vertAlign", "superscript"),
+        Other::Code => code(xml, None),
+        Other::CodeLink => code(xml, Some(link)),
+        Other::Checkbox => xml.font(CHECKBOX_FONT),
+        Other::PageNumber | Other::Table => {
+            let look = page.look(Style::Footer);
+            xml.value("w:color", look.colour.unwrap_or(INK));
+            size(xml, look.size);
+        }
+    }
+    xml.markup("</w:rPr></w:style>");
 }
 
-fn code(xml: &mut Xml, is_link: bool) {
+fn code(xml: &mut Xml, link: Option<&str>) {
     xml.font(CODE_FONT);
     xml.empty("w:noProof", &[]);
-    if is_link {
-        xml.value("w:color", LINK);
+    if let Some(colour) = link {
+        xml.value("w:color", colour);
     }
     xml.value("w:w", INLINE_CODE_WIDTH);
-    if is_link {
+    if link.is_some() {
         xml.value("w:u", "single");
     }
     shade(xml, CODE_FILL);
@@ -222,24 +209,23 @@ fn table(xml: &mut Xml, page: Page) {
         points: 0,
         colour,
     };
-    open(xml, "table", ("Table", "Table"), true);
-    xml.markup(r#"<w:basedOn w:val="TableNormal"/><w:tblPr>"#);
+    let palette = &page.design.palette;
+    if page.design.catalogue.is_none() {
+        xml.value("w:basedOn", "TableNormal");
+    }
+    xml.open("w:tblPr", &[]);
     borders(
         xml,
         "w:tblBorders",
         rule(&["w:top", "w:bottom", "w:insideH"], 4, RULE),
     );
-    xml.open("w:tblCellMar", &[]);
-    for (level, upright) in [("w:top", "w:left"), ("w:bottom", "w:right")] {
-        xml.length(level, padding(page.density));
-        xml.length(upright, SIDE_PADDING);
-    }
-    xml.markup(r#"</w:tblCellMar></w:tblPr><w:tblStylePr w:type="firstRow"><w:rPr>"#);
+    xml.cell_margins(page.density);
+    xml.markup(r#"</w:tblPr><w:tblStylePr w:type="firstRow"><w:rPr>"#);
     xml.emphasis(true, false);
-    xml.value("w:color", ACCENT);
+    xml.value("w:color", &palette.accent);
     xml.markup("</w:rPr><w:tcPr>");
-    borders(xml, "w:tcBorders", rule(&["w:bottom"], 8, ACCENT));
-    shade(xml, HEADER_FILL);
+    borders(xml, "w:tcBorders", rule(&["w:bottom"], 8, &palette.accent));
+    shade(xml, &palette.header_fill);
     xml.markup(r#"<w:vAlign w:val="bottom"/></w:tcPr></w:tblStylePr></w:style>"#);
 }
 

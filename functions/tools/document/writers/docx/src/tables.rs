@@ -1,18 +1,20 @@
-//! Tables. Their rules and shading come from the `Table` style.
+//! Tables. Their rules and shading come from their style.
 
-use moratus_markdown::model::{Alignment, Table};
+use moratus_markdown::model::{Alignment, Table, plain_text};
+use moratus_markdown::text::is_right_to_left;
 
 use crate::columns;
+use crate::design::Other;
 use crate::paragraph::Paragraph;
 use crate::rows::rows;
 use crate::story::Story;
 use crate::word::WordXml;
 
 impl Story<'_> {
-    pub fn table(&mut self, table: &Table, indent: usize) {
+    pub fn table(&mut self, table: &Table, indent: usize, keep_with_next: bool) {
         let columns = columns::fit(table, self.page, indent);
         self.open_table(table, &columns.widths, indent);
-        for row in rows(table) {
+        for row in rows(table, keep_with_next) {
             self.xml.markup("<w:tr><w:trPr>");
             self.xml.flag("w:cantSplit", !row.may_split);
             self.xml.flag("w:tblHeader", row.is_header);
@@ -25,6 +27,8 @@ impl Story<'_> {
                 self.xml.close("w:tcPr");
                 let paragraph = Paragraph {
                     keep_with_next: row.keep_with_next,
+                    is_right_to_left: is_right_to_left([plain_text(cell).as_str()].into_iter())
+                        == Some(true),
                     justification: justification(*alignment),
                     ..Paragraph::styled(columns.style)
                 };
@@ -37,11 +41,19 @@ impl Story<'_> {
     }
 
     fn open_table(&mut self, table: &Table, widths: &[usize], indent: usize) {
-        self.xml
-            .markup(r#"<w:tbl><w:tblPr><w:tblStyle w:val="Table"/>"#);
+        let style = self.page.design.other(Other::Table);
+        self.xml.markup("<w:tbl><w:tblPr>");
+        self.xml.value("w:tblStyle", &style.id);
+        self.xml.flag(
+            "w:bidiVisual",
+            self.page.design.document.reads_right_to_left(table),
+        );
         self.xml.length("w:tblW", widths.iter().sum());
         self.xml.length("w:tblInd", indent);
         self.xml.markup(r#"<w:tblLayout w:type="fixed"/>"#);
+        if style.own_name.is_none() {
+            self.xml.cell_margins(self.page.density);
+        }
         // Some readers know only the bit mask, and some only the named attribute.
         self.xml.markup(match table.header {
             Some(_) => r#"<w:tblLook w:val="0020" w:firstRow="1"/>"#,

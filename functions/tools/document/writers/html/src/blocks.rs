@@ -14,9 +14,29 @@ impl Page<'_> {
             match block {
                 Block::Heading { level, content } => {
                     let name = format!("h{}", (level.saturating_sub(self.top_level) + 2).min(6));
-                    self.element(&name, "", |page| page.inlines(content));
+                    self.worded(&name, "", content);
                 }
-                Block::Paragraph(content) => self.element("p", "", |page| page.inlines(content)),
+                Block::Paragraph(content) => self.worded(
+                    "p",
+                    if block.names_source() {
+                        r#" class="source""#
+                    } else {
+                        ""
+                    },
+                    content,
+                ),
+                Block::Caption(caption) => {
+                    self.element("p", r#" class="caption" dir="auto""#, |page| {
+                        page.text(&caption.label());
+                        page.inlines(&caption.content);
+                    })
+                }
+                Block::Equation(equation) => {
+                    self.element("div", r#" class="equation" tabindex="0""#, |page| {
+                        page.equation(equation, "block")
+                    })
+                }
+                Block::PageBreak | Block::SpeakerNote(_) => {}
                 Block::List(list) => self.list(list),
                 Block::Quote(blocks) => self.element("blockquote", "", |page| page.blocks(blocks)),
                 Block::Code(code) => self.element("pre", "", |page| {
@@ -29,7 +49,7 @@ impl Page<'_> {
                     })
                 }
                 Block::Chart(chart) => self.element("figure", "", |page| {
-                    page.html += &chart::svg(chart, &page.document.language)
+                    page.html += &chart::svg(chart, &page.document.language, &page.palette)
                 }),
                 Block::Image(image) => self.element("figure", "", |page| page.image(image)),
                 Block::Rule => self.html += "<hr>",
@@ -46,7 +66,11 @@ impl Page<'_> {
             };
             ("ol", format!(r#" start="{start}"{kind}"#))
         });
-        self.element(name, &start, |page| {
+        let direction = self.direction(
+            self.document
+                .opens_right_to_left(list.items.first().map_or(&[], |it| &it.blocks)),
+        );
+        self.element(name, &format!("{start}{direction}"), |page| {
             for item in &list.items {
                 let class = match item.done {
                     None => "",
@@ -59,19 +83,23 @@ impl Page<'_> {
     }
 
     fn table(&mut self, table: &Table) {
-        self.element("table", "", |page| {
-            if let Some(header) = &table.header {
-                page.element("thead", "", |page| {
-                    page.row("th", header, &table.alignments)
+        self.element(
+            "table",
+            self.direction(self.document.reads_right_to_left(table)),
+            |page| {
+                if let Some(header) = &table.header {
+                    page.element("thead", "", |page| {
+                        page.row("th", header, &table.alignments)
+                    });
+                }
+                page.element("tbody", "", |page| {
+                    table
+                        .rows
+                        .iter()
+                        .for_each(|row| page.row("td", row, &table.alignments));
                 });
-            }
-            page.element("tbody", "", |page| {
-                table
-                    .rows
-                    .iter()
-                    .for_each(|row| page.row("td", row, &table.alignments));
-            });
-        });
+            },
+        );
     }
 
     fn row(&mut self, cell_name: &str, row: &Row, alignments: &[Alignment]) {

@@ -34,6 +34,7 @@ impl Page<'_> {
             Inline::Text(text, format) => self.formatted(format, |page| {
                 page.marked(text, start, marks, format.link.is_some())
             }),
+            Inline::Equation(equation) => self.equation(equation, "inline"),
             Inline::Break => self.html += "<br>",
             Inline::Notes(indexes) => {
                 let links = indexes

@@ -3,27 +3,19 @@
 mod blocks;
 mod evidence;
 mod inlines;
+mod math;
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
-use moratus_markdown::model::{Block, Document};
+use moratus_markdown::model::{Block, Cover, Document, Inline};
 use moratus_writer_common::evidence::Evidence;
-use moratus_writer_common::look;
+use moratus_writer_common::look::{self, Palette};
+use moratus_writer_template::Template;
 
 /// A second line of defence, since all text is escaped.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
-const COLOURS: [(&str, &str); 8] = [
-    ("ink", look::INK),
-    ("soft-ink", look::SOFT_INK),
-    ("accent", look::ACCENT),
-    ("muted", look::MUTED),
-    ("link", look::LINK),
-    ("rule", look::RULE),
-    ("header-fill", look::HEADER_FILL),
-    ("code-fill", look::CODE_FILL),
-];
-
 struct Page<'a> {
     document: &'a Document,
+    palette: Palette,
     marks: evidence::Marks<'a>,
     html: String,
     /// The title is the one `h1`, and the highest heading that the text uses comes next.
@@ -32,7 +24,8 @@ struct Page<'a> {
     picture_bytes: usize,
 }
 
-pub fn page(document: &Document, evidence: &[Evidence]) -> String {
+pub fn page(document: &Document, evidence: &[Evidence], template: Option<&Template>) -> String {
+    let palette = Palette::of(template);
     let levels = document.blocks.iter().filter_map(|block| match block {
         Block::Heading { level, .. } => Some(*level),
         _ => None,
@@ -40,13 +33,19 @@ pub fn page(document: &Document, evidence: &[Evidence]) -> String {
     let mut page = Page {
         document,
         marks: evidence::Marks::new(evidence),
-        html: head(document),
+        html: head(document, &palette),
+        palette,
         top_level: levels.min().unwrap_or(1),
         picture_bytes: 0,
     };
     page.element("main", "", |page| {
-        page.element("h1", "", |page| page.inlines(&document.headline));
+        page.line("edge", document.header.as_deref());
+        page.worded("h1", "", &document.headline);
+        for line in document.cover.iter().flat_map(Cover::lines) {
+            page.line("cover", Some(line));
+        }
         page.blocks(&document.blocks);
+        page.line("edge", document.footer.as_deref());
     });
     if !document.notes.is_empty() {
         page.element("footer", "", |page| page.element("ol", "", Page::notes));
@@ -55,8 +54,18 @@ pub fn page(document: &Document, evidence: &[Evidence]) -> String {
     page.html + "</body></html>\n"
 }
 
-fn head(document: &Document) -> String {
-    let colours = COLOURS
+fn head(document: &Document, palette: &Palette) -> String {
+    let colours = [
+        ("ink", look::INK),
+        ("soft-ink", look::SOFT_INK),
+        ("accent", &palette.accent),
+        ("muted", look::MUTED),
+        ("link", &palette.link),
+        ("rule", look::RULE),
+        ("header-fill", &palette.header_fill),
+        ("code-fill", look::CODE_FILL),
+    ];
+    let colours = colours
         .map(|(name, colour)| format!("--{name}: #{colour};"))
         .concat();
     format!(
@@ -67,7 +76,12 @@ fn head(document: &Document) -> String {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <style>:root {{ {colours} }}
-{style}</style></head><body dir="auto">"#,
+{style}</style></head><body dir="{direction}">"#,
+        direction = if document.language.is_right_to_left() {
+            "rtl"
+        } else {
+            "ltr"
+        },
         language = attribute(document.language.tag()),
         title = text(&document.title),
         style = include_str!("style.css"),
@@ -80,6 +94,31 @@ impl Page<'_> {
         self.html.extend(["<", name, attributes, ">"]);
         content(self);
         self.html.extend(["</", name, ">"]);
+    }
+
+    /// In the direction of its words.
+    fn worded(&mut self, name: &str, class: &str, content: &[Inline]) {
+        let direction = self.direction(self.document.is_right_to_left(content));
+        self.element(name, &format!("{class}{direction}"), |page| {
+            page.inlines(content)
+        });
+    }
+
+    /// An attribute, where it is not the page's own.
+    fn direction(&self, is_right_to_left: bool) -> &'static str {
+        match (is_right_to_left, self.document.language.is_right_to_left()) {
+            (true, false) => r#" dir="rtl""#,
+            (false, true) => r#" dir="ltr""#,
+            _ => "",
+        }
+    }
+
+    fn line(&mut self, class: &str, words: Option<&str>) {
+        if let Some(words) = words {
+            self.element("p", &format!(r#" class="{class}" dir="auto""#), |page| {
+                page.text(words)
+            });
+        }
     }
 
     fn text(&mut self, words: &str) {
@@ -116,12 +155,12 @@ mod tests {
                 number: 1,
                 title: bad.into(),
                 url: "javascript:x".into(),
-                inputs: None,
+                ..Source::default()
             }],
             pictures: &[],
             created: "2026-01-01T00:00:00Z",
         };
-        let html = super::page(&parse(&request).unwrap().0, &[]);
+        let html = super::page(&parse(&request).unwrap().0, &[], None);
         for markup in ["<script", "<img", "\"onclick", "href=\"javascript", "c.png"] {
             assert!(!html.contains(markup), "{markup} in {html}");
         }

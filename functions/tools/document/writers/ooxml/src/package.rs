@@ -1,12 +1,13 @@
 //! The zip container: its parts, their types and relationships, and the file's properties.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{Cursor, Write};
 
 use moratus_markdown::Picture;
 use moratus_markdown::model::Document;
 use moratus_markdown::text::excerpt;
 use moratus_writer_common::WriteError;
+use moratus_writer_template::{Content, Element, Part, Template};
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
@@ -28,6 +29,8 @@ pub struct Package {
     types_by_extension: BTreeMap<&'static str, String>,
     pictures: HashMap<String, String>,
     charts: usize,
+    /// The paths of the template's parts that it has.
+    copied: HashSet<String>,
 }
 
 impl Package {
@@ -43,6 +46,7 @@ impl Package {
             ]),
             pictures: HashMap::new(),
             charts: 0,
+            copied: HashSet::new(),
         }
     }
 
@@ -59,6 +63,46 @@ impl Package {
             let (inner, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
             self.store(&format!("{inner}_rels/{name}.rels"), related.into_bytes());
         }
+    }
+
+    /// A part of the template, and all that it refers to. It is stored only once.
+    pub fn copy(&mut self, template: &Template, part: &Part) {
+        match &part.content {
+            Content::Xml(root) => self.copy_as(template, part, root, Relationships::default()),
+            Content::Picture { media_type, bytes } if self.copied.insert(part.path.clone()) => {
+                self.types_by_path.push((
+                    format!("/{}/{}", self.folder, part.path),
+                    media_type.to_string(),
+                ));
+                self.store(&part.path, bytes.to_vec());
+            }
+            Content::Picture { .. } => {}
+        }
+    }
+
+    /// The same with other content, and with more that it refers to.
+    pub fn copy_as(
+        &mut self,
+        template: &Template,
+        part: &Part,
+        root: &Element,
+        mut related: Relationships,
+    ) {
+        if !self.copied.insert(part.path.clone()) {
+            return;
+        }
+        let up = if part.path.contains('/') { "../" } else { "" };
+        for relation in &part.relations {
+            let target = &template.parts[relation.part];
+            related.add_as(&relation.id, relation.kind, &format!("{up}{}", target.path));
+            self.copy(template, target);
+        }
+        let kind = match (part.kind, self.folder) {
+            ("theme", _) => part.kind.to_owned(),
+            (kind, "word") => format!("wordprocessingml.{kind}"),
+            (kind, _) => format!("presentationml.{kind}"),
+        };
+        self.add_related(&part.path, &kind, root.to_xml(), related);
     }
 
     /// Returns the path for a relationship of kind `image`. A picture is stored only once.

@@ -28,6 +28,16 @@ impl Relationships {
         self.insert(&format!("{RELATIONSHIP_NAMESPACE}/{kind}"), target, None)
     }
 
+    /// Under the id that a template's part has for it.
+    pub fn add_as(&mut self, id: &str, kind: &str, target: &str) {
+        let kind = format!("{RELATIONSHIP_NAMESPACE}/{kind}");
+        self.xml.empty(
+            "Relationship",
+            &[("Id", id), ("Type", &kind), ("Target", target)],
+        );
+        self.ids.insert(target.to_owned(), id.to_owned());
+    }
+
     /// The id of a link to an address.
     pub fn link(&mut self, url: &str) -> String {
         let kind = format!("{RELATIONSHIP_NAMESPACE}/hyperlink");

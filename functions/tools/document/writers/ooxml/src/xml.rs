@@ -1,6 +1,7 @@
 //! The one way that text gets into a part, so nothing that XML forbids can.
 
 use moratus_markdown::text::printable;
+use moratus_writer_template::Element;
 use quick_xml::escape::escape;
 
 pub type Attributes<'a> = &'a [(&'static str, &'a str)];
@@ -62,6 +63,17 @@ impl Xml {
         self.close("a:solidFill");
     }
 
+    /// A fill in a colour of the theme, so that choosing another theme restyles the file. `lighter` is from 0 to 1.
+    pub fn theme_fill(&mut self, slot: &str, lighter: f64) {
+        self.open("a:solidFill", &[]);
+        self.open("a:schemeClr", &[("val", slot)]);
+        if lighter > 0.0 {
+            self.val("a:lumMod", format!("{:.0}", (1.0 - lighter) * 1e5));
+            self.val("a:lumOff", format!("{:.0}", lighter * 1e5));
+        }
+        self.markup("</a:schemeClr></a:solidFill>");
+    }
+
     /// A property that is switched on by being there.
     pub fn flag(&mut self, name: &'static str, on: bool) {
         if on {
@@ -78,6 +90,11 @@ impl Xml {
     /// Markup from a writer's own source; the lifetime keeps input out.
     pub fn markup(&mut self, markup: &'static str) {
         self.buffer.push_str(markup);
+    }
+
+    /// A piece of a template, in Word's own namespace.
+    pub fn element(&mut self, element: &Element) {
+        element.write(&mut self.buffer, "");
     }
 
     pub fn finish(mut self) -> String {

@@ -1,13 +1,15 @@
 //! Blocks, each fitted to the width of its place.
 
-use moratus_markdown::model::{Block, Chart, Format, Image, Inline, plain_text};
+use moratus_markdown::model::{Block, Chart, Format, Image, Inline, Table, plain_text};
 use moratus_markdown::text::excerpt;
 use moratus_writer_common::chart;
+use moratus_writer_common::landscape::stretches;
 use serde_json::{Value, json};
 
 use crate::data::Builder;
 use crate::layout::Region;
 use crate::line::Line;
+use crate::tables;
 
 const HEADINGS: [f64; 6] = [16.0, 13.5, 12.0, 11.0, 11.0, 11.0];
 /// Of a heading in the contents and the bookmarks.
@@ -25,16 +27,50 @@ const SHORT_CODE_BYTES: usize = 600;
 const PICTURE_HEIGHT: f64 = 0.5;
 
 impl Builder<'_> {
-    pub fn blocks(&mut self, blocks: &[Block], place: Region) -> Vec<Value> {
+    /// The document's own blocks, of which a wide table gets a page that lies on its side.
+    pub fn body(&mut self, blocks: &[Block], place: Region) -> Vec<Value> {
+        let turned = Region {
+            width: self.height,
+            ..place
+        };
+        let is_wide = |table: &Table| self.setup.turns_pages && tables::is_crowded(table, place);
         let mut set = Vec::new();
-        for block in blocks {
+        for (stretch, is_wide) in stretches(blocks, is_wide) {
+            if is_wide {
+                self.height = place.width;
+                set.push(json!({"kind": "turned", "blocks": self.blocks(stretch, turned)}));
+                self.height = turned.width;
+            } else {
+                set.extend(self.blocks(stretch, place));
+            }
+        }
+        set
+    }
+
+    pub fn blocks(&mut self, blocks: &[Block], place: Region) -> Vec<Value> {
+        let mut set: Vec<Value> = Vec::new();
+        for (index, block) in blocks.iter().enumerate() {
             match block {
+                Block::Paragraph(content) if block.names_source() && blocks[..index].last().is_some_and(Block::is_exhibit) => {
+                    set.last_mut().into_iter().for_each(|it| it["sticky"] = true.into());
+                    let mut line = self.paragraph(content, place);
+                    line["kind"] = "source".into();
+                    set.push(line);
+                }
+                Block::Caption(caption) => {
+                    let mut line = self.paragraph(&caption.content, place);
+                    (line["kind"], line["label"]) = ("caption".into(), caption.label().into());
+                    set.push(line);
+                }
+                Block::Equation(equation) => set.push(json!({"kind": "equation", "math": self.math(&equation.math), "alt": equation.text, "width": place.width})),
+                Block::PageBreak => set.push(json!({"kind": "break"})),
+                Block::SpeakerNote(_) => {}
                 Block::Heading { level, content } => set.push(self.heading(*level, content, place)),
                 Block::Paragraph(content) => set.push(self.paragraph(content, place)),
                 Block::List(list) => set.extend(self.list(list, place)),
                 Block::Quote(blocks) => match place.indented(QUOTE_INSET) {
                     Some(inside) => {
-                        set.push(json!({"kind": "quote", "blocks": self.blocks(blocks, inside)}))
+                        set.push(json!({"kind": "quote", "rtl": self.document.opens_right_to_left(blocks), "blocks": self.blocks(blocks, inside)}))
                     }
                     None => set.extend(self.blocks(blocks, place)),
                 },
@@ -49,7 +85,7 @@ impl Builder<'_> {
     }
 
     pub fn paragraph(&mut self, content: &[Inline], place: Region) -> Value {
-        json!({"kind": "paragraph", "runs": self.runs(content, Line::new(place.width, place.size, false))})
+        json!({"kind": "paragraph", "rtl": self.document.is_right_to_left(content), "runs": self.runs(content, Line::new(place.width, place.size, false))})
     }
 
     fn heading(&mut self, level: u8, content: &[Inline], place: Region) -> Value {
@@ -59,6 +95,7 @@ impl Builder<'_> {
         let entry_line = Line::new(place.width - AROUND_ENTRY, place.size, true);
         json!({
             "kind": "heading",
+            "rtl": self.document.is_right_to_left(content),
             "level": level,
             "size": size,
             "listed": place.depth == 0 && !entry.is_empty(),
@@ -82,7 +119,7 @@ impl Builder<'_> {
     }
 
     fn chart(&mut self, chart: &Chart, place: Region) -> Value {
-        let svg = chart::svg(chart, self.language);
+        let svg = chart::svg(chart, self.language, self.setup.palette);
         self.printed.include(&svg);
         let alt = match chart::title(chart) {
             "" => self.language.word("Chart", "Grafik"),

@@ -1,7 +1,7 @@
 //! The widths of a table's columns, and the size of type at which its words stay whole.
 
 use moratus_markdown::model::{Alignment, Inline, Table};
-use moratus_writer_common::columns::widen;
+use moratus_writer_common::columns::{table_width, widen};
 
 use crate::glyphs::advance;
 use crate::line::mark_width;
@@ -44,7 +44,7 @@ pub struct Extent {
     pub length: f64,
 }
 
-/// Fills `available`. Each column first gets its longest word, then the rest goes where text wraps.
+/// Each column first gets its longest word, then the rest goes where text wraps.
 pub fn fit(table: &Table, available: f64, usual_size: f64) -> Columns {
     let count = table.alignments.len();
     let (mut least, mut most) = (vec![NARROWEST; count], vec![NARROWEST; count]);
@@ -64,7 +64,7 @@ pub fn fit(table: &Table, available: f64, usual_size: f64) -> Columns {
     let room = available / size;
     let ems: Vec<f64> = if total(&most) <= room {
         most.iter()
-            .map(|width| width * room / total(&most))
+            .map(|width| width * table_width(total(&most), room) / total(&most))
             .collect()
     } else if total(&least) <= room {
         widen(least, &most, room)
@@ -108,6 +108,10 @@ impl Extent {
                 Inline::Text(text, format) => text
                     .chars()
                     .for_each(|c| include(c, advance(c, format, is_bold))),
+                Inline::Equation(equation) => equation
+                    .text
+                    .chars()
+                    .for_each(|c| include(c.max('_'), 0.65)),
                 Inline::Break => include('\n', 0.0),
                 Inline::Notes(notes) => notes
                     .iter()

@@ -2,8 +2,10 @@
 
 use moratus_markdown::Warnings;
 use moratus_markdown::language::{Language, Paper};
-use moratus_markdown::model::Document;
-use moratus_writer_common::{WriteError, look};
+use moratus_markdown::model::{Cover, Document, Inline};
+use moratus_writer_common::WriteError;
+use moratus_writer_common::look::{self, Palette};
+use moratus_writer_template::Logo;
 use serde_json::{Value, json};
 
 use crate::contents;
@@ -20,7 +22,24 @@ const NOTE_GAP: f64 = 5.0;
 /// Each takes far more memory than a character, and a very narrow column needs one for every letter.
 const MAX_WORD_BREAKS: usize = 30_000;
 
+/// Of the page's width. So wide a logo is a band across the top.
+const BANNER: f64 = 0.8;
+const MAX_LOGO_HEIGHT: f64 = 64.0;
+
+/// What one try at setting the document has.
+pub struct Setup<'a> {
+    pub layout: &'a Layout,
+    pub palette: &'a Palette,
+    pub logo: Option<&'a Logo>,
+    pub has_contents: bool,
+    pub has_cover_page: bool,
+    pub turns_pages: bool,
+    pub lists_sources: bool,
+}
+
 pub struct Builder<'a> {
+    pub document: &'a Document,
+    pub setup: &'a Setup<'a>,
     pub layout: &'a Layout,
     pub language: &'a Language,
     pub pictures: &'a Pictures,
@@ -34,17 +53,18 @@ pub struct Builder<'a> {
 
 pub fn build(
     document: &Document,
-    layout: &Layout,
+    setup: &Setup,
     pictures: &Pictures,
-    has_contents: bool,
     warnings: &mut Warnings,
 ) -> Result<String, WriteError> {
-    let language = &document.language;
+    let (language, layout) = (&document.language, setup.layout);
     let (width, height) = match language.paper() {
         Paper::A4 => (595.28, 841.89),
         Paper::Letter => (612.0, 792.0),
     };
     let mut builder = Builder {
+        document,
+        setup,
         layout,
         language,
         pictures,
@@ -60,7 +80,20 @@ pub fn build(
     };
     let title_size = layout.scaled(TITLE);
     let headline = builder.runs(&document.headline, Line::new(body.width, title_size, true));
-    let blocks = builder.blocks(&document.blocks, body);
+    let (byline, rest) = document.blocks.split_at(document.byline_blocks());
+    let (byline, blocks) = (builder.blocks(byline, body), builder.body(rest, body));
+    let mut line = |text: &str| {
+        builder.runs(
+            &[Inline::plain(text)],
+            Line::new(body.width, body.size, false),
+        )
+    };
+    let cover = document
+        .cover
+        .as_ref()
+        .map(|it| Vec::from_iter(Cover::lines(it).map(&mut line)));
+    let [header, footer] =
+        [&document.header, &document.footer].map(|it| it.as_deref().map(&mut line));
 
     builder.cited.fill(true);
     let note_indent = NOTE_GAP + NOTE_DIGIT * document.notes.len().to_string().len() as f64;
@@ -89,9 +122,21 @@ pub fn build(
         "leading": layout.leading,
         "gaps": layout.gaps,
         "note-indent": note_indent,
-        "contents": has_contents.then(|| contents::levels(&document.blocks)).flatten(),
+        "contents": setup.has_contents.then(|| contents::levels(&document.blocks)).flatten(),
         "contents-title": language.word("Contents", "İçindekiler"),
-        "colours": colours(),
+        "colours": colours(setup.palette),
+        "rtl": language.is_right_to_left(),
+        "title-rtl": document.is_right_to_left(&document.headline),
+        "logo": setup.logo.and_then(|it| logo(it, pictures, width)),
+        "cover": cover,
+        "has-subtitle": document.cover.as_ref().is_some_and(|it| !it.subtitle.is_empty()),
+        "cover-page": setup.has_cover_page && cover.is_some(),
+        "header": header,
+        "footer": footer,
+        "byline": byline,
+        "sources": Vec::from_iter(document.sources().filter(|_| setup.lists_sources).map(|it| it.0)),
+        "sources-title": language.word("Sources", "Kaynaklar"),
+        "sources-level": contents::levels(&document.blocks).map_or(1, |it| it[0]),
         "headline": headline,
         "notes": notes,
     });
@@ -109,15 +154,28 @@ fn region(language: &Language) -> Option<&str> {
     subtags.find(|subtag| subtag.len() == 2 && subtag.bytes().all(|b| b.is_ascii_alphabetic()))
 }
 
-fn colours() -> Value {
+fn logo(logo: &Logo, pictures: &Pictures, page_width: f64) -> Option<Value> {
+    let is_banner = logo.width >= BANNER * page_width;
+    let scale = if is_banner {
+        page_width / logo.width
+    } else {
+        (MAX_LOGO_HEIGHT / logo.height).min(1.0)
+    };
+    let file = pictures.find(&logo.picture)?.0.to_string();
+    Some(
+        json!({"file": file, "width": logo.width * scale, "height": logo.height * scale, "crop": logo.crop, "banner": is_banner}),
+    )
+}
+
+fn colours(palette: &Palette) -> Value {
     json!({
         "ink": look::INK,
-        "accent": look::ACCENT,
+        "accent": palette.accent,
         "soft": look::SOFT_INK,
         "muted": look::MUTED,
-        "link": look::LINK,
+        "link": palette.link,
         "rule": look::RULE,
-        "header": look::HEADER_FILL,
+        "header": palette.header_fill,
         "code": look::CODE_FILL,
     })
 }

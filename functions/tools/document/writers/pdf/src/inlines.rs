@@ -7,7 +7,7 @@ use crate::data::Builder;
 use crate::line::{Line, mark_width};
 
 impl Builder<'_> {
-    /// A run is a string, `null` for a place to break, a note's mark, or runs with a format.
+    /// A run is a string, `null` for a place to break, a note's mark, an equation, or runs with a format.
     pub fn runs(&mut self, content: &[Inline], mut line: Line) -> Vec<Value> {
         let mut runs = Vec::new();
         for inline in content {
@@ -19,6 +19,9 @@ impl Builder<'_> {
                     } else {
                         runs.push(formatted(pieces, format));
                     }
+                }
+                Inline::Equation(equation) => {
+                    runs.push(json!({"math": self.math(&equation.math), "alt": equation.text}))
                 }
                 Inline::Break => runs.extend(self.pieces("\n", &Format::default(), &mut line)),
                 Inline::Notes(indexes) => self.marks(indexes, &mut line, &mut runs),

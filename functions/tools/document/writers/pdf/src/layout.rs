@@ -10,7 +10,8 @@ pub struct Layout {
     pub gaps: f64,
     /// Scales charts and pictures.
     pub figures: f64,
-    pub has_room_for_contents: bool,
+    /// For contents, a list of sources, and a wide table on a page of its own.
+    pub has_room_for_extras: bool,
 }
 
 const USUAL: Layout = Layout {
@@ -19,7 +20,7 @@ const USUAL: Layout = Layout {
     leading: 0.12,
     gaps: 1.0,
     figures: 1.0,
-    has_room_for_contents: true,
+    has_room_for_extras: true,
 };
 
 /// From the loosest, which is Word's, to the tightest that is still pleasant to read.
@@ -38,7 +39,7 @@ pub const LAYOUTS: [Layout; 5] = [
         leading: 0.03,
         gaps: 0.7,
         figures: 0.85,
-        has_room_for_contents: false,
+        has_room_for_extras: false,
     },
     Layout {
         margin: 48.0,
@@ -46,7 +47,7 @@ pub const LAYOUTS: [Layout; 5] = [
         leading: 0.0,
         gaps: 0.6,
         figures: 0.78,
-        has_room_for_contents: false,
+        has_room_for_extras: false,
     },
     Layout {
         margin: 42.5,
@@ -54,7 +55,7 @@ pub const LAYOUTS: [Layout; 5] = [
         leading: 0.0,
         gaps: 0.5,
         figures: 0.72,
-        has_room_for_contents: false,
+        has_room_for_extras: false,
     },
 ];
 

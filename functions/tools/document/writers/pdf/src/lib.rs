@@ -12,6 +12,7 @@ mod inlines;
 mod layout;
 mod line;
 mod lists;
+mod math;
 mod pictures;
 mod size;
 mod tables;
@@ -20,9 +21,11 @@ mod world;
 
 use moratus_markdown::Warnings;
 use moratus_markdown::model::Document;
+use moratus_writer_common::look::Palette;
 use moratus_writer_common::{Options, WriteError, Written};
 use typst_layout::PagedDocument;
 
+use data::Setup;
 use layout::{LAYOUTS, Layout};
 use pictures::Pictures;
 use size::Size;
@@ -38,16 +41,42 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
     size.check()?;
     let cache = Cache::for_document(&size);
     let mut warnings = Warnings::default();
-    let pictures = Pictures::decode(&size.pictures, &mut warnings);
+    let logo = options.template.and_then(|it| it.logo.as_ref());
+    let all = Vec::from_iter(
+        size.pictures
+            .iter()
+            .copied()
+            .chain(logo.map(|it| &it.picture)),
+    );
+    let pictures = Pictures::decode(&all, &mut warnings);
     (options.progress)(PREPARED);
 
     let wants_contents = contents::is_wanted(&size, options.max_pages);
+    let (palette, is_one_page) = (Palette::of(options.template), options.max_pages == Some(1));
     let mut done = PREPARED;
     let pages = loosest_that_fits(options.max_pages, |layout| {
-        cache.make_room();
-        let has_contents = wants_contents && layout.has_room_for_contents;
-        let data = data::build(document, layout, &pictures, has_contents, &mut warnings)?;
-        let pages = typeset::pages(&Sealed::new(data, pictures.files()))?;
+        let mut set = |lists_sources| {
+            cache.make_room();
+            let setup = Setup {
+                layout,
+                palette: &palette,
+                logo,
+                has_contents: wants_contents && layout.has_room_for_extras,
+                has_cover_page: !is_one_page,
+                turns_pages: layout.has_room_for_extras && !is_one_page,
+                lists_sources,
+            };
+            let data = data::build(document, &setup, &pictures, &mut warnings)?;
+            typeset::pages(&Sealed::new(data, pictures.files()))
+        };
+        // On a single page, the footnotes are the list.
+        let may_list =
+            layout.has_room_for_extras && !is_one_page && document.sources().next().is_some();
+        let is_long = size.pages() > 1;
+        let mut pages = set(may_list && is_long)?;
+        if may_list && !is_long && pages.pages().len() > 1 {
+            pages = set(true)?;
+        }
         // How many layouts will be tried is not known, so each takes half of what is left.
         done = (done + SET) / 2.0;
         (options.progress)(done);

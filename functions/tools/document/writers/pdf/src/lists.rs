@@ -31,7 +31,9 @@ impl Builder<'_> {
             .iter()
             .map(|item| self.blocks(&item.blocks, inside))
             .collect();
-        vec![json!({"kind": "list", "indent": indent, "markers": markers, "items": items})]
+        vec![
+            json!({"kind": "list", "rtl": self.document.opens_right_to_left(list.items.first().map_or(&[], |it| &it.blocks)), "indent": indent, "markers": markers, "items": items}),
+        ]
     }
 
     /// With no room to indent, the marker goes into the text.

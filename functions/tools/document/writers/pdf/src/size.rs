@@ -1,7 +1,7 @@
 //! How big a document is, known before any of it is set.
 
 use moratus_markdown::Picture;
-use moratus_markdown::model::{Block, Document, Inline};
+use moratus_markdown::model::{Block, Caption, Document, Inline};
 use moratus_writer_common::WriteError;
 
 /// Typst holds every page in memory. The load counts what that takes, in characters of prose.
@@ -82,7 +82,12 @@ impl<'a> Size<'a> {
                     self.load += 2 * BLOCK;
                     self.inlines(content);
                 }
-                Block::Paragraph(content) => self.inlines(content),
+                Block::Paragraph(content) | Block::Caption(Caption { content, .. }) => {
+                    self.inlines(content)
+                }
+                Block::Equation(equation) => self.load += BLOCK * equation.text.len(),
+                // A page takes memory even when it is nearly empty.
+                Block::PageBreak => self.characters += PAGE / 2,
                 Block::List(list) => {
                     for item in &list.items {
                         self.load += BLOCK;
@@ -114,7 +119,7 @@ impl<'a> Size<'a> {
                         self.pictures.push(&image.picture);
                     }
                 }
-                Block::Rule => {}
+                Block::Rule | Block::SpeakerNote(_) => {}
             }
         }
     }
@@ -128,6 +133,7 @@ impl<'a> Size<'a> {
                     self.load += format.link.as_ref().map_or(0, |url| RUN + url.len() / 16);
                 }
                 Inline::Notes(notes) => self.load += BLOCK * notes.len(),
+                Inline::Equation(equation) => self.load += BLOCK * equation.text.len(),
                 Inline::Break => {}
             }
         }

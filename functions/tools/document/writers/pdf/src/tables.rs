@@ -11,8 +11,16 @@ use crate::line::Line;
 
 /// Of the size of the text around it.
 const TYPE_SCALE: f64 = 10.0 / 11.0;
-/// What is kept whole can overflow, so only what is far shorter than a page is. In points.
-const MAX_WHOLE: f64 = 150.0;
+/// What is kept whole can overflow, so only what is far shorter than a page is. Of its height.
+const MAX_WHOLE_TABLE: f64 = 0.45;
+const MAX_WHOLE_ROW: f64 = 0.22;
+/// Of the usual size of its type.
+const LEAST_UPRIGHT: f64 = 0.9;
+
+pub fn is_crowded(table: &Table, place: Region) -> bool {
+    let usual = place.size * TYPE_SCALE;
+    columns::fit(table, place.width, usual).size < LEAST_UPRIGHT * usual
+}
 
 impl Builder<'_> {
     pub fn table(&mut self, table: &Table, place: Region) -> Value {
@@ -42,7 +50,8 @@ impl Builder<'_> {
             "widths": columns.widths,
             "indents": columns.indents,
             "alignments": alignments.collect::<Vec<_>>(),
-            "whole": heights.sum::<f64>() <= MAX_WHOLE,
+            "whole": heights.sum::<f64>() <= MAX_WHOLE_TABLE * self.height,
+            "rtl": self.document.reads_right_to_left(table),
             "header": header,
         });
         set["rows"] = rows.into();
@@ -54,7 +63,7 @@ impl Builder<'_> {
         let cells = cells.map(|(column, cell)| {
             self.runs(cell, Line::new(columns.room(column), columns.size, is_bold))
         });
-        json!({"cells": cells.collect::<Vec<_>>(), "whole": height(row, columns) <= MAX_WHOLE})
+        json!({"cells": cells.collect::<Vec<_>>(), "whole": height(row, columns) <= MAX_WHOLE_ROW * self.height})
     }
 }
 

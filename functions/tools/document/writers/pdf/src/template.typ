@@ -27,14 +27,40 @@
   body
 }
 
+#let maths(it) = if it == none { none } else {
+  let sign(text) = if text != none { $#symbol(text)$.body }
+  if it.kind == "row" { [] + it.all.map(maths).join() }
+  else if it.kind == "symbol" { sign(it.text) }
+  else if it.kind == "text" { math.upright(text(it.text)) }
+  else if it.kind == "fraction" { math.frac(maths(it.above), maths(it.below)) }
+  else if it.kind == "root" { math.root(maths(it.index), maths(it.base)) }
+  else if it.kind == "accent" { math.accent(maths(it.base), it.accent) }
+  else if it.kind == "fenced" { math.lr([] + sign(it.open) + maths(it.base) + sign(it.close)) }
+  else if it.kind == "grid" { math.mat(delim: none, ..it.rows.map(row => row.map(maths))) }
+  else if it.kind == "lines" { [] + it.rows.map(row => row.map(maths).join($&$.body)).join(linebreak()) }
+  else {
+    let base = maths(it.base)
+    math.attach(if it.limits { math.limits(base, inline: false) } else { base }, b: maths(it.below), t: maths(it.above))
+  }
+}
+
+// One that is wider than its place is made smaller, since it cannot break.
+#let set-equation(it) = context {
+  let equation = math.equation(block: true, alt: it.alt, maths(it.math))
+  set text(size: calc.min(1, it.width * 1pt / calc.max(measure(equation).width, 1pt)) * 1em)
+  equation
+}
+
 #let inline(runs, notes) = [] + for run in runs {
   if type(run) == str { text(run) }
   else if run == none { may-break }
   else if "note" in run { mark(run, notes) }
+  else if "math" in run { math.equation(alt: run.alt, maths(run.math)) }
   else { formatted(run, inline(run.runs, notes)) }
 }
 
 #let heading-block(level, size, body) = block(
+  width: 100%,
   above: gap((17, 15, 12, 11, 10, 10).at(level - 1)),
   below: gap(if level < 3 { 6 } else { 4 }),
   sticky: true,
@@ -78,9 +104,9 @@
   let cells = for row in it.rows {
     row.cells.map(runs => table.cell(breakable: not row.whole, inline(runs, notes)))
   }
-  block(above: gap(9), below: gap(11), breakable: not it.whole, table(
+  block(above: gap(9), below: gap(11), breakable: not it.whole, sticky: it.whole and "sticky" in it, table(
     columns: it.widths.map(width => width * 1pt),
-    align: it.alignments.map(name => (start: start, center: center, right: right).at(name)),
+    align: it.alignments.map(name => (start: start, center: center, right: end).at(name)),
     inset: it.indents.map(indent => (left: (0.5 + indent) * 1em, right: 0.5em, y: 0.1em + 0.22em * data.gaps)),
     stroke: (x: none, y: hairline),
     ..header,
@@ -88,11 +114,25 @@
   ))
 }
 
-#let set-figure(body) = block(width: 100%, spacing: gap(12), breakable: false, align(center, body))
+#let set-figure(it, body) = block(width: 100%, spacing: gap(12), breakable: false, sticky: "sticky" in it, align(center, body))
 
 #let blocks(all, notes) = [] + for it in all {
+  set text(dir: if it.rtl { rtl } else { ltr }) if "rtl" in it
   if it.kind == "paragraph" {
     par(inline(it.runs, notes))
+  } else if it.kind == "caption" {
+    let line = text(size: 0.91em, weight: "bold", fill: colour.accent, it.label + inline(it.runs, notes))
+    block(width: 100%, above: gap(13), below: gap(4), sticky: true, line)
+    v(gap(4), weak: true)
+  } else if it.kind == "source" {
+    v(gap(4), weak: true)
+    block(width: 100%, below: gap(11), text(size: 0.82em, fill: colour.muted, inline(it.runs, notes)))
+  } else if it.kind == "equation" {
+    set-equation(it)
+  } else if it.kind == "break" {
+    pagebreak(weak: true)
+  } else if it.kind == "turned" {
+    page(flipped: true, blocks(it.blocks, notes))
   } else if it.kind == "heading" {
     set-heading(it, notes)
   } else if it.kind == "list" {
@@ -122,9 +162,9 @@
   } else if it.kind == "table" {
     set-table(it, notes)
   } else if it.kind == "chart" {
-    set-figure(image(bytes(it.svg), format: "svg", width: it.width * 1pt, alt: it.alt))
+    set-figure(it, image(bytes(it.svg), format: "svg", width: it.width * 1pt, alt: it.alt))
   } else if it.kind == "picture" {
-    set-figure(image(it.file, width: it.width * 1pt, alt: it.alt))
+    set-figure(it, image(it.file, width: it.width * 1pt, alt: it.alt))
   } else {
     block(spacing: gap(12), line(length: 100%, stroke: hairline))
   }
@@ -146,9 +186,44 @@
   block(below: gap(24), outline(title: none, depth: lowest))
 }
 
-#let page-number = context {
-  let last = counter(page).final().first()
-  if last > 1 { align(right, text(size: 9pt, fill: colour.muted, dir: ltr)[#here().page() / #last]) }
+#let edge(body) = text(size: 9pt, fill: colour.muted, { set par(leading: 0pt); body })
+
+#let footer = context {
+  let (number, last) = (here().page(), counter(page).final().first())
+  let is-numbered = last > 1 and not (data.cover-page and number == 1)
+  let numbers = if is-numbered { text(dir: ltr)[#number / #last] }
+  edge(grid(columns: (1fr, auto), gutter: 1em, if data.footer != none { inline(data.footer, none) }, numbers))
+}
+
+// On the first page only, as on a letter.
+#let set-logo(it) = {
+  let (cut-left, cut-top, cut-right, cut-bottom) = it.crop
+  let (width, height) = (it.width * 1pt / (1 - cut-left - cut-right), it.height * 1pt / (1 - cut-top - cut-bottom))
+  let whole = image(it.file, width: width, height: height, fit: "stretch")
+  let shown = pdf.artifact(box(width: it.width * 1pt, height: it.height * 1pt, clip: true, place(top + left, dx: -cut-left * width, dy: -cut-top * height, whole)))
+  let margin = data.page.margin * 1pt
+  if it.banner {
+    place(top + left, dx: -margin, dy: -margin, shown)
+    v(calc.max(it.height * 1pt - margin, 0pt) + gap(6))
+  } else {
+    block(below: gap(20), shown)
+  }
+}
+
+#let cover-lines = for (index, runs) in (if data.cover != none { data.cover } else { () }).enumerate() {
+  let is-subtitle = index == 0 and data.has-subtitle
+  let (size, below) = if not data.cover-page { (1em, 4) } else if is-subtitle { (1.55em, 48) } else { (1.1em, 4) }
+  block(width: 100%, above: 0pt, below: gap(below), text(size: size, fill: colour.soft, inline(runs, none)))
+}
+
+#let sources(notes) = {
+  let (title, level) = ((data.sources-title,), data.sources-level)
+  let size = (16, 13.5, 12, 11, 11, 11).at(level - 1) * data.sizes.text / 11
+  set-heading((level: level, size: size, listed: true, runs: title, entry: title), none)
+  set text(size: 0.86em)
+  for number in data.sources {
+    block(spacing: gap(4), grid(columns: (2.4em, 1fr), [#number.], notes(number - 1)))
+  }
 }
 
 #set document(title: data.title)
@@ -156,11 +231,13 @@
   width: data.page.width * 1pt,
   height: data.page.height * 1pt,
   margin: data.page.margin * 1pt,
-  footer: page-number,
+  header: if data.header != none { edge(inline(data.header, none)) },
+  footer: footer,
 )
 // The edges make a line as tall as it is in Word.
 #set text(
-  font: ("Carlito", "DejaVu Sans", "DejaVu Sans Mono"),
+  font: ("Carlito", "DejaVu Sans", "DejaVu Sans Mono", "WenQuanYi Micro Hei", "Noto Emoji"),
+  dir: if data.rtl { rtl } else { ltr },
   size: data.sizes.text * 1pt,
   fill: colour.ink,
   lang: data.language,
@@ -173,6 +250,8 @@
   features: (calt: 0),
 )
 #set par(leading: leading, spacing: gap(6) + leading, linebreaks: "simple")
+#show math.equation: set text(font: "DejaVu Math TeX Gyre", size: 0.86em, dir: ltr, weight: "regular", top-edge: "bounds", bottom-edge: "bounds")
+#show math.equation.where(block: true): set block(spacing: gap(12))
 #set super(typographic: false, size: 0.68em, baseline: -0.34em)
 #set underline(offset: 0.13em, stroke: 0.04em)
 #set footnote.entry(separator: pad(bottom: 1.5pt, line(length: 30%, stroke: hairline)), clearance: gap(12), gap: gap(2.5))
@@ -188,12 +267,29 @@
   below: gap(14),
   inset: (bottom: gap(6)),
   stroke: (bottom: 1pt + colour.accent),
-  text(size: data.sizes.title * 1pt, weight: "bold", fill: colour.accent, { set par(leading: 0pt); it.body }),
+  text(size: data.sizes.title * if data.cover-page { 1.3pt } else { 1pt }, dir: if data.title-rtl { rtl } else { ltr }, weight: "bold", fill: colour.accent, { set par(leading: 0pt); it.body }),
 )
 
 #{
   let notes(index) = blocks(data.notes.at(index), none)
-  if data.headline != () { title(inline(data.headline, notes)) }
-  if data.contents != none { contents(..data.contents) }
-  blocks(data.blocks, notes)
+  let front = {
+    if data.logo != none { set-logo(data.logo) }
+    if data.cover-page { v(1fr) }
+    if data.headline != () { title(inline(data.headline, notes)) }
+    cover-lines
+    if data.cover-page { v(2fr) + pagebreak() }
+    blocks(data.byline, notes)
+    if data.contents != none { contents(..data.contents) }
+    if data.contents != none and data.cover-page { pagebreak(weak: true) }
+  }
+  let (first, rest) = (data.blocks.at(0, default: (kind: none)), data.blocks)
+  // The title does not get a page to itself.
+  if first.kind == "turned" and not data.cover-page and data.contents == none {
+    page(flipped: true, front + blocks(first.blocks, notes))
+    rest = rest.slice(1)
+  } else {
+    front
+  }
+  blocks(rest, notes)
+  if data.sources != () { sources(notes) }
 }

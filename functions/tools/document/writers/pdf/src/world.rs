@@ -17,7 +17,10 @@ static TEMPLATE: LazyLock<Source> =
 static BOOK: LazyLock<LazyHash<FontBook>> =
     LazyLock::new(|| LazyHash::new(FontBook::from_fonts(FONTS.iter())));
 pub static FONTS: LazyLock<Vec<Font>> = LazyLock::new(|| {
-    let files = fonts::CARLITO.into_iter().chain(fonts::dejavu());
+    let files = fonts::CARLITO
+        .into_iter()
+        .chain(fonts::dejavu())
+        .chain(fonts::SPECIAL);
     files
         .filter_map(|file| Font::new(Bytes::new(file), 0))
         .collect()

@@ -1,4 +1,4 @@
-//! Where things stand on a 16:9 slide, in points.
+//! Where things stand on our own 16:9 slide, in points.
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Area {
@@ -17,6 +17,23 @@ pub const fn area(x: f64, y: f64, width: f64, height: f64) -> Area {
     }
 }
 
+impl Area {
+    pub fn foot(self) -> f64 {
+        self.y + self.height
+    }
+
+    /// One of so many equal columns.
+    pub fn column(self, index: usize, count: usize) -> Area {
+        let gap = self.width * 0.04;
+        let width = (self.width + gap) / count as f64 - gap;
+        Area {
+            x: self.x + (width + gap) * index as f64,
+            width,
+            ..self
+        }
+    }
+}
+
 pub const SLIDE: Area = area(0.0, 0.0, 960.0, 540.0);
 pub const TITLE: Area = area(56.0, 22.0, 848.0, 62.0);
 pub const BODY: Area = area(56.0, 114.0, 848.0, 378.0);
@@ -26,9 +43,18 @@ pub const COVER_TITLE: Area = area(56.0, 90.0, 848.0, 230.0);
 pub const SUBTITLE: Area = area(56.0, 394.0, 848.0, 112.0);
 pub const DIVIDER_TITLE: Area = area(56.0, 130.0, 848.0, 160.0);
 
-/// Text beside a chart or a picture, and that figure.
-pub const TEXT_COLUMN: Area = area(BODY.x, BODY.y, 320.0, BODY.height);
-pub const FIGURE_COLUMN: Area = area(BODY.x + 352.0, BODY.y, 496.0, BODY.height);
+const DIVIDER_TEXT: Area = area(56.0, 312.0, 848.0, 110.0);
+const COLUMNS: [Area; 2] = [
+    area(56.0, 114.0, 408.0, 378.0),
+    area(496.0, 114.0, 408.0, 378.0),
+];
+/// Each heading, and then its text.
+const COMPARED: [Area; 4] = [
+    area(56.0, 114.0, 408.0, 40.0),
+    area(56.0, 168.0, 408.0, 324.0),
+    area(496.0, 114.0, 408.0, 40.0),
+    area(496.0, 168.0, 408.0, 324.0),
+];
 
 pub const BODY_SIZE: f64 = 22.0;
 pub const SUBTITLE_SIZE: f64 = 24.0;
@@ -42,23 +68,30 @@ pub enum Layout {
     Divider,
     TwoContent,
     TitleOnly,
+    Comparison,
 }
 
 impl Layout {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Cover,
         Self::Content,
         Self::Divider,
         Self::TwoContent,
         Self::TitleOnly,
+        Self::Comparison,
     ];
+
+    /// Its title is the slide's subject, and not the head of its content.
+    pub fn stands_apart(self) -> bool {
+        matches!(self, Self::Cover | Self::Divider)
+    }
 
     /// The title's place and its size.
     pub fn title(self) -> (Area, f64) {
         match self {
             Self::Cover => (COVER_TITLE, 46.0),
             Self::Divider => (DIVIDER_TITLE, 38.0),
-            Self::Content | Self::TwoContent | Self::TitleOnly => (TITLE, 30.0),
+            _ => (TITLE, 30.0),
         }
     }
 
@@ -67,8 +100,10 @@ impl Layout {
         match self {
             Self::Cover => &[SUBTITLE],
             Self::Content => &[BODY],
-            Self::TwoContent => &[TEXT_COLUMN, FIGURE_COLUMN],
-            Self::Divider | Self::TitleOnly => &[],
+            Self::TwoContent => &COLUMNS,
+            Self::Comparison => &COMPARED,
+            Self::Divider => &[DIVIDER_TEXT],
+            Self::TitleOnly => &[],
         }
     }
 }

@@ -1,10 +1,11 @@
 //! A table, and the widths of its columns.
 
 use moratus_markdown::model::{Alignment, Row, Table};
-use moratus_writer_common::columns::widen;
+use moratus_writer_common::columns::{table_width, widen};
 
-use crate::geometry::{BODY, rounded};
-use crate::text::Text;
+use crate::design::Design;
+use crate::geometry::rounded;
+use crate::text::{Font, Text};
 
 /// A cell's margins in ems: at each side, and above and below.
 pub const CELL_MARGINS: (f64, f64) = (0.6, 0.32);
@@ -21,6 +22,10 @@ pub struct Grid {
     pub rows: Vec<Vec<Text>>,
     /// The largest type that keeps words whole, in every part of the table.
     largest_size: f64,
+    /// The width that there is for it.
+    room: f64,
+    pub font: Font,
+    pub is_right_to_left: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -33,19 +38,24 @@ pub struct Column {
 
 impl Grid {
     /// One grid, or several if the table is too wide to read. Each begins with the first column.
-    pub fn split(table: &Table) -> Vec<Self> {
+    pub fn split(table: &Table, design: &Design) -> Vec<Self> {
+        let (room, least_size) = (design.body.width, design.scaled(LEAST_SIZE).max(9.0));
+        let font = Font {
+            typeface: design.font.typeface,
+            ..Font::default()
+        };
         let texts = |row: &Row| row.iter().map(|cell| Text::new(cell)).collect();
         let rows: Vec<Vec<Text>> = table.header.iter().chain(&table.rows).map(texts).collect();
         let has_header = table.header.is_some();
         if rows.is_empty() {
             return Vec::new();
         }
-        let columns = measured(&table.alignments, &rows, has_header);
+        let columns = measured(&table.alignments, &rows, has_header, font);
         let least = |band: &[usize]| band.iter().map(|at| columns[*at].least).sum::<f64>();
         let mut bands = vec![Vec::new()];
         for (index, column) in columns.iter().enumerate() {
             let has_room =
-                |band: &&mut Vec<usize>| (least(band) + column.least) * LEAST_SIZE <= BODY.width;
+                |band: &&mut Vec<usize>| (least(band) + column.least) * least_size <= room;
             match bands.last_mut().filter(has_room) {
                 Some(band) => band.push(index),
                 None => bands.push(vec![0, index]),
@@ -59,7 +69,10 @@ impl Grid {
                 columns: band.iter().map(|at| columns[*at]).collect(),
                 has_header,
                 rows: rows.iter().map(cells).collect(),
-                largest_size: (BODY.width / widest).floor(),
+                largest_size: (room / widest).floor().max(1.0),
+                room,
+                font,
+                is_right_to_left: rows[0].first().is_some_and(Text::is_right_to_left),
             }
         };
         bands.iter().map(grid).collect()
@@ -70,17 +83,23 @@ impl Grid {
         rounded((base * 0.78).max(10.0)).min(self.largest_size)
     }
 
-    /// They fill the body. Each gets its longest word, and the rest goes where text wraps.
+    /// Each gets its longest word, and the rest goes where text wraps.
     pub fn widths(&self, size: f64) -> Vec<f64> {
         let least = self.columns.iter().map(|column| column.least * size);
         let most = Vec::from_iter(self.columns.iter().map(|column| column.most * size));
-        let widths = widen(least.collect(), &most, BODY.width);
-        let stretch = BODY.width / widths.iter().sum::<f64>();
+        let widths = widen(least.collect(), &most, self.room);
+        let needed: f64 = widths.iter().sum();
+        let stretch = table_width(needed * 1.25, self.room) / needed;
         widths.iter().map(|width| width * stretch).collect()
     }
 }
 
-fn measured(alignments: &[Alignment], rows: &[Vec<Text>], has_header: bool) -> Vec<Column> {
+fn measured(
+    alignments: &[Alignment],
+    rows: &[Vec<Text>],
+    has_header: bool,
+    font: Font,
+) -> Vec<Column> {
     let margins = 2.0 * CELL_MARGINS.0 + 0.1;
     let narrowest = |&alignment| Column {
         alignment,
@@ -90,7 +109,7 @@ fn measured(alignments: &[Alignment], rows: &[Vec<Text>], has_header: bool) -> V
     let mut columns: Vec<_> = alignments.iter().map(narrowest).collect();
     for (index, row) in rows.iter().enumerate() {
         for (column, cell) in columns.iter_mut().zip(row) {
-            let (word, line) = cell.extent(has_header && index == 0);
+            let (word, line) = cell.extent(font.bold(has_header && index == 0));
             column.least = column.least.max(word.min(LONGEST_WORD) + margins);
             column.most = column.most.max(line.min(LONGEST_LINE) + margins);
         }

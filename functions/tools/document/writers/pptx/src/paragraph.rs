@@ -3,7 +3,7 @@
 use moratus_markdown::model::Numerals;
 
 use crate::geometry::rounded;
-use crate::text::{Lines, Text};
+use crate::text::{Font, Lines, Text};
 
 pub const LEVELS: usize = 9;
 pub const BULLET_HANG: f64 = 24.0;
@@ -25,6 +25,7 @@ pub enum Marker {
 
 #[derive(Clone, Copy)]
 pub struct TextStyle {
+    pub font: Font,
     pub voice: Voice,
     /// From the body's left edge to the shape's.
     pub offset: f64,
@@ -55,15 +56,18 @@ impl Voice {
     }
 }
 
-impl TextStyle {
-    pub const TOP: Self = Self {
-        voice: Voice::Plain,
-        offset: 0.0,
-        indent: 0.0,
-        hang: 0.0,
-        level: 0,
-        scale: 1.0,
-    };
+impl Default for TextStyle {
+    fn default() -> Self {
+        Self {
+            font: Font::default(),
+            voice: Voice::Plain,
+            offset: 0.0,
+            indent: 0.0,
+            hang: 0.0,
+            level: 0,
+            scale: 1.0,
+        }
+    }
 }
 
 impl Paragraph {
@@ -95,6 +99,16 @@ impl Paragraph {
         }
     }
 
+    /// The height of its text from that byte on.
+    pub fn height_from(&self, start: usize, base: f64, column: f64) -> f64 {
+        match start {
+            0 => self.lines(base, column).height(),
+            _ => Paragraph::new(self.text.part(start..self.text.as_str().len()), self.place)
+                .lines(base, column)
+                .height(),
+        }
+    }
+
     /// As it wraps in a column of this width.
     pub fn lines(&self, base: f64, column: f64) -> Lines<'_> {
         let TextStyle {
@@ -104,7 +118,13 @@ impl Paragraph {
             ..
         } = self.place;
         let room = column - offset - indent - 2.0 * voice.margins().0;
-        self.text.lines(self.size(base), room, self.is_heading)
+        self.text.lines(
+            self.size(base),
+            room,
+            self.place
+                .font
+                .bold(self.is_heading || self.place.font.is_bold),
+        )
     }
 }
 

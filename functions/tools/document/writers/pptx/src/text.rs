@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use moratus_markdown::model::{Format, Inline};
-use moratus_writer_common::fonts::{LINE_HEIGHT, width};
+use moratus_markdown::text::is_right_to_left;
+use moratus_writer_common::fonts::LINE_HEIGHT;
+use moratus_writer_common::typeface::Typeface;
 
 /// Links and invisible characters take no room, so size alone does not bound what is repeated.
 const MAX_REPEATED_BYTES: usize = 8192;
@@ -14,6 +16,32 @@ const RAISED_SCALE: f64 = 0.7;
 const SLACK: f64 = 1.015;
 /// The fonts that show other scripts and emoji have taller lines than Calibri.
 const FOREIGN_LINE_HEIGHT: f64 = 1.45;
+
+#[derive(Clone, Copy)]
+pub struct Font {
+    pub typeface: Typeface,
+    /// Of its lines, as a multiple of single spacing.
+    pub spacing: f64,
+    pub is_bold: bool,
+    pub is_in_capitals: bool,
+}
+
+impl Default for Font {
+    fn default() -> Self {
+        Font {
+            typeface: Typeface::Calibri,
+            spacing: 1.0,
+            is_bold: false,
+            is_in_capitals: false,
+        }
+    }
+}
+
+impl Font {
+    pub fn bold(self, is_bold: bool) -> Font {
+        Font { is_bold, ..self }
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Text {
@@ -54,6 +82,7 @@ impl Text {
         for inline in content {
             match inline {
                 Inline::Text(words, format) => self.push(words, format),
+                Inline::Equation(equation) => self.push(&equation.text, &Format::default()),
                 Inline::Break => self.push("\n", &Format::default()),
                 Inline::Notes(notes) => {
                     let numbers: Vec<_> = notes.iter().map(|at| (at + 1).to_string()).collect();
@@ -76,6 +105,26 @@ impl Text {
         &self.string
     }
 
+    pub fn is_right_to_left(&self) -> bool {
+        is_right_to_left([self.as_str()].into_iter()) == Some(true)
+    }
+
+    /// The length of the bold words that open it, with any citation on them.
+    pub fn bold_opening(&self) -> usize {
+        let opening = self.runs.iter().take_while(|it| {
+            it.format.bold || it.span.is_empty() || (it.raised && it.span.start > 0)
+        });
+        opening.last().map_or(0, |it| it.span.end)
+    }
+
+    /// Only a part of it.
+    pub fn part(&self, span: Range<usize>) -> Text {
+        let mut part = Text::default();
+        self.runs(span)
+            .for_each(|(words, run)| part.push_run(words, &run.format, run.raised));
+        part
+    }
+
     pub fn whole(&self) -> Range<usize> {
         0..self.string.len()
     }
@@ -95,10 +144,10 @@ impl Text {
     }
 
     /// Breaks at spaces, and inside a word only if it is wider than a line.
-    pub fn lines(&self, size: f64, room: f64, bold: bool) -> Lines<'_> {
+    pub fn lines(&self, size: f64, room: f64, font: Font) -> Lines<'_> {
         let (mut starts, room) = (vec![0], room / size);
         let (mut line, mut word, mut word_start) = (0.0, 0.0, 0);
-        for (at, c, advance) in self.advances(bold) {
+        for (at, c, advance) in self.advances(font) {
             if c == '\n' {
                 starts.push(at + 1);
                 (line, word, word_start) = (0.0, 0.0, at + 1);
@@ -124,14 +173,14 @@ impl Text {
         Lines {
             text: self,
             starts,
-            line_height: size * leading,
+            line_height: size * leading * font.spacing,
         }
     }
 
     /// The widths of the longest word and of the longest unwrapped line, in ems.
-    pub fn extent(&self, bold: bool) -> (f64, f64) {
+    pub fn extent(&self, font: Font) -> (f64, f64) {
         let (mut word, mut line, mut longest) = (0.0, 0.0, (0.0, 0.0));
-        for (_, c, advance) in self.advances(bold) {
+        for (_, c, advance) in self.advances(font) {
             word = if matches!(c, ' ' | '\n') {
                 0.0
             } else {
@@ -156,18 +205,25 @@ impl Text {
     }
 
     /// Each character with its offset and its width in ems.
-    fn advances(&self, bold: bool) -> impl Iterator<Item = (usize, char, f64)> {
+    fn advances(&self, font: Font) -> impl Iterator<Item = (usize, char, f64)> {
         self.runs.iter().flat_map(move |run| {
             let size = SLACK * if run.raised { RAISED_SCALE } else { 1.0 };
             let Format { italic, code, .. } = run.format;
-            let bold = bold || run.format.bold;
+            let bold = font.is_bold || run.format.bold;
             self.string[run.span.clone()]
                 .char_indices()
                 .map(move |(at, c)| {
                     let advance = match c {
                         '\u{1F000}'..'\u{20000}' => 1.4,
                         ..'\u{1100}' if code => CODE_WIDTH,
-                        _ => width(c.encode_utf8(&mut [0; 4]), size, bold, italic),
+                        _ if font.is_in_capitals => {
+                            size * font.typeface.advance(
+                                c.to_uppercase().next().unwrap_or(c),
+                                bold,
+                                italic,
+                            )
+                        }
+                        _ => size * font.typeface.advance(c, bold, italic),
                     };
                     (run.span.start + at, c, advance)
                 })

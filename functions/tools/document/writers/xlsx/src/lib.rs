@@ -1,6 +1,7 @@
-//! A document as an Excel workbook: a sheet for each table and chart, one for the text around
+//! A document as an Excel workbook: a sheet for each table with its charts, one for the text around
 //! them, one for the sources, and one for the evidence of its figures.
 
+mod cells;
 mod chart;
 mod evidence;
 mod measure;
@@ -15,11 +16,14 @@ mod text;
 mod values;
 
 use moratus_markdown::model::Document;
+use moratus_writer_common::look::Palette;
 use moratus_writer_common::{Options, WriteError, Written};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook, XlsxError};
 
+pub use cells::{parts, readings};
 use outline::Outline;
 use sheet::Book;
+pub use values::{Reading, Value, digits_format};
 
 /// Tables and charts together. Each is a sheet, and Excel is slow to open thousands.
 pub const MAX_SHEETS: usize = 2_000;
@@ -31,7 +35,7 @@ const SHEETS_SHARE: f64 = 0.6;
 pub fn write(document: &Document, options: Options) -> Result<Written, WriteError> {
     let outline = Outline::of(document);
     check_size(&outline)?;
-    let mut book = Book::new(document, &outline.sources);
+    let mut book = Book::new(document, &outline.sources, Palette::of(options.template));
     if options.max_pages.is_some() {
         let message = "A workbook has no pages, so max_pages was ignored.";
         book.warnings.add("max_pages_ignored", message);
@@ -47,7 +51,9 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
 }
 
 fn check_size(outline: &Outline) -> Result<(), WriteError> {
-    let sheets = outline.tables.len() + outline.charts.len();
+    let sheets = outline.tables.len()
+        + outline.charts.len()
+        + outline.bound.values().map(Vec::len).sum::<usize>();
     if sheets > MAX_SHEETS {
         return Err(WriteError::TooLarge(format!(
             "The document has {sheets} tables and charts, and a workbook takes {MAX_SHEETS}. Join tables, or make several workbooks."
@@ -77,7 +83,16 @@ fn assemble(
 
     let mut sheets = Vec::new();
     for (name, table) in &outline.tables {
-        sheets.push(table::sheet(book, name, table, &mut advance)?);
+        sheets.push(table::sheet(
+            book,
+            name,
+            table,
+            outline
+                .bound
+                .get(&std::ptr::from_ref(*table))
+                .map_or(&[], Vec::as_slice),
+            &mut advance,
+        )?);
     }
     for (name, chart) in &outline.charts {
         sheets.push(chart::sheet(book, name, chart)?);

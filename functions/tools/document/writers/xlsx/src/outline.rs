@@ -1,10 +1,14 @@
 //! Sorts a document into sheets, and into the lines of text around them.
 
+use std::collections::HashMap;
+
+use moratus_markdown::language::Language;
 use moratus_markdown::model::{
-    Block, Chart, Document, Format, Image, Inline, List, Table, plain_text,
+    Block, Chart, Cover, Document, Format, Image, Inline, List, Table, plain_text,
 };
 use moratus_writer_common::chart::title;
 
+use crate::chart::Binding;
 use crate::names::Names;
 use crate::text::Text;
 
@@ -13,6 +17,8 @@ const ROW_UNITS: usize = 1_000;
 const ROW_LINES: usize = 10;
 /// A cell draws as much attention as this many characters of prose.
 const CELL_WEIGHT: usize = 40;
+/// In blocks: how far from a chart its table is looked for.
+const MAX_DISTANCE: usize = 60;
 
 pub enum Kind<'a> {
     Title,
@@ -39,7 +45,10 @@ pub struct Indent {
 
 pub struct Outline<'a> {
     pub tables: Vec<(String, &'a Table)>,
+    /// Those that have their own data.
     pub charts: Vec<(String, &'a Chart)>,
+    /// Those that are drawn from a table, by that table.
+    pub bound: HashMap<*const Table, Vec<(&'a Chart, Binding)>>,
     pub lines: Vec<Line<'a>>,
     pub overview: String,
     pub sources: String,
@@ -47,6 +56,8 @@ pub struct Outline<'a> {
     document: &'a Document,
     names: Names,
     heading: String,
+    /// The first takes the heading's name, and another its caption's.
+    has_table_under_heading: bool,
     /// A list item's bullet or number, until a line takes it.
     marker: String,
 }
@@ -62,6 +73,7 @@ impl<'a> Outline<'a> {
         let mut outline = Self {
             tables: Vec::new(),
             charts: Vec::new(),
+            bound: HashMap::new(),
             lines: Vec::new(),
             overview: String::new(),
             sources,
@@ -69,10 +81,14 @@ impl<'a> Outline<'a> {
             document,
             names,
             heading: plain_text(&document.headline),
+            has_table_under_heading: false,
             marker: String::new(),
         };
         if !document.headline.is_empty() {
             outline.prose(|| Kind::Title, &document.headline, Indent::default());
+        }
+        for line in document.cover.iter().flat_map(Cover::lines) {
+            outline.rows(|| Kind::Paragraph, Text::plain(line), Indent::default());
         }
         outline.blocks(&document.blocks, Indent::default());
         for (index, note) in document.notes.iter().enumerate() {
@@ -124,10 +140,29 @@ impl<'a> Outline<'a> {
 
     fn blocks(&mut self, blocks: &'a [Block], place: Indent) {
         let language = &self.document.language;
-        for block in blocks {
+        for (index, block) in blocks.iter().enumerate() {
+            let caption = match blocks[..index].last() {
+                Some(Block::Caption(caption)) => {
+                    Some(plain_text(&caption.content)).filter(|it| !it.is_empty())
+                }
+                _ => None,
+            };
             match block {
+                Block::Caption(caption) => {
+                    self.marker += &caption.label();
+                    self.prose(|| Kind::Paragraph, &caption.content, place);
+                }
+                Block::Equation(equation) => {
+                    self.line(Kind::Paragraph, Text::plain(&equation.text), place)
+                }
+                Block::PageBreak | Block::SpeakerNote(_) => {}
+                Block::Chart(chart)
+                    if let Some((table, binding)) = table_of(chart, blocks, index, language) =>
+                {
+                    self.bound.entry(table).or_default().push((chart, binding));
+                }
                 Block::Heading { level, content } => {
-                    self.heading = plain_text(content);
+                    (self.heading, self.has_table_under_heading) = (plain_text(content), false);
                     self.prose(|| Kind::Heading(*level), content, place);
                 }
                 Block::Paragraph(content) => self.prose(|| Kind::Paragraph, content, place),
@@ -156,7 +191,14 @@ impl<'a> Outline<'a> {
                 }
                 Block::Table(table) => {
                     let word = language.word("Table", "Tablo");
-                    let name = self.names.claim(&self.heading, word);
+                    let name = self.names.claim(
+                        caption
+                            .as_ref()
+                            .filter(|_| self.has_table_under_heading)
+                            .unwrap_or(&self.heading),
+                        word,
+                    );
+                    self.has_table_under_heading = true;
                     self.reference(word, &name, place);
                     self.tables.push((name, table));
                 }
@@ -256,4 +298,20 @@ impl<'a> Outline<'a> {
             self.prose(|| Kind::Paragraph, &[], place);
         }
     }
+}
+
+/// The nearest table that has the values of the chart at `index`.
+fn table_of<'a>(
+    chart: &Chart,
+    blocks: &'a [Block],
+    index: usize,
+    language: &Language,
+) -> Option<(&'a Table, Binding)> {
+    let near =
+        (1..=MAX_DISTANCE).flat_map(|distance| [index.wrapping_sub(distance), index + distance]);
+    near.filter_map(|at| blocks.get(at))
+        .find_map(|block| match block {
+            Block::Table(table) => Some((table, Binding::find(chart, table, language)?)),
+            _ => None,
+        })
 }

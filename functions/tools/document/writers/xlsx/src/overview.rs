@@ -2,13 +2,13 @@
 
 use moratus_markdown::model;
 use moratus_markdown::text::excerpt;
-use moratus_writer_common::look::{ACCENT, CODE_FILL, LINK, MUTED, RULE, SOFT_INK};
+use moratus_writer_common::look::{CODE_FILL, MUTED, RULE, SOFT_INK};
 use rust_xlsxwriter::{FormatAlign, Image, Worksheet, XlsxError};
 
 use crate::measure;
 use crate::outline::{Kind, Line, Outline};
 use crate::sheet::{Book, Sheet};
-use crate::style::Style;
+use crate::style::{Paint, Style};
 
 /// In pixels.
 const WIDTH: f64 = 680.0;
@@ -45,13 +45,13 @@ fn style(line: &Line) -> (Style, f64) {
         ..Style::PROSE
     };
     if line.place.quoted {
-        (prose.colour, prose.rule_left) = (SOFT_INK, Some(RULE));
+        (prose.colour, prose.rule_left) = (Paint::Fixed(SOFT_INK), Some(Paint::Fixed(RULE)));
     }
     let heading = |size, down| Style {
         size,
         down,
         bold: true,
-        colour: ACCENT,
+        colour: Paint::Accent,
         ..prose
     };
     match line.kind {
@@ -63,14 +63,14 @@ fn style(line: &Line) -> (Style, f64) {
         Kind::Paragraph => (prose, GAP),
         Kind::Code => (
             Style {
-                fill: Some(CODE_FILL),
+                fill: Some(Paint::Fixed(CODE_FILL)),
                 ..prose
             },
             0.0,
         ),
         Kind::Rule => (
             Style {
-                rule_below: Some(RULE),
+                rule_below: Some(Paint::Fixed(RULE)),
                 size: 4.0,
                 ..prose
             },
@@ -78,7 +78,7 @@ fn style(line: &Line) -> (Style, f64) {
         ),
         Kind::Picture(_) => (
             Style {
-                colour: MUTED,
+                colour: Paint::Fixed(MUTED),
                 size: 10.0,
                 down: FormatAlign::Bottom,
                 ..prose
@@ -87,7 +87,7 @@ fn style(line: &Line) -> (Style, f64) {
         ),
         Kind::Sheet(_) => (
             Style {
-                colour: LINK,
+                colour: Paint::Link,
                 ..prose
             },
             GAP / 2.0,

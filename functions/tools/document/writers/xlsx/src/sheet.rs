@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use moratus_markdown::Warnings;
 use moratus_markdown::language::Paper;
-use moratus_markdown::model::Document;
-use moratus_writer_common::look::MUTED;
+use moratus_markdown::model::{self, Document};
+use moratus_markdown::text::excerpt;
+use moratus_writer_common::look::{MUTED, Palette};
 use rust_xlsxwriter::utility::row_col_to_cell;
-use rust_xlsxwriter::{Format, IgnoreError, Url, Worksheet, XlsxError};
+use rust_xlsxwriter::{Format, Formula, IgnoreError, Url, Worksheet, XlsxError};
 
 use crate::style::Style;
 use crate::text::Text;
@@ -28,15 +29,17 @@ pub struct Book<'a> {
     pub document: &'a Document,
     /// The name of the sheet of sources.
     pub sources: &'a str,
+    pub palette: Palette,
     pub warnings: Warnings,
     number_formats: HashSet<String>,
 }
 
 impl<'a> Book<'a> {
-    pub fn new(document: &'a Document, sources: &'a str) -> Self {
+    pub fn new(document: &'a Document, sources: &'a str, palette: Palette) -> Self {
         Self {
             document,
             sources,
+            palette,
             warnings: Warnings::default(),
             number_formats: HashSet::new(),
         }
@@ -68,7 +71,13 @@ impl<'a, 'b> Sheet<'a, 'b> {
             Paper::A4 => 9,
         });
         grid.set_print_fit_to_pages((width / PAGE_WIDTH).ceil().max(1.0) as u16, 0);
-        grid.set_footer(format!("&L&9&K{MUTED}&A&R&9&K{MUTED}&P / &N"));
+        let document = book.document;
+        let footer = document.footer.as_deref().map_or("&A".to_owned(), printed);
+        grid.set_footer(format!("&L&9&K{MUTED}{footer}&R&9&K{MUTED}&P / &N"));
+        if let Some(header) = document.header.as_deref().map(printed) {
+            grid.set_header(format!("&L&9&K{MUTED}{header}"));
+        }
+        grid.set_right_to_left(document.language.is_right_to_left());
         let columns = widths.len() as u16;
         Ok(Self {
             book,
@@ -139,12 +148,12 @@ impl<'a, 'b> Sheet<'a, 'b> {
             (text, value) = (text.spell_links(), None);
         }
         if let Some(value) = value.filter(|value| self.admits(&value.format)) {
-            let mut format = style.cell(&text.format()).set_num_format(&value.format);
-            // LibreOffice drops the indent of a cell that differs from its neighbour only in number
-            // format. The font's family, a mere hint for fallback, makes them differ.
-            if column % 2 == 1 {
-                format = format.set_font_family(0);
-            }
+            let format = apart(
+                style
+                    .cell(&text.format(), &self.book.palette)
+                    .set_num_format(&value.format),
+                column,
+            );
             return self
                 .grid
                 .write_number_with_format(row, column, value.number, &format)
@@ -159,6 +168,33 @@ impl<'a, 'b> Sheet<'a, 'b> {
             self.string(row, column, piece, style)?;
         }
         Ok(())
+    }
+
+    /// With the value that was worked out, for a reader that does not calculate.
+    pub fn formula(
+        &mut self,
+        row: u32,
+        column: u16,
+        formula: &model::Formula,
+        text: &Text,
+        style: &Style,
+    ) -> Result<(), XlsxError> {
+        let mut format = style.cell(&text.format(), &self.book.palette);
+        let result = match formula.result.as_ref().and_then(|it| it.number.as_ref()) {
+            Some((number, code)) => {
+                format = if self.admits(code) {
+                    format.set_num_format(code)
+                } else {
+                    format
+                };
+                number.to_string()
+            }
+            None => text.words(),
+        };
+        let live = Formula::new(&formula.text).set_result(result);
+        self.grid
+            .write_formula_with_format(row, column, live, &apart(format, column))
+            .map(drop)
     }
 
     /// Makes a cell lead to a row of another sheet. It must come before the cell's text.
@@ -216,13 +252,19 @@ impl<'a, 'b> Sheet<'a, 'b> {
         style: &Style,
     ) -> Result<(), XlsxError> {
         let words = text.words();
-        let mut format = style.cell(&text.format()).set_text_wrap();
+        let mut format = style
+            .cell(&text.format(), &self.book.palette)
+            .set_text_wrap();
         // Or editing the cell would turn it into a formula or a number.
         if words.starts_with(|c: char| "=+-@".contains(c) || c.is_ascii_digit()) {
             format = format.set_quote_prefix();
         }
         if text.runs.len() > 1 {
-            let fonts: Vec<Format> = text.runs.iter().map(|(_, run)| style.font(run)).collect();
+            let fonts: Vec<Format> = text
+                .runs
+                .iter()
+                .map(|(_, run)| style.font(run, &self.book.palette))
+                .collect();
             let runs: Vec<_> = fonts
                 .iter()
                 .zip(text.runs.iter().map(|(words, _)| words.as_str()))
@@ -240,4 +282,21 @@ impl<'a, 'b> Sheet<'a, 'b> {
             .write_string_with_format(row, column, words, &format)
             .map(drop)
     }
+}
+
+/// LibreOffice drops the indent of a cell that differs from its neighbour only in number format.
+/// The font's family, a mere hint for fallback, makes them differ.
+fn apart(format: Format, column: u16) -> Format {
+    if column % 2 == 1 {
+        format.set_font_family(0)
+    } else {
+        format
+    }
+}
+
+/// In a header `&` begins a code, and all of it may have 255 characters.
+fn printed(line: &str) -> String {
+    excerpt(line, if line.contains('&') { 100 } else { 200 })
+        .replace('&', "&&")
+        .replace("&[", "&(")
 }

@@ -83,6 +83,8 @@ fn flatten(blocks: &[Block], marker: &str, text: &mut Text) {
         };
         match block {
             Block::Heading { content, .. } | Block::Paragraph(content) => line(content),
+            Block::Caption(caption) => line(&caption.content),
+            Block::Equation(equation) => line(&[Inline::plain(&equation.text)]),
             Block::Code(code) => line(&[Inline::plain(code.trim_end())]),
             Block::Quote(blocks) => flatten(blocks, marker, text),
             Block::List(list) => {
@@ -93,6 +95,7 @@ fn flatten(blocks: &[Block], marker: &str, text: &mut Text) {
             }
             // The outline gives these a place of their own.
             Block::Table(_) | Block::Chart(_) | Block::Image(_) | Block::Rule => {}
+            Block::PageBreak | Block::SpeakerNote(_) => {}
         }
     }
 }

@@ -1,16 +1,18 @@
 //! A table as a sheet that can be sorted, filtered and summed.
 
-use moratus_markdown::model::{Alignment, Inline, Row, Table, plain_text};
+use moratus_markdown::model::{Alignment, Chart, Row, Table};
 use moratus_markdown::text::excerpt;
 use moratus_writer_common::look::MUTED;
 use rust_xlsxwriter::utility::row_col_to_cell;
 use rust_xlsxwriter::{Worksheet, XlsxError};
 
+use crate::cells::{first_row, parts, readings};
+use crate::chart::{self, Binding};
 use crate::measure;
 use crate::sheet::{Book, Sheet};
-use crate::style::Style;
+use crate::style::{Paint, Style};
 use crate::text::{Text, marks};
-use crate::values::{Reading, read_column};
+use crate::values::Reading;
 
 /// In pixels.
 const MIN_WIDTH: f64 = 64.0;
@@ -32,6 +34,7 @@ pub fn sheet(
     book: &mut Book,
     name: &str,
     table: &Table,
+    charts: &[(&Chart, Binding)],
     advance: &mut dyn FnMut(usize),
 ) -> Result<Worksheet, XlsxError> {
     let mut columns: Vec<Column> = (0..table.alignments.len())
@@ -42,7 +45,7 @@ pub fn sheet(
     columns.extend(citations);
     let widths: Vec<f64> = columns.iter().map(|column| column.width).collect();
     let mut sheet = Sheet::new(book, name, &widths)?;
-    let first = u32::from(table.header.is_some());
+    let first = first_row(table);
     let last = (first + table.rows.len() as u32).saturating_sub(1);
     if table.header.is_some() {
         header(
@@ -60,7 +63,7 @@ pub fn sheet(
             let (text, reading) = std::mem::take(&mut column.cells[index]);
             let mut style = Style::body(column.alignment);
             if cited == Some(at) {
-                style.colour = MUTED;
+                style.colour = Paint::Fixed(MUTED);
                 if let Some(note) = source.iter().find_map(|cell| parts(cell).1.first()) {
                     sheet.jump(row, at, sheet.book.sources, note + 1);
                 }
@@ -74,11 +77,22 @@ pub fn sheet(
                 sheet.book.warnings.add("ambiguous_value", message);
             }
             height = height.max(measure::height(&text, &style, column.width));
-            sheet.cell(row, at, text, reading.value(), &style)?;
+            match table
+                .formulas
+                .get(&(index, usize::from(at)))
+                .filter(|it| it.result.is_some())
+            {
+                Some(formula) => sheet.formula(row, at, formula, &text, &style)?,
+                None => sheet.cell(row, at, text, reading.value(), &style)?,
+            }
         }
         sheet.set_height(row, height + ROW_PADDING)?;
         advance(table.alignments.len());
     }
+    if sheet.book.document.reads_right_to_left(table) {
+        sheet.grid.set_right_to_left(true);
+    }
+    chart::place(&mut sheet, charts, last, widths.len())?;
     Ok(sheet.grid)
 }
 
@@ -105,19 +119,6 @@ fn ends_with_total(table: &Table) -> bool {
     matches!(table.rows.as_slice(), [others @ .., last] if others.len() > 1 && is_bold(last) && !others.iter().any(is_bold))
 }
 
-/// A cell's content, and the citation at its end, which would keep it from being a value.
-fn parts(cell: &[Inline]) -> (&[Inline], &[usize]) {
-    match cell {
-        [content @ .., Inline::Notes(notes)] if !content.is_empty() => (content, notes),
-        [Inline::Notes(notes), content @ ..]
-            if plain_text(content).contains(|c: char| c.is_ascii_digit()) =>
-        {
-            (content, notes)
-        }
-        _ => (cell, &[]),
-    }
-}
-
 fn column(book: &Book, table: &Table, index: usize) -> Column {
     let header = table.header.as_ref().map_or(&[][..], |row| &row[index]);
     let texts: Vec<Text> = table
@@ -125,18 +126,7 @@ fn column(book: &Book, table: &Table, index: usize) -> Column {
         .iter()
         .map(|row| Text::of(parts(&row[index]).0))
         .collect();
-    // Code is meant literally.
-    let words: Vec<String> = texts
-        .iter()
-        .map(|text| {
-            if text.format().code {
-                String::new()
-            } else {
-                text.words()
-            }
-        })
-        .collect();
-    let readings = read_column(&plain_text(header), &words, &book.document.language);
+    let readings = readings(table, index, &book.document.language);
     let numbers = readings
         .iter()
         .filter(|reading| matches!(reading, Reading::Number(_)))

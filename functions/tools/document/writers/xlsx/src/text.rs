@@ -30,6 +30,7 @@ impl Text {
         for inline in content {
             match inline {
                 Inline::Text(words, format) => self.push(words, format),
+                Inline::Equation(equation) => self.push_plain(&equation.text),
                 Inline::Break => self.push_plain("\n"),
                 Inline::Notes(notes) => {
                     if self

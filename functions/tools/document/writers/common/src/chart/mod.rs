@@ -1,49 +1,35 @@
 //! A chart as SVG, for the formats that have no charts of their own.
 
-mod axes;
+mod bars_and_lines;
 mod canvas;
 mod pie;
+mod rules;
+mod scale;
 
 use moratus_markdown::language::Language;
 use moratus_markdown::model::{Chart, ChartKind};
 
 use crate::fonts::width;
-use crate::look::{ACCENT, SOFT_INK, series_colour};
+use crate::look::{Palette, SOFT_INK};
 use canvas::{Anchor, Canvas, TEXT, fitted};
+pub use rules::{Axis, Labels, axes, has_dots, has_legend, height, title};
 
 /// In points, at which its text has the size of a table's.
 pub const WIDTH: f64 = 460.0;
-pub const HEIGHT: f64 = 230.0;
 
 const TITLE: f64 = 11.0;
 const LEGEND_ROW: f64 = 14.0;
-/// More values than this, written at their marks, would crowd each other.
-const MAX_LABELLED_VALUES: usize = 16;
-
-/// Whether each value is written at its bar or point.
-pub fn labels_values(chart: &Chart) -> bool {
-    let crosses = chart.kind == ChartKind::Line && chart.series.len() > 1;
-    !crosses && chart.labels.len() * chart.series.len() <= MAX_LABELLED_VALUES
-}
-
-pub fn has_legend(chart: &Chart) -> bool {
-    chart.kind == ChartKind::Pie || chart.series.len() > 1
-}
-
-/// The title, or else the name of a lone series, which has no legend to show it.
-pub fn title(chart: &Chart) -> &str {
-    match chart.series.as_slice() {
-        [only] if chart.title.is_empty() => &only.name,
-        _ => &chart.title,
-    }
-}
 
 /// One `svg` element, in which all text is escaped.
-pub fn svg(chart: &Chart, language: &Language) -> String {
-    let mut canvas = Canvas::new(title(chart));
+pub fn svg(chart: &Chart, language: &Language, palette: &Palette) -> String {
+    let mut canvas = Canvas::new(title(chart), height(chart), palette);
     let mut top = 10.0;
     if !title(chart).is_empty() {
-        canvas.heading(&fitted(title(chart), TITLE * 1.05, WIDTH), TITLE, ACCENT);
+        canvas.heading(
+            &fitted(title(chart), TITLE * 1.05, WIDTH),
+            TITLE,
+            &palette.accent,
+        );
         top += TITLE + 12.0;
     }
     if chart.kind == ChartKind::Pie {
@@ -52,9 +38,9 @@ pub fn svg(chart: &Chart, language: &Language) -> String {
         let bottom = if has_legend(chart) {
             legend(&mut canvas, chart)
         } else {
-            HEIGHT
+            canvas.height
         };
-        axes::draw(&mut canvas, chart, language, top, bottom);
+        bars_and_lines::draw(&mut canvas, chart, language, top, bottom);
     }
     canvas.finish()
 }
@@ -74,14 +60,14 @@ fn legend(canvas: &mut Canvas, chart: &Chart) -> f64 {
             None => rows.push(vec![(index, name)]),
         }
     }
-    let top = HEIGHT - LEGEND_ROW * rows.len() as f64;
+    let top = canvas.height - LEGEND_ROW * rows.len() as f64;
     for (line, row) in rows.iter().enumerate() {
         let (mut x, y) = (
             (WIDTH - row_width(row)) / 2.0 + 6.0,
             top + LEGEND_ROW * line as f64 + 10.0,
         );
         for (index, name) in row {
-            canvas.rectangle(x, y - 7.0, 7.5, 7.5, series_colour(*index));
+            canvas.rectangle(x, y - 7.0, 7.5, 7.5, canvas.palette.series(*index));
             canvas.text(name, x + 11.0, y, Anchor::Start, SOFT_INK);
             x += room(name);
         }

@@ -5,10 +5,10 @@ use std::f64::consts::TAU;
 use moratus_markdown::language::Language;
 use moratus_markdown::model::Chart;
 
+use super::WIDTH;
 use super::canvas::{Anchor, Canvas, TEXT, fitted};
-use super::{HEIGHT, WIDTH};
 use crate::fonts::width;
-use crate::look::{MUTED, SOFT_INK, series_colour};
+use crate::look::{MUTED, SOFT_INK};
 use crate::numbers::percent;
 
 const ROWS_IN_A_COLUMN: usize = 12;
@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, language: &Language, top: f64) {
         .flat_map(|series| &series.values)
         .map(|value| value.unwrap_or(0.0));
     let total: f64 = values.clone().sum();
-    let radius = (HEIGHT - top - 10.0) / 2.0;
+    let radius = (canvas.height - top - 10.0) / 2.0;
     let columns = chart.labels.len().div_ceil(ROWS_IN_A_COLUMN);
     let rows = chart.labels.len().div_ceil(columns);
     let widest = chart
@@ -46,7 +46,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, language: &Language, top: f64) {
 
     let mut turn = 0.0;
     for (index, (value, label)) in values.zip(&chart.labels).enumerate() {
-        let (share, colour) = (value / total, series_colour(index));
+        let (share, colour) = (value / total, canvas.palette.series(index));
         if share > 0.9999 {
             canvas.dot(cx, cy, radius, colour);
         } else if share > 0.0 {

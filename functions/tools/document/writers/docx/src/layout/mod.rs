@@ -2,8 +2,6 @@
 
 mod strips;
 
-use moratus_writer_common::fonts::LINE_HEIGHT;
-
 use crate::contents::Contents;
 use crate::flow::Flow;
 use crate::page::Page;
@@ -20,14 +18,14 @@ pub struct Estimate {
 
 /// `reserve` is the share of each page to leave free.
 pub fn estimate(flow: &Flow, contents: Option<&Contents>, page: Page, reserve: f64) -> Estimate {
-    let mut stack = Stack::new(page);
-    flow.title.iter().for_each(|item| stack.item(item));
+    let mut stack = Stack::new(page.turned(flow.starts_turned));
+    flow.front.iter().for_each(|item| stack.item(item));
     if let Some(contents) = contents {
-        stack.text(Paragraph::styled(Style::ContentsHeading), &contents.heading);
+        stack.text(contents.opening(), &contents.heading);
         for entry in &contents.entries {
             stack.text(entry.paragraph, &entry.text);
         }
-        stack.text(contents.closing(), &[]);
+        stack.text(Paragraph::styled(Style::Gap), &[]);
     }
     let mut starts = Vec::with_capacity(flow.body.len());
     for item in &flow.body {
@@ -41,9 +39,14 @@ pub fn estimate(flow: &Flow, contents: Option<&Contents>, page: Page, reserve: f
         items.iter().for_each(|item| note.item(item));
         note_ends.push(note_ends[index] + note.height());
     }
+    let body = page.look(Style::Body);
     let pager = Pager {
-        room: page.text_height() as f64 * (1.0 - reserve),
-        separator: page.density.size as f64 * LINE_HEIGHT,
+        rooms: [false, true].map(|is_turned| {
+            [false, true].map(|is_first| {
+                page.turned(is_turned).text_height(is_first) as f64 * (1.0 - reserve)
+            })
+        }),
+        separator: body.size as f64 * body.typeface.line_height(),
         note_ends,
     };
     let (length, pages) = pager.fill(&stack.strips);
@@ -55,7 +58,8 @@ pub fn estimate(flow: &Flow, contents: Option<&Contents>, page: Page, reserve: f
 }
 
 struct Pager {
-    room: f64,
+    /// By whether the page is turned, and whether it is the first.
+    rooms: [[f64; 2]; 2],
     /// The height of the rule above a page's notes.
     separator: f64,
     /// The height of the first so many notes.
@@ -68,6 +72,7 @@ struct Position {
     used: f64,
     has_notes: bool,
     notes_placed: usize,
+    is_turned: bool,
 }
 
 impl Position {
@@ -87,37 +92,43 @@ impl Pager {
         let mut at = Position::default();
         let mut pages = Vec::with_capacity(strips.len());
         let fits = |from, group: &[Strip]| {
-            group
-                .iter()
-                .fold(from, |at, strip| self.place(at, strip))
-                .used
-                <= self.room
+            self.holds(group.iter().fold(from, |at, strip| self.place(at, strip)))
         };
-        for group in strips.chunk_by(|strip, _| strip.keep_with_next) {
+        for group in strips.chunk_by(|strip, next| strip.keep_with_next && !next.opens_page) {
+            let opens_page = group[0].opens_page || group[0].is_turned != at.is_turned;
             // What no page can hold together is broken wherever the page ends.
-            if at.used > 0.0 && !fits(at, group) && fits(at.next_page(), group) {
+            if at.used > 0.0 && (opens_page || (!fits(at, group) && fits(at.next_page(), group))) {
                 at = at.next_page();
             }
+            at.is_turned = group[0].is_turned;
             for strip in group {
-                if at.used > 0.0 && (strip.opens_page || self.place(at, strip).used > self.room) {
+                if at.used > 0.0 && !self.holds(self.place(at, strip)) {
                     at = at.next_page();
                 }
                 pages.push(at.full_pages + 1);
                 at = self.place(at, strip);
                 // Notes too long for their page run on to the next.
-                while at.used > self.room {
+                while !self.holds(at) {
                     at = Position {
-                        used: at.used - self.room,
+                        used: at.used - self.room(at),
                         ..at.next_page()
                     };
                 }
             }
         }
-        (at.full_pages as f64 + at.used / self.room, pages)
+        (at.full_pages as f64 + at.used / self.room(at), pages)
+    }
+
+    fn room(&self, at: Position) -> f64 {
+        self.rooms[usize::from(at.is_turned)][usize::from(at.full_pages == 0)]
+    }
+
+    fn holds(&self, at: Position) -> bool {
+        at.used <= self.room(at)
     }
 
     fn place(&self, mut at: Position, strip: &Strip) -> Position {
-        let is_first = at.used == 0.0 && at.full_pages > 0;
+        let is_first = at.used == 0.0 && at.full_pages > 0 && !strip.opens_page;
         at.used += strip.height + if is_first { strip.header } else { strip.space };
         if strip.notes > at.notes_placed
             && let Some(end) = self.note_ends.get(strip.notes)

@@ -3,19 +3,20 @@
 use moratus_markdown::model::{Inline, Table};
 
 use crate::columns;
-use crate::density::SINGLE;
 use crate::flow::Item;
 use crate::measure::{Font, symbol_height, wrap};
 use crate::numbering::Marker;
 use crate::page::Page;
 use crate::paragraph::{Lead, Paragraph};
 use crate::rows::{SIDE_PADDING, padding, rows};
-use crate::style::{Look, Style, THIN_LINE};
+use crate::style::Style;
 
 /// The thickness of the rule under a row. A header's is twice that.
 const ROW_RULE: f64 = 10.0;
 /// The room of a note's number or a checkbox, in multiples of the font's size.
 const LEAD: f64 = 1.2;
+/// LibreOffice sets every equation in 12 points.
+const EQUATION_LINE: f64 = 290.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Strip {
@@ -28,24 +29,26 @@ pub struct Strip {
     pub opens_page: bool,
     /// The height of the table header that comes with it to the top of a page.
     pub header: f64,
+    /// It is on a page that lies on its side.
+    pub is_turned: bool,
 }
 
-pub struct Stack {
+pub struct Stack<'a> {
     pub strips: Vec<Strip>,
-    page: Page,
+    page: Page<'a>,
     /// The space that the last paragraph wants after it.
     after: f64,
-    /// The indent of the box of code that is open.
-    code: Option<usize>,
+    /// The style and indent of the last paragraph, if it has no space toward one like it.
+    joining: Option<(Style, usize)>,
 }
 
-impl Stack {
-    pub fn new(page: Page) -> Self {
+impl<'a> Stack<'a> {
+    pub fn new(page: Page<'a>) -> Self {
         Self {
             strips: Vec::new(),
             page,
             after: 0.0,
-            code: None,
+            joining: None,
         }
     }
 
@@ -73,18 +76,55 @@ impl Stack {
                     }],
                 );
             }
-            Item::Table { table, indent } => self.table(table, *indent),
+            Item::Table {
+                table,
+                indent,
+                keep_with_next,
+            } => self.table(table, *indent, *keep_with_next),
+            Item::Caption(paragraph, caption) => self.led_text(
+                *paragraph,
+                &caption.content,
+                caption.label().chars().count() as f64 / 2.0,
+            ),
+            Item::Equation(paragraph, equation) => {
+                let height = equation.math.height() * EQUATION_LINE;
+                self.paragraph(
+                    *paragraph,
+                    vec![Strip {
+                        height,
+                        ..Strip::default()
+                    }],
+                );
+            }
+            Item::Turn => {
+                self.text(Paragraph::styled(Style::Gap), &[]);
+                self.page.is_turned ^= true;
+            }
         }
     }
 
     pub fn text(&mut self, paragraph: Paragraph, content: &[Inline]) {
-        let look = paragraph.style.look(self.page.density);
-        let font = font(paragraph.style, &look);
-        let room = self
-            .page
-            .text_width()
-            .saturating_sub(paragraph.indent + look.right);
-        let lead = paragraph.lead.map_or(0.0, |_| LEAD * font.size);
+        self.led_text(paragraph, content, paragraph.lead.map_or(0.0, |_| LEAD));
+    }
+
+    /// `lead` is in multiples of the font's size.
+    fn led_text(&mut self, paragraph: Paragraph, content: &[Inline], lead: f64) {
+        let look = self.page.look(paragraph.style);
+        let font = Font {
+            code: paragraph.style == Style::Code,
+            ..Font::of(&look)
+        };
+        let is_inherited =
+            paragraph.marker.is_none() && paragraph.indent == paragraph.style.usual_indent();
+        let indent = if is_inherited {
+            look.left
+        } else {
+            paragraph.indent
+        };
+        let (room, lead) = (
+            self.page.text_width().saturating_sub(indent + look.right),
+            lead * font.size,
+        );
         let mut lines = wrap(content, font, room as f64, lead);
         if paragraph.marker.is_some_and(Marker::is_checkbox)
             || matches!(paragraph.lead, Some(Lead::Checkbox(_)))
@@ -92,9 +132,10 @@ impl Stack {
             lines[0].height = lines[0].height.max(symbol_height(font));
         }
         let strips = lines.iter().map(|line| Strip {
-            height: match paragraph.style.is_thin() {
-                true => THIN_LINE as f64,
-                false => line.height * look.line as f64 / SINGLE as f64,
+            height: if look.is_framed {
+                0.0
+            } else {
+                look.line.height(line.height)
             },
             notes: line.notes,
             ..Strip::default()
@@ -103,35 +144,47 @@ impl Stack {
     }
 
     fn paragraph(&mut self, paragraph: Paragraph, mut strips: Vec<Strip>) {
-        let look = paragraph.style.look(self.page.density);
+        let look = self.page.look(paragraph.style);
         let last = strips.len() - 1;
         for (index, strip) in strips.iter_mut().enumerate() {
             // Neither a paragraph's first line nor its last stands alone on a page.
             let is_held = index < last && (index == 0 || index + 1 == last);
+            strip.is_turned = self.page.is_turned;
             strip.keep_with_next =
                 look.keeps || is_held || (index == last && paragraph.keep_with_next);
         }
-        strips[0].opens_page = paragraph.opens_page;
-        let code = (paragraph.style == Style::Code).then_some(paragraph.indent);
+        strips[0].opens_page = paragraph.opens_page || look.opens_page;
+        let joining = look
+            .is_contextual
+            .then_some((paragraph.style, paragraph.indent));
         // Neighbouring lines of code share one box.
-        if code.is_none() || code != self.code {
+        if (joining.is_none() || joining != self.joining) && !look.is_framed {
             // The spaces of two paragraphs overlap.
-            strips[0].space = self.after.max(look.before as f64);
-            strips[0].height += (look.edge("w:top") + look.edge("w:bottom")) as f64;
+            strips[0].space = self
+                .after
+                .max(paragraph.space_before.unwrap_or(look.before) as f64);
+            strips[0].height += look.edges as f64;
         }
         self.strips.append(&mut strips);
-        (self.after, self.code) = (look.after as f64, code);
+        (self.after, self.joining) = (
+            if look.is_framed {
+                0.0
+            } else {
+                look.after as f64
+            },
+            joining,
+        );
     }
 
-    fn table(&mut self, table: &Table, indent: usize) {
+    fn table(&mut self, table: &Table, indent: usize, keep_with_next: bool) {
         let columns = columns::fit(table, self.page, indent);
-        let look = columns.style.look(self.page.density);
+        let look = self.page.look(columns.style);
         let frame = 2.0 * padding(self.page.density) as f64 + ROW_RULE;
         let (mut space, mut header) = (self.after + ROW_RULE, 0.0);
-        for row in rows(table) {
+        for row in rows(table, keep_with_next) {
             let font = Font {
                 bold: row.is_header,
-                ..font(columns.style, &look)
+                ..Font::of(&look)
             };
             let (mut text, mut count, mut notes) = (0.0_f64, 1, 0);
             for (cell, width) in row.cells.iter().zip(&columns.widths) {
@@ -153,21 +206,13 @@ impl Stack {
                 notes,
                 keep_with_next: row.keep_with_next,
                 opens_page: false,
+                is_turned: self.page.is_turned,
                 header,
             }));
             if row.is_header {
                 header = height;
             }
         }
-        (self.after, self.code) = (0.0, None);
-    }
-}
-
-fn font(style: Style, look: &Look) -> Font {
-    Font {
-        size: look.size as f64,
-        bold: look.bold,
-        italic: look.italic,
-        code: style == Style::Code,
+        (self.after, self.joining) = (0.0, None);
     }
 }

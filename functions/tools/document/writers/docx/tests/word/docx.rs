@@ -33,7 +33,7 @@ pub fn source(number: u32, title: &str, url: &str) -> Source {
         number,
         title,
         url,
-        inputs: None,
+        ..Source::default()
     }
 }
 

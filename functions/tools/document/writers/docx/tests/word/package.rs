@@ -81,6 +81,7 @@ fn the_language_sets_proofing_and_paper() {
 fn progress_rises_to_one() {
     let seen = RefCell::new(Vec::new());
     let options = Options {
+        template: None,
         max_pages: None,
         progress: &|share| seen.borrow_mut().push(share),
         evidence: &[],

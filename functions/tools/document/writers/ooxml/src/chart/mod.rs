@@ -5,14 +5,13 @@ mod data;
 mod plot;
 mod style;
 
-use moratus_markdown::language::Language;
 use moratus_markdown::model::{Chart, ChartKind};
 use moratus_writer_common::WriteError;
 use moratus_writer_common::chart::{has_legend, title};
-use moratus_writer_common::look::{ACCENT, SOFT_INK};
 
 use crate::{DRAWING_NAMESPACE, RELATIONSHIP_NAMESPACE, Xml};
-use style::Style;
+pub use style::Style;
+use style::TEXT;
 
 const NAMESPACE: &str = "http://schemas.openxmlformats.org/drawingml/2006/chart";
 
@@ -22,16 +21,7 @@ pub struct ChartParts {
     pub workbook: Vec<u8>,
 }
 
-/// `text_points` is the size of its labels; its title and its lines are in proportion.
-pub fn parts(
-    chart: &Chart,
-    language: &Language,
-    text_points: f64,
-) -> Result<ChartParts, WriteError> {
-    let style = Style {
-        language,
-        text_points,
-    };
+pub fn parts(chart: &Chart, style: Style) -> Result<ChartParts, WriteError> {
     let mut xml = Xml::part(
         "c:chartSpace",
         &[
@@ -41,11 +31,15 @@ pub fn parts(
         ],
     );
     xml.val("c:date1904", 0);
-    xml.val("c:lang", language.tag());
+    xml.val("c:lang", style.language.tag());
     xml.val("c:roundedCorners", 0);
     xml.open("c:chart", &[]);
     if !title(chart).is_empty() {
-        heading(&mut xml, title(chart), &style);
+        let larger = Style {
+            text_points: style.text_points * 1.25,
+            ..style
+        };
+        larger.title(&mut xml, title(chart), "<a:bodyPr/>", true);
     }
     xml.val("c:autoTitleDeleted", u8::from(title(chart).is_empty()));
     xml.markup("<c:plotArea><c:layout/>");
@@ -66,14 +60,14 @@ pub fn parts(
             },
         );
         xml.val("c:overlay", 0);
-        style.text(&mut xml, SOFT_INK);
+        style.text(&mut xml, TEXT);
         xml.close("c:legend");
     }
     xml.val("c:plotVisOnly", 1);
     xml.val("c:dispBlanksAs", "gap");
     xml.close("c:chart");
     xml.markup(style::BARE);
-    style.text(&mut xml, SOFT_INK);
+    style.text(&mut xml, TEXT);
     // The workbook is the part's only relationship.
     xml.markup(r#"<c:externalData r:id="rId1"><c:autoUpdate val="0"/></c:externalData>"#);
     Ok(ChartParts {
@@ -88,17 +82,4 @@ pub fn graphic(xml: &mut Xml, id: &str) {
     xml.open("a:graphicData", &[("uri", NAMESPACE)]);
     xml.empty("c:chart", &[("xmlns:c", NAMESPACE), ("r:id", id)]);
     xml.markup("</a:graphicData></a:graphic>");
-}
-
-fn heading(xml: &mut Xml, title: &str, style: &Style) {
-    let larger = Style {
-        text_points: style.text_points * 1.25,
-        ..*style
-    };
-    xml.markup("<c:title><c:tx><c:rich><a:bodyPr/><a:lstStyle/><a:p><a:pPr>");
-    larger.font(xml, "a:defRPr", ACCENT, true);
-    xml.markup("</a:pPr><a:r>");
-    larger.font(xml, "a:rPr", ACCENT, true);
-    xml.text("a:t", &[], title);
-    xml.markup(r#"</a:r></a:p></c:rich></c:tx><c:overlay val="0"/></c:title>"#);
 }

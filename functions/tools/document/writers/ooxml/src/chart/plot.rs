@@ -1,55 +1,72 @@
 //! The bars, lines or slices.
 
 use moratus_markdown::model::{Chart, ChartKind, Series};
-use moratus_writer_common::chart::labels_values;
-use moratus_writer_common::look::{SOFT_INK, series_colour};
+use moratus_writer_common::chart::{Axis, Labels, axes, has_dots};
 
-use super::style::{BARE, Style, shape, value_format};
-use super::{axes, data};
+use super::axes::ids;
+use super::data;
+use super::style::{BARE, Paint, Style, TEXT, shape, value_format};
 use crate::Xml;
 
-const MAX_DOTTED_LABELS: usize = 30;
-
 pub fn write(xml: &mut Xml, chart: &Chart, style: &Style) {
-    let name = match chart.kind {
+    for axis in axes(chart) {
+        for kind in [ChartKind::Pie, ChartKind::Bar, ChartKind::Line] {
+            if axis.of_kind(kind).next().is_some() {
+                group(xml, chart, axis, kind, style);
+            }
+        }
+    }
+}
+
+fn group(xml: &mut Xml, chart: &Chart, axis: Axis, kind: ChartKind, style: &Style) {
+    let name = match kind {
         ChartKind::Bar => "c:barChart",
         ChartKind::Line => "c:lineChart",
         ChartKind::Pie => "c:pieChart",
     };
     xml.open(name, &[]);
-    match chart.kind {
-        ChartKind::Bar => xml.markup(r#"<c:barDir val="col"/><c:grouping val="clustered"/>"#),
+    match kind {
+        ChartKind::Bar => {
+            xml.val("c:barDir", if chart.is_horizontal { "bar" } else { "col" });
+            xml.val(
+                "c:grouping",
+                if chart.is_stacked {
+                    "stacked"
+                } else {
+                    "clustered"
+                },
+            );
+        }
         ChartKind::Line => xml.val("c:grouping", "standard"),
         ChartKind::Pie => {}
     }
-    xml.val("c:varyColors", u8::from(chart.kind == ChartKind::Pie));
-    for (index, one) in chart.series.iter().enumerate() {
-        series(xml, chart, index, one, style);
+    xml.val("c:varyColors", u8::from(kind == ChartKind::Pie));
+    for (index, _) in axis.of_kind(kind) {
+        series(xml, chart, axis, index, style);
     }
-    match chart.kind {
+    match kind {
         ChartKind::Bar => {
             // A few bars would otherwise be as wide as they are tall.
-            let is_sparse = chart.labels.len() * chart.series.len() <= 3;
+            let is_sparse = chart.labels.len() * axis.of_kind(kind).count() <= 3;
             xml.val("c:gapWidth", if is_sparse { 160 } else { 70 });
-            xml.val("c:overlap", -6);
+            xml.val("c:overlap", if chart.is_stacked { 100 } else { -6 });
         }
         ChartKind::Line => xml.val("c:marker", 1),
         ChartKind::Pie => xml.val("c:firstSliceAng", 0),
     }
-    if chart.kind != ChartKind::Pie {
-        xml.val("c:axId", axes::LABELS);
-        xml.val("c:axId", axes::VALUES);
+    if kind != ChartKind::Pie {
+        ids(axis).into_iter().for_each(|id| xml.val("c:axId", id));
     }
     xml.close(name);
 }
 
-fn series(xml: &mut Xml, chart: &Chart, index: usize, series: &Series, style: &Style) {
-    let colour = series_colour(index);
+fn series(xml: &mut Xml, chart: &Chart, axis: Axis, index: usize, style: &Style) {
+    let (series, colour) = (&chart.series[index], Paint::series(index));
     xml.open("c:ser", &[]);
     xml.val("c:idx", index);
     xml.val("c:order", index);
     data::name(xml, index, series);
-    match chart.kind {
+    match series.kind {
         ChartKind::Bar => {
             shape(xml, Some(colour), None);
             xml.val("c:invertIfNegative", 0);
@@ -60,25 +77,39 @@ fn series(xml: &mut Xml, chart: &Chart, index: usize, series: &Series, style: &S
         }
         ChartKind::Pie => (0..chart.labels.len()).for_each(|at| slice(xml, at)),
     }
-    if chart.kind == ChartKind::Pie || labels_values(chart) {
-        value_labels(xml, chart, style);
+    match (series.kind, axis.labels(series.kind)) {
+        (ChartKind::Pie, _) => value_labels(xml, None, "outEnd", TEXT, style),
+        (_, Some(Labels::Inside)) => value_labels(
+            xml,
+            Some(axis),
+            "ctr",
+            Paint::Fixed(style.palette.ink_on(index)),
+            style,
+        ),
+        (kind, Some(Labels::Outside)) => value_labels(
+            xml,
+            Some(axis),
+            if kind == ChartKind::Line {
+                "t"
+            } else {
+                "outEnd"
+            },
+            TEXT,
+            style,
+        ),
+        (_, None) => {}
     }
     data::labels(xml, chart);
     data::values(xml, index, series);
-    if chart.kind == ChartKind::Line {
+    if series.kind == ChartKind::Line {
         xml.val("c:smooth", 0);
     }
     xml.close("c:ser");
 }
 
-fn marker(xml: &mut Xml, series: &Series, colour: &str, style: &Style) {
-    // A value between two gaps has no line, so only a dot shows it.
-    let has_lone_value = series
-        .values
-        .split(Option::is_none)
-        .any(|run| run.len() == 1);
+fn marker(xml: &mut Xml, series: &Series, colour: Paint, style: &Style) {
     xml.open("c:marker", &[]);
-    if has_lone_value || series.values.len() <= MAX_DOTTED_LABELS {
+    if has_dots(series) {
         xml.val("c:symbol", "circle");
         xml.val(
             "c:size",
@@ -95,28 +126,25 @@ fn slice(xml: &mut Xml, index: usize) {
     xml.open("c:dPt", &[]);
     xml.val("c:idx", index);
     xml.val("c:bubble3D", 0);
-    shape(xml, Some(series_colour(index)), Some((1.0, "FFFFFF")));
+    shape(
+        xml,
+        Some(Paint::series(index)),
+        Some((1.0, Paint::Theme("bg1", 0.0))),
+    );
     xml.close("c:dPt");
 }
 
-/// A slice shows its share, and a bar or point its value.
-fn value_labels(xml: &mut Xml, chart: &Chart, style: &Style) {
-    let is_pie = chart.kind == ChartKind::Pie;
+/// A bar or a point shows its value, and a slice, which has no axis, its share.
+fn value_labels(xml: &mut Xml, axis: Option<Axis>, position: &str, colour: Paint, style: &Style) {
+    let is_pie = axis.is_none();
     xml.open("c:dLbls", &[]);
-    match is_pie {
-        true => style.number_format(xml, style.language.word("0%", "%0")),
-        false => style.number_format(xml, &value_format(chart)),
+    match axis {
+        None => style.number_format(xml, style.language.word("0%", "%0")),
+        Some(axis) => style.number_format(xml, &value_format(axis.decimals())),
     }
     xml.markup(BARE);
-    style.text(xml, SOFT_INK);
-    xml.val(
-        "c:dLblPos",
-        if chart.kind == ChartKind::Line {
-            "t"
-        } else {
-            "outEnd"
-        },
-    );
+    style.text(xml, colour);
+    xml.val("c:dLblPos", position);
     xml.val("c:showLegendKey", 0);
     xml.val("c:showVal", u8::from(!is_pie));
     xml.val("c:showCatName", 0);

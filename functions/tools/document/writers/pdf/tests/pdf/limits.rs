@@ -118,6 +118,7 @@ fn progress_rises_to_one() {
         &paragraphs(15),
         &[],
         Options {
+            template: None,
             max_pages: Some(1),
             progress,
             evidence: &[],

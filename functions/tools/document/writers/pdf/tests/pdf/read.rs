@@ -16,7 +16,7 @@ pub fn write(
         number,
         title: format!("Kaynak{number}"),
         url: format!("https://example.org/{number}"),
-        inputs: None,
+        ..Source::default()
     });
     let request = Request {
         title: "Pazar raporu",

@@ -1,8 +1,8 @@
 //! Charts and pictures: under a line or two of text, or beside more.
 
 use super::flow::Flow;
-use super::slide::{Content, Frame, Passage};
-use crate::geometry::{Area, BODY, FIGURE_COLUMN, Layout, TEXT_COLUMN};
+use super::slide::{self, Content, Frame, Passage};
+use crate::geometry::{Area, Layout};
 use crate::outline::{Figure, Piece};
 use crate::paragraph::{Paragraph, Voice};
 
@@ -17,7 +17,7 @@ const MAX_REMARKS: usize = 12;
 
 impl<'a> Flow<'a> {
     pub fn figure_need(&self) -> f64 {
-        self.size * LEAST_HEIGHT
+        (self.size * LEAST_HEIGHT).min(0.7 * self.design.body.height)
     }
 
     /// Returns the pieces that are still to be placed.
@@ -36,7 +36,7 @@ impl<'a> Flow<'a> {
             }
         }
         let room = self.room() - self.gap();
-        let shared = room - self.height(&remarks, BODY.width) - self.size;
+        let shared = room - self.height(&remarks, self.design.body.width) - self.size;
         let height = if self.is_packed {
             self.figure_need()
         } else if !remarks.is_empty() && shared >= self.figure_need() {
@@ -66,21 +66,24 @@ impl<'a> Flow<'a> {
         if passages.is_empty() || !passages.iter().all(is_whole) {
             return false;
         }
+        let [text_column, figure_column] = self.design.beside();
         let most_stacked = match figure {
             Figure::Chart(chart) if chart.labels.len() > MAX_NARROW_LABELS => {
-                BODY.height - self.figure_need() - 2.0 * self.size
+                self.design.body.height - self.figure_need() - 2.0 * self.size
             }
             Figure::Image(image) if image.picture.height >= image.picture.width => 0.0,
             _ => self.size * SHORT_TEXT,
         };
-        let height = self.height(&passages, TEXT_COLUMN.width);
-        if height > BODY.height || self.height(&passages, BODY.width) <= most_stacked {
+        let height = self.height(&passages, text_column.width);
+        if height > self.design.body.height
+            || self.height(&passages, self.design.body.width) <= most_stacked
+        {
             return false;
         }
         let height = if self.is_packed {
             height.max(self.figure_need())
         } else {
-            BODY.height
+            self.design.body.height
         };
         let Some(slide) = self.slide() else {
             return false;
@@ -90,14 +93,14 @@ impl<'a> Flow<'a> {
             Frame {
                 area: Area {
                     height,
-                    ..TEXT_COLUMN
+                    ..text_column
                 },
                 content: Content::Text(passages),
             },
             Frame {
                 area: Area {
                     height,
-                    ..FIGURE_COLUMN
+                    ..figure_column
                 },
                 content: Content::Figure(figure),
             },
@@ -106,19 +109,7 @@ impl<'a> Flow<'a> {
     }
 
     fn height(&self, passages: &[Passage], column: f64) -> f64 {
-        let heights = passages
-            .iter()
-            .enumerate()
-            .map(|(index, Passage { paragraph, .. })| {
-                let space = if index == 0 {
-                    0.0
-                } else {
-                    paragraph.space_before(self.size)
-                };
-                let margins = 2.0 * paragraph.place.voice.margins().1;
-                space + margins + paragraph.lines(self.size, column).height()
-            });
-        heights.sum()
+        slide::height(passages, self.size, column)
     }
 }
 
@@ -139,7 +130,7 @@ fn remarks<'a>(pieces: &'a [Piece]) -> Vec<Passage<'a>> {
     match pieces.get(remarks.len()) {
         None
         | Some(
-            Piece::Break
+            Piece::Break(_)
             | Piece::Text(Paragraph {
                 is_heading: true, ..
             }),

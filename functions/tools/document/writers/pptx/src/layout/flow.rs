@@ -1,19 +1,19 @@
 //! Fills slides from the top down, and begins another when one is full.
 
 use super::slide::{Content, Frame, Passage, Slide};
-use crate::geometry::{Area, BODY, Layout};
+use crate::design::Design;
+use crate::geometry::{Area, Layout};
 use crate::outline::{Piece, Section};
 use crate::paragraph::{Paragraph, Voice};
 use crate::text::Text;
 
-/// Anything taller may be split between slides; anything else moves whole.
-pub const TALL: f64 = BODY.height * 0.6;
 /// The fewest lines that are left behind by a split.
 pub const LEAST_LINES: usize = 3;
 /// How many pieces in a row may each be kept with the next.
 const LONGEST_CHAIN: usize = 4;
 
 pub struct Flow<'a> {
+    pub design: &'a Design<'a>,
     pub size: f64,
     pub is_packed: bool,
     /// How much of the body to fill.
@@ -24,21 +24,34 @@ pub struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(size: f64, depth: f64) -> Self {
+    /// `fill` is the share of the body to use.
+    pub fn new(design: &'a Design, size: f64, fill: f64) -> Self {
         Self {
+            design,
             size,
             is_packed: false,
-            depth,
+            depth: design.body.height * fill,
             title: None,
             slides: Vec::new(),
         }
     }
 
-    pub fn packed(size: f64) -> Self {
+    pub fn packed(design: &'a Design, size: f64) -> Self {
         Self {
             is_packed: true,
-            ..Self::new(size, BODY.height)
+            ..Self::new(design, size, 1.0)
         }
+    }
+
+    /// Anything taller may be split between slides; anything else moves whole.
+    pub fn tall(&self) -> f64 {
+        self.design.body.height * 0.6
+    }
+
+    pub fn note(&mut self, notes: &'a [String]) {
+        self.slide()
+            .into_iter()
+            .for_each(|it| it.notes.extend(notes.iter().map(String::as_str)));
     }
 
     pub fn finish(mut self) -> Vec<Slide<'a>> {
@@ -74,6 +87,7 @@ impl<'a> Flow<'a> {
                 self.paragraph(&section.title);
                 self.title = Some(&section.title.text);
             }
+            self.note(&section.notes);
             self.pieces(&section.pieces);
         }
     }
@@ -91,8 +105,12 @@ impl<'a> Flow<'a> {
                 Piece::Text(paragraph) => self.paragraph(paragraph),
                 Piece::Table(grid) => self.table(grid),
                 Piece::Figure(figure) => pieces = self.figure(*figure, rest),
-                Piece::Break if self.is_packed => {}
-                Piece::Break => self.turn(),
+                Piece::Break(notes) => {
+                    if !self.is_packed {
+                        self.turn();
+                    }
+                    self.note(notes);
+                }
             }
         }
     }
@@ -101,7 +119,7 @@ impl<'a> Flow<'a> {
         if self.text_need(paragraph) > self.room() {
             self.turn();
         }
-        let lines = paragraph.lines(self.size, BODY.width);
+        let lines = paragraph.lines(self.size, self.design.body.width);
         let mut from = 0;
         loop {
             let left = lines.count() - from;
@@ -110,7 +128,7 @@ impl<'a> Flow<'a> {
                 // No line goes on to the next slide alone.
                 count -= 1;
             }
-            let count = if lines.height() > TALL {
+            let count = if lines.height() > self.tall() {
                 count.clamp(1, left)
             } else {
                 left
@@ -163,11 +181,11 @@ impl<'a> Flow<'a> {
 
     /// Adds a frame below the others.
     pub fn add(&mut self, offset: f64, height: f64, content: Content<'a>) {
-        let y = BODY.y + self.used() + self.gap();
+        let y = self.design.body.y + self.used() + self.gap();
         let area = Area {
-            x: BODY.x + offset,
+            x: self.design.body.x + offset,
             y,
-            width: BODY.width - offset,
+            width: self.design.body.width - offset,
             height,
         };
         if let Some(slide) = self.slide() {
@@ -176,7 +194,9 @@ impl<'a> Flow<'a> {
     }
 
     fn used(&self) -> f64 {
-        self.slides.last().map_or(0.0, Slide::used)
+        self.slides
+            .last()
+            .map_or(0.0, |it| it.used(self.design.body))
     }
 
     fn add_passage(&mut self, passage: Passage<'a>, height: f64) {
@@ -223,10 +243,10 @@ impl<'a> Flow<'a> {
     }
 
     fn text_need(&self, paragraph: &Paragraph) -> f64 {
-        let lines = paragraph.lines(self.size, BODY.width);
+        let lines = paragraph.lines(self.size, self.design.body.width);
         let least = LEAST_LINES as f64 * lines.line_height;
         self.around(paragraph)
-            + if lines.height() > TALL {
+            + if lines.height() > self.tall() {
                 least
             } else {
                 lines.height()
@@ -241,7 +261,7 @@ impl<'a> Flow<'a> {
                 Piece::Text(paragraph) => self.text_need(paragraph),
                 Piece::Table(grid) => self.size + self.table_need(grid),
                 Piece::Figure(_) => self.size + self.figure_need(),
-                Piece::Break => 0.0,
+                Piece::Break(_) => 0.0,
             };
             if !self.leads(&pieces[index..]) {
                 break;
@@ -263,9 +283,9 @@ impl<'a> Flow<'a> {
             Piece::Table(_) | Piece::Figure(_) => {
                 first.marker.is_none() && first.place.voice == Voice::Plain
             }
-            Piece::Break => false,
+            Piece::Break(_) => false,
         };
         first.is_heading
-            || (introduces && first.lines(self.size, BODY.width).count() <= LEAST_LINES)
+            || (introduces && first.lines(self.size, self.design.body.width).count() <= LEAST_LINES)
     }
 }

@@ -2,14 +2,16 @@
 
 mod figures;
 mod flow;
+mod forms;
 mod slide;
 mod tables;
 
 use moratus_writer_common::WriteError;
 
 use crate::MAX_SLIDES;
-use crate::geometry::{BODY, BODY_SIZE, Layout, SUBTITLE, SUBTITLE_SIZE};
-use crate::outline::{Outline, Piece, Section};
+use crate::design::Design;
+use crate::geometry::{Area, BODY_SIZE, Layout};
+use crate::outline::{Outline, Piece, Role, Section};
 use flow::Flow;
 pub use slide::{Content, Frame, Passage, Rows, Slide};
 
@@ -49,23 +51,30 @@ const TIGHTER: [Density; 7] = [
 
 /// A section whose last slide is emptier than this is spread more evenly.
 const SPARSE: f64 = 0.4;
+/// For a section with little in it, the first of these at which it leaves its slide some air.
+const LARGER: [f64; 3] = [28.0, 26.0, 24.0];
+const FEW_PIECES: usize = 24;
+const AIRY: f64 = 0.85;
+/// Of the title's size.
+const LARGEST_TEXT: f64 = 0.94;
 
 pub fn slides<'a>(
     outline: &'a Outline,
+    design: &'a Design,
     max_pages: Option<u32>,
 ) -> Result<Vec<Slide<'a>>, WriteError> {
-    let mut slides = arrange(outline, ROOMY);
+    let mut slides = arrange(outline, design, ROOMY);
     if let Some(limit) = max_pages {
         let mut tighter = TIGHTER.into_iter();
         while slides.len() > limit as usize {
             let Some(density) = tighter.next() else {
                 let unused = slides
                     .last()
-                    .map_or(0.0, |last| 1.0 - last.fullness().max(0.05));
+                    .map_or(0.0, |last| 1.0 - last.fullness(design.body).max(0.05));
                 let pages = slides.len() as f64 - unused;
                 return Err(WriteError::TooManyPages { pages, limit });
             };
-            slides = arrange(outline, density);
+            slides = arrange(outline, design, density);
         }
     }
     if slides.len() > MAX_SLIDES {
@@ -77,27 +86,32 @@ pub fn slides<'a>(
     Ok(slides)
 }
 
-fn arrange<'a>(outline: &'a Outline, density: Density) -> Vec<Slide<'a>> {
-    let opening = &outline.opening;
-    let has_opening = !opening.pieces.is_empty();
-    let sections = has_opening
+fn arrange<'a>(outline: &'a Outline, design: &'a Design, density: Density) -> Vec<Slide<'a>> {
+    let Outline { cover, opening, .. } = outline;
+    let sections = (!opening.pieces.is_empty())
         .then_some(opening)
         .into_iter()
         .chain(&outline.sections);
-    let is_titled = !opening.title.text.as_str().is_empty();
-    let mut slides = Vec::from_iter(is_titled.then(|| cover(outline)));
+    let is_titled = !cover.title.text.as_str().is_empty();
+    let cover_slide = || forms::heading(Layout::Cover, cover, design);
+    let mut slides = Vec::from_iter(is_titled.then(cover_slide));
     match density {
-        Density::Sectioned(sizes) => slides.extend(sections.flat_map(|one| section(one, sizes))),
-        Density::Packed { size, cover } => {
-            let mut flow = Flow::packed(size);
-            if is_titled && !cover {
+        Density::Sectioned(sizes) => {
+            let sizes = Vec::from_iter(sizes.iter().map(|it| design.scaled(*it)));
+            slides.extend(sections.flat_map(|one| section(one, design, &sizes)));
+        }
+        Density::Packed {
+            size,
+            cover: has_cover,
+        } => {
+            let mut flow = Flow::packed(design, design.scaled(size));
+            if is_titled && !has_cover {
                 slides.clear();
-                flow.begin(&opening.title.text);
-                outline
-                    .subtitle
-                    .iter()
-                    .for_each(|line| flow.paragraph(line));
-                flow.pieces(&opening.pieces);
+                flow.begin(&cover.title.text);
+                for part in [cover, opening] {
+                    flow.note(&part.notes);
+                    flow.pieces(&part.pieces);
+                }
                 flow.sections(&outline.sections);
             } else {
                 flow.sections(sections);
@@ -106,31 +120,52 @@ fn arrange<'a>(outline: &'a Outline, density: Density) -> Vec<Slide<'a>> {
         }
     }
     if slides.is_empty() {
-        slides.push(cover(outline));
+        slides.push(cover_slide());
     }
     slides
 }
 
-fn cover<'a>(outline: &'a Outline) -> Slide<'a> {
-    let mut slide = Slide::new(Layout::Cover, &outline.opening.title.text, SUBTITLE_SIZE);
-    slide
-        .frames
-        .extend(outline.subtitle.iter().map(|paragraph| Frame {
-            area: SUBTITLE,
-            content: Content::Text(vec![Passage::whole(paragraph)]),
-        }));
-    slide
-}
-
-fn section<'a>(section: &'a Section, sizes: &[f64]) -> Vec<Slide<'a>> {
-    if section.pieces.is_empty() {
-        return vec![Slide::new(Layout::Divider, &section.title.text, BODY_SIZE)];
+fn section<'a>(section: &'a Section, design: &'a Design, sizes: &[f64]) -> Vec<Slide<'a>> {
+    if section.role == Role::Heading {
+        return vec![forms::heading(Layout::Divider, section, design)];
     }
     let flowed = |size: f64, fill: f64| {
-        let mut flow = Flow::new(size, BODY.height * fill);
+        let mut flow = Flow::new(design, size, fill);
         flow.sections([section]);
         flow.finish()
     };
+    // A figure takes whatever room there is, so it would only shrink.
+    let has_figure = section
+        .pieces
+        .iter()
+        .any(|piece| matches!(piece, Piece::Figure(_)));
+    let may_grow =
+        section.role == Role::Content && !has_figure && section.pieces.len() <= FEW_PIECES;
+    if may_grow {
+        let title = design.layout(Layout::Content).title.size;
+        let larger = Vec::from_iter(
+            LARGER
+                .into_iter()
+                .map(|it| design.scaled(it))
+                .filter(|it| *it <= LARGEST_TEXT * title),
+        );
+        let all = [&larger[larger.len().saturating_sub(1)..], sizes].concat();
+        if let Some(slide) = forms::key_figures(section, design, &all)
+            .or_else(|| forms::comparison(section, design, &all))
+        {
+            return vec![slide];
+        }
+        let mut tries = larger
+            .iter()
+            .chain(&sizes[..1])
+            .map(|size| flowed(*size, 1.0));
+        if let Some(mut slides) =
+            tries.find(|it| matches!(&it[..], [only] if only.fullness(design.body) <= AIRY))
+        {
+            spread(&mut slides[0], design.body);
+            return slides;
+        }
+    }
     let mut best: Vec<Slide> = Vec::new();
     for &size in sizes {
         let slides = flowed(size, 1.0);
@@ -141,14 +176,9 @@ fn section<'a>(section: &'a Section, sizes: &[f64]) -> Vec<Slide<'a>> {
             return best;
         }
     }
-    // A figure would only shrink.
-    let has_figure = section
-        .pieces
-        .iter()
-        .any(|piece| matches!(piece, Piece::Figure(_)));
     let sparse = best
         .last()
-        .filter(|last| !has_figure && last.fullness() < SPARSE);
+        .filter(|last| !has_figure && last.fullness(design.body) < SPARSE);
     let evener = sparse.and_then(|last| {
         let mut tries = [0.65, 0.75, 0.85, 0.92]
             .into_iter()
@@ -156,4 +186,34 @@ fn section<'a>(section: &'a Section, sizes: &[f64]) -> Vec<Slide<'a>> {
         tries.find(|slides| slides.len() == best.len())
     });
     evener.unwrap_or(best)
+}
+
+/// Shares out some of the room that is left among its paragraphs and rows.
+fn spread(slide: &mut Slide, body: Area) {
+    let joints = |frame: &Frame| match &frame.content {
+        Content::Text(passages) => passages[1..]
+            .iter()
+            .filter(|it| it.paragraph.place.level == 0)
+            .count(),
+        Content::Table(table) => table.rows.len(),
+        _ => 0,
+    };
+    let count: usize = slide.frames.iter().map(joints).sum();
+    let extra = ((AIRY * body.height - slide.used(body)) / count.max(1) as f64)
+        .clamp(0.0, 1.1 * slide.size)
+        .floor();
+    let mut shift = 0.0;
+    for frame in &mut slide.frames {
+        let growth = extra * joints(frame) as f64;
+        frame.area = Area {
+            y: frame.area.y + shift,
+            height: frame.area.height + growth,
+            ..frame.area
+        };
+        shift += growth;
+        if let Content::Table(table) = &mut frame.content {
+            table.rows.iter_mut().for_each(|row| row.height += extra);
+        }
+    }
+    slide.extra_space = extra;
 }

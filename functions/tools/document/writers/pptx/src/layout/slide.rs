@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Area, BODY, Layout};
+use crate::geometry::{Area, Layout};
 use crate::grid::Grid;
 use crate::outline::Figure;
 use crate::paragraph::Paragraph;
@@ -14,7 +14,10 @@ pub struct Slide<'a> {
     pub is_continued: bool,
     /// Of its body text.
     pub size: f64,
+    /// Added between its paragraphs, so that a few fill it.
+    pub extra_space: f64,
     pub frames: Vec<Frame<'a>>,
+    pub notes: Vec<&'a str>,
 }
 
 pub struct Frame<'a> {
@@ -27,6 +30,12 @@ pub enum Content<'a> {
     Text(Vec<Passage<'a>>),
     Table(Rows<'a>),
     Figure(Figure<'a>),
+    /// A figure in large type.
+    KeyFigure {
+        text: Text,
+        size: f64,
+    },
+    Bar,
 }
 
 /// The part of a paragraph that is on one slide.
@@ -56,18 +65,20 @@ impl<'a> Slide<'a> {
             title,
             is_continued: false,
             size,
+            extra_space: 0.0,
             frames: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
     /// How far down the body its content reaches.
-    pub fn used(&self) -> f64 {
-        let foot = |frame: &Frame| frame.area.y + frame.area.height - BODY.y;
+    pub fn used(&self, body: Area) -> f64 {
+        let foot = |frame: &Frame| frame.area.foot() - body.y;
         self.frames.iter().map(foot).fold(0.0, f64::max)
     }
 
-    pub fn fullness(&self) -> f64 {
-        (self.used() / BODY.height).min(1.0)
+    pub fn fullness(&self, body: Area) -> f64 {
+        (self.used(body) / body.height).min(1.0)
     }
 }
 
@@ -78,4 +89,22 @@ impl<'a> Passage<'a> {
             span: paragraph.text.whole(),
         }
     }
+}
+
+/// Of passages that each run to the end of their paragraph, one under another.
+pub fn height(passages: &[Passage], size: f64, column: f64) -> f64 {
+    let heights = passages
+        .iter()
+        .enumerate()
+        .map(|(index, Passage { paragraph, span })| {
+            let space = if index == 0 {
+                0.0
+            } else {
+                paragraph.space_before(size)
+            };
+            space
+                + 2.0 * paragraph.place.voice.margins().1
+                + paragraph.height_from(span.start, size, column)
+        });
+    heights.sum()
 }

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::flow::{Flow, LEAST_LINES, TALL};
+use super::flow::{Flow, LEAST_LINES};
 use super::slide::{Content, Row, Rows};
-use crate::geometry::BODY;
 use crate::grid::{CELL_MARGINS, Grid};
 use crate::text::{Lines, Text, is_repeatable};
 
-/// A taller header would leave too little room if it were repeated.
-const TALLEST_HEADER: f64 = BODY.height * 0.3;
+/// A taller header would leave too little room if it were repeated. Of the body.
+const TALLEST_HEADER: f64 = 0.3;
 
 /// A row as its cells wrap.
 struct Wrapped<'a> {
@@ -21,21 +20,23 @@ struct Wrapped<'a> {
 
 impl<'a> Flow<'a> {
     pub fn table(&mut self, grid: &'a Grid) {
-        let size = grid.size(self.size);
+        let (size, tall) = (grid.size(self.size), self.tall());
         let mut rows = wrapped(grid, size).peekable();
         let repeats = grid.has_header && grid.rows.len() > 1 && is_repeatable(&grid.rows[0]);
-        let header = rows.next_if(|first| repeats && first.height() <= TALLEST_HEADER);
+        let header = rows
+            .next_if(|first| repeats && first.height() <= TALLEST_HEADER * self.design.body.height);
         let opening = || Vec::from_iter(header.iter().map(|row| row.part(0..row.count)));
         let (mut placed, mut has_header) = (opening(), grid.has_header);
         let bare = placed.len();
-        if height(&placed) + rows.peek().map_or(0.0, Wrapped::need) > self.room() - self.gap() {
+        if height(&placed) + rows.peek().map_or(0.0, |it| it.need(tall)) > self.room() - self.gap()
+        {
             self.turn();
         }
         for row in rows {
             let mut from = 0;
             while from < row.count {
                 let room = |flow: &Self, placed: &[Row]| flow.room() - flow.gap() - height(placed);
-                if placed.len() > bare && (from > 0 || row.need() > room(self, &placed)) {
+                if placed.len() > bare && (from > 0 || row.need(tall) > room(self, &placed)) {
                     let rows = std::mem::replace(&mut placed, opening());
                     self.add_rows(Rows {
                         grid,
@@ -47,7 +48,7 @@ impl<'a> Flow<'a> {
                     has_header = header.is_some();
                 }
                 let fitting = ((room(self, &placed) - row.margins) / row.line_height) as usize;
-                let count = match row.height() > TALL {
+                let count = match row.height() > tall {
                     true => fitting.clamp(1, row.count - from),
                     false => row.count,
                 };
@@ -65,16 +66,16 @@ impl<'a> Flow<'a> {
 
     /// All of a short table, or else its first rows.
     pub fn table_need(&self, grid: &Grid) -> f64 {
-        let (mut whole, mut opening) = (0.0, 0.0);
+        let (mut whole, mut opening, tall) = (0.0, 0.0, self.tall());
         for (index, row) in wrapped(grid, grid.size(self.size)).enumerate() {
             whole += row.height();
             if index < 3 {
-                opening += row.need();
-            } else if whole > TALL || self.is_packed {
+                opening += row.need(tall);
+            } else if whole > tall || self.is_packed {
                 return opening;
             }
         }
-        if whole > TALL { opening } else { whole }
+        if whole > tall { opening } else { whole }
     }
 
     fn add_rows(&mut self, rows: Rows<'a>) {
@@ -89,11 +90,11 @@ fn height(rows: &[Row]) -> f64 {
 fn wrapped(grid: &Grid, size: f64) -> impl Iterator<Item = Wrapped<'_>> {
     let widths = grid.widths(size);
     grid.rows.iter().enumerate().map(move |(index, row)| {
-        let bold = grid.has_header && index == 0;
+        let font = grid.font.bold(grid.has_header && index == 0);
         let cells = row.iter().zip(&widths).map(|(text, width)| {
             (
                 text,
-                text.lines(size, width - 2.0 * CELL_MARGINS.0 * size, bold),
+                text.lines(size, width - 2.0 * CELL_MARGINS.0 * size, font),
             )
         });
         let cells: Vec<_> = cells.collect();
@@ -116,8 +117,8 @@ impl<'a> Wrapped<'a> {
         self.height_of(self.count)
     }
 
-    fn need(&self) -> f64 {
-        self.height_of(if self.height() > TALL {
+    fn need(&self, tall: f64) -> f64 {
+        self.height_of(if self.height() > tall {
             LEAST_LINES
         } else {
             self.count

@@ -1,5 +1,6 @@
 //! A document as sections, each of which begins a slide.
 
+mod notes;
 mod pieces;
 
 use moratus_markdown::Warnings;
@@ -7,19 +8,23 @@ use moratus_markdown::language::Language;
 use moratus_markdown::model::{Block, Document, Numerals};
 use moratus_markdown::text::excerpt;
 
-use crate::geometry::{LEAST_TITLE_SIZE, SUBTITLE, SUBTITLE_SIZE, TITLE};
-use crate::paragraph::{Paragraph, TextStyle};
+use crate::design::Design;
+use crate::geometry::Layout;
+use crate::paragraph::{Paragraph, TextStyle, Voice};
 use crate::text::{Text, is_repeatable};
 use pieces::Flattener;
 pub use pieces::{Figure, Piece};
 
 const SHORTENED_TITLE: usize = 60;
-const NOTE_SCALE: f64 = 0.75;
+const NOTE_SCALE: f64 = 0.7;
+/// In bytes: a line under the title of the deck, or of a part of it.
+const MAX_SUBTITLE: usize = 220;
 
 pub struct Outline<'a> {
-    /// What comes before the first heading, under the document's title.
+    /// The document's title, and the lines under it.
+    pub cover: Section<'a>,
+    /// What else comes before the first heading, under the same title.
     pub opening: Section<'a>,
-    pub subtitle: Option<Paragraph>,
     pub sections: Vec<Section<'a>>,
     pub warnings: Warnings,
 }
@@ -27,6 +32,17 @@ pub struct Outline<'a> {
 pub struct Section<'a> {
     pub title: Paragraph,
     pub pieces: Vec<Piece<'a>>,
+    /// For the speaker, on its first slide.
+    pub notes: Vec<String>,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Content,
+    /// It names what follows, and its pieces are lines under its title.
+    Heading,
+    Sources,
 }
 
 /// What follows a title that is repeated.
@@ -35,84 +51,122 @@ pub fn continued(language: &Language) -> &'static str {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(document: &'a Document) -> Self {
-        let language = &document.language;
-        let mut flattener = Flattener::default();
+    pub fn new(document: &'a Document, design: &'a Design) -> Self {
+        let (language, mut flattener) = (&document.language, Flattener::new(design));
         let deepest = slide_level(&document.blocks);
-        let starts_slide =
-            |block: &Block| matches!(block, Block::Heading { level, .. } if *level <= deepest);
+        let starts_slide = |block: &Block| level_of(block).is_some_and(|it| it <= deepest);
         let first = document.blocks.iter().position(starts_slide);
-        let (mut before, rest) = document
+        let (before, rest) = document
             .blocks
             .split_at(first.unwrap_or(document.blocks.len()));
 
-        let subtitle =
-            subtitle(before).filter(|_| !document.headline.is_empty() && !rest.is_empty());
-        if subtitle.is_some() {
-            before = &[];
-        }
         let title = titled(Text::new(&document.headline), language, &mut flattener);
-        flattener.blocks(before, TextStyle::TOP);
-        let opening = Section {
-            title,
-            pieces: flattener.take(),
+        let cover_title = Paragraph::heading(title.text.clone(), design.top());
+        flattener.section(before);
+        let mut opening = section(title, &mut flattener);
+        let mut cover = Section {
+            title: cover_title,
+            pieces: Vec::new(),
+            notes: Vec::new(),
+            role: Role::Heading,
         };
+        if let Some(lines) = &document.cover {
+            let byline = Vec::from_iter(
+                [&lines.author, &lines.date]
+                    .into_iter()
+                    .filter(|it| !it.is_empty())
+                    .cloned(),
+            )
+            .join("  ·  ");
+            let lines = [&lines.subtitle, &byline]
+                .into_iter()
+                .filter(|it| !it.is_empty());
+            cover
+                .pieces
+                .extend(lines.map(|it| Piece::Text(Paragraph::new(Text::plain(it), design.top()))));
+        }
+        let is_subtitle = is_line(&opening.pieces)
+            && cover.pieces.len() < 2
+            && !document.headline.is_empty()
+            && !rest.is_empty();
+        if opening.pieces.is_empty() || is_subtitle {
+            cover.pieces.append(&mut opening.pieces);
+            cover.notes.append(&mut opening.notes);
+        }
 
         let mut sections = Vec::new();
-        for blocks in rest.chunk_by(|_, next| !starts_slide(next)) {
-            if let [Block::Heading { content, .. }, body @ ..] = blocks {
-                let title = titled(Text::new(content), language, &mut flattener);
-                flattener.blocks(body, TextStyle::TOP);
-                sections.push(Section {
-                    title,
-                    pieces: flattener.take(),
-                });
+        let mut chunks = rest.chunk_by(|_, next| !starts_slide(next)).peekable();
+        while let Some([heading @ Block::Heading { content, .. }, body @ ..]) = chunks.next() {
+            let title = titled(Text::new(content), language, &mut flattener);
+            flattener.section(body);
+            let mut section = section(title, &mut flattener);
+            let has_parts = chunks
+                .peek()
+                .is_some_and(|next| level_of(&next[0]) > level_of(heading));
+            if section.pieces.is_empty() || (has_parts && is_line(&section.pieces)) {
+                section.role = Role::Heading;
             }
+            sections.push(section);
         }
         if !document.notes.is_empty() {
             sections.push(sources(document, &mut flattener));
         }
         Self {
+            cover,
             opening,
-            subtitle,
             sections,
             warnings: flattener.warnings,
         }
     }
 }
 
+fn section<'a>(title: Paragraph, flattener: &mut Flattener<'a>) -> Section<'a> {
+    let (pieces, notes) = flattener.take();
+    Section {
+        title,
+        pieces,
+        notes,
+        role: Role::Content,
+    }
+}
+
+fn level_of(block: &Block) -> Option<u8> {
+    match block {
+        Block::Heading { level, .. } => Some(*level),
+        _ => None,
+    }
+}
+
+fn is_line(pieces: &[Piece]) -> bool {
+    matches!(pieces, [Piece::Text(it)] if it.marker.is_none() && it.place.voice == Voice::Plain && it.text.as_str().len() <= MAX_SUBTITLE)
+}
+
 /// The first two levels begin slides, and so do deeper ones down to the first with content.
 fn slide_level(blocks: &[Block]) -> u8 {
     let with_content = blocks.windows(2).filter_map(|pair| match pair {
-        [_, Block::Heading { .. } | Block::Rule] => None,
+        [_, Block::Heading { .. } | Block::Rule | Block::PageBreak] => None,
         [Block::Heading { level, .. }, _] => Some(*level),
         _ => None,
     });
     with_content.min().unwrap_or(u8::MAX).max(2)
 }
 
-fn subtitle(opening: &[Block]) -> Option<Paragraph> {
-    let ([Block::Paragraph(content)] | [Block::Paragraph(content), Block::Rule]) = opening else {
-        return None;
-    };
-    let paragraph = Paragraph::new(Text::new(content), TextStyle::TOP);
-    let height = paragraph.lines(SUBTITLE_SIZE, SUBTITLE.width).height();
-    (height <= SUBTITLE.height).then_some(paragraph)
-}
-
 /// A heading too long for a title is shortened there, and opens the body in full.
 fn titled(text: Text, language: &Language, flattener: &mut Flattener) -> Paragraph {
     let mut repeated = text.clone();
     repeated.push(continued(language), &Default::default());
-    let fits = repeated.lines(LEAST_TITLE_SIZE, TITLE.width, true).height() <= TITLE.height;
+    let (design, top) = (flattener.design, flattener.design.top());
+    let slot = design.layout(Layout::Content).title;
+    let lines = repeated.lines(design.least_title_size(), slot.area.width, slot.font);
+    let fits = lines.count() == 1 || lines.height() <= slot.area.height;
     if fits && is_repeatable(&[repeated]) {
-        return Paragraph::heading(text, TextStyle::TOP);
+        return Paragraph::heading(text, top);
     }
     let short = excerpt(text.as_str(), SHORTENED_TITLE);
     let message = format!("\"{short}\" is too long for a slide's title; the body has it in full.");
     flattener.warnings.add("title_shortened", message);
-    flattener.push(Paragraph::new(text, TextStyle::TOP));
-    Paragraph::heading(Text::plain(&short), TextStyle::TOP)
+    flattener.push(Paragraph::new(text, top));
+    Paragraph::heading(Text::plain(&short), top)
 }
 
 fn sources<'a>(document: &'a Document, flattener: &mut Flattener<'a>) -> Section<'a> {
@@ -131,11 +185,14 @@ fn sources<'a>(document: &'a Document, flattener: &mut Flattener<'a>) -> Section
         items,
         TextStyle {
             scale: NOTE_SCALE,
-            ..TextStyle::TOP
+            ..flattener.design.top()
         },
     );
     Section {
-        title: Paragraph::heading(Text::plain(title), TextStyle::TOP),
-        pieces: flattener.take(),
+        role: Role::Sources,
+        ..section(
+            Paragraph::heading(Text::plain(title), flattener.design.top()),
+            flattener,
+        )
     }
 }

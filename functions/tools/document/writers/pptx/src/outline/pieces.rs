@@ -3,14 +3,19 @@
 use moratus_markdown::Warnings;
 use moratus_markdown::model::{Block, Chart, Format, Image, Numerals, Table};
 
+use super::notes;
+use crate::design::Design;
 use crate::grid::Grid;
-use crate::paragraph::{BULLET_HANG, LEVELS, Marker, Paragraph, TextStyle, Voice, level_scale};
+use crate::paragraph::{LEVELS, Marker, Paragraph, TextStyle, Voice, level_scale};
 use crate::text::Text;
 
 /// Deeper nesting stops moving right, so that text always has room.
 const MAX_INDENT: f64 = 200.0;
 const MAX_OFFSET: f64 = 120.0;
 const CODE_SCALE: f64 = 0.75;
+const CAPTION_SCALE: f64 = 0.75;
+const CREDIT_SCALE: f64 = 0.58;
+const MAX_PIECES_ON_A_SLIDE: usize = 100;
 /// PowerPoint's own numbering goes no further.
 const MAX_NUMBER: usize = 32_767;
 
@@ -18,8 +23,8 @@ pub enum Piece<'a> {
     Text(Paragraph),
     Table(Grid),
     Figure(Figure<'a>),
-    /// A rule, which ends a slide.
-    Break,
+    /// It ends a slide, and has the speaker's notes for the next.
+    Break(Vec<String>),
 }
 
 #[derive(Clone, Copy)]
@@ -28,16 +33,61 @@ pub enum Figure<'a> {
     Image(&'a Image),
 }
 
-#[derive(Default)]
 pub struct Flattener<'a> {
+    pub design: &'a Design<'a>,
     pieces: Vec<Piece<'a>>,
+    /// Those before the first break.
+    notes: Vec<String>,
     pub warnings: Warnings,
 }
 
 impl<'a> Flattener<'a> {
-    pub fn take(&mut self) -> Vec<Piece<'a>> {
-        self.pieces.pop_if(|piece| matches!(piece, Piece::Break));
-        std::mem::take(&mut self.pieces)
+    pub fn new(design: &'a Design) -> Self {
+        Flattener {
+            design,
+            pieces: Vec::new(),
+            notes: Vec::new(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    /// With the notes for the first slide.
+    pub fn take(&mut self) -> (Vec<Piece<'a>>, Vec<String>) {
+        if let Some(Piece::Break(notes)) =
+            self.pieces.pop_if(|piece| matches!(piece, Piece::Break(_)))
+        {
+            notes.into_iter().for_each(|it| self.note(it));
+        }
+        (
+            std::mem::take(&mut self.pieces),
+            std::mem::take(&mut self.notes),
+        )
+    }
+
+    pub fn note(&mut self, text: String) {
+        let last = self
+            .pieces
+            .iter_mut()
+            .rev()
+            .take(MAX_PIECES_ON_A_SLIDE)
+            .find_map(|piece| match piece {
+                Piece::Break(notes) => Some(notes),
+                _ => None,
+            });
+        last.unwrap_or(&mut self.notes).push(text);
+    }
+
+    /// A section's own blocks, among which may be the speaker's notes.
+    pub fn section(&mut self, mut blocks: &'a [Block]) {
+        while let [first, rest @ ..] = blocks {
+            if let Some((note, after)) = notes::take(blocks) {
+                self.note(note);
+                blocks = after;
+            } else {
+                self.blocks(std::slice::from_ref(first), self.design.top());
+                blocks = rest;
+            }
+        }
     }
 
     pub fn push(&mut self, paragraph: Paragraph) {
@@ -50,6 +100,29 @@ impl<'a> Flattener<'a> {
                 Block::Heading { content, .. } => {
                     self.push(Paragraph::heading(Text::new(content), place))
                 }
+                Block::Caption(caption) => {
+                    let mut text = Text::plain(&caption.label());
+                    text.extend(&caption.content);
+                    self.push(Paragraph::heading(
+                        text,
+                        TextStyle {
+                            scale: CAPTION_SCALE,
+                            ..place
+                        },
+                    ));
+                }
+                Block::Equation(equation) => self.push(Paragraph::new(
+                    Text::plain(&equation.text),
+                    set_apart(place, Voice::Quote),
+                )),
+                Block::SpeakerNote(text) => self.note(text.clone()),
+                Block::Paragraph(content) if block.names_source() => self.push(Paragraph::new(
+                    Text::new(content),
+                    TextStyle {
+                        scale: CREDIT_SCALE,
+                        ..place
+                    },
+                )),
                 Block::Paragraph(content) => self.push(Paragraph::new(Text::new(content), place)),
                 Block::List(list) => {
                     let items = list
@@ -63,8 +136,9 @@ impl<'a> Flattener<'a> {
                 Block::Table(table) => self.table(table),
                 Block::Chart(chart) => self.pieces.push(Piece::Figure(Figure::Chart(chart))),
                 Block::Image(image) => self.pieces.push(Piece::Figure(Figure::Image(image))),
-                Block::Rule if matches!(self.pieces.last(), None | Some(Piece::Break)) => {}
-                Block::Rule => self.pieces.push(Piece::Break),
+                Block::Rule | Block::PageBreak
+                    if matches!(self.pieces.last(), None | Some(Piece::Break(_))) => {}
+                Block::Rule | Block::PageBreak => self.pieces.push(Piece::Break(Vec::new())),
             }
         }
     }
@@ -79,8 +153,8 @@ impl<'a> Flattener<'a> {
     ) {
         let last = start.map(|start| start.saturating_add(items.len().saturating_sub(1)));
         let digits = last.map(|last| last.clamp(1, MAX_NUMBER).ilog10() + 1);
-        let hang = digits.map_or(BULLET_HANG, |digits| {
-            (19.0 + 11.5 * f64::from(digits)) * outer.scale
+        let hang = digits.map_or(self.design.hang, |digits| {
+            self.design.scaled(22.0 + 13.0 * f64::from(digits)) * outer.scale
         });
         let place = TextStyle {
             indent: (outer.indent + hang).min(MAX_INDENT),
@@ -146,7 +220,7 @@ impl<'a> Flattener<'a> {
     }
 
     fn table(&mut self, table: &Table) {
-        let grids = Grid::split(table);
+        let grids = Grid::split(table, self.design);
         if grids.len() > 1 {
             let (columns, parts) = (table.alignments.len(), grids.len());
             let message = format!(
@@ -165,7 +239,8 @@ fn set_apart(outer: TextStyle, voice: Voice) -> TextStyle {
         voice,
         offset,
         scale: outer.scale.max(CODE_SCALE),
-        ..TextStyle::TOP
+        font: outer.font,
+        ..TextStyle::default()
     }
 }
 

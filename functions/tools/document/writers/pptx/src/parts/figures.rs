@@ -5,7 +5,8 @@ use moratus_writer_common::WriteError;
 use moratus_writer_common::chart::title;
 use moratus_writer_ooxml::{Package, chart};
 
-use super::shapes::{Placeholder, RECTANGLE, Shapes};
+use super::shapes::{RECTANGLE, Shapes};
+use crate::design::Placeholder;
 use crate::geometry::Area;
 
 /// Any wider, and a pie's legend would stand far from it.
@@ -23,7 +24,14 @@ impl Shapes<'_> {
         placeholder: Option<Placeholder>,
         mut area: Area,
     ) -> Result<(), WriteError> {
-        let parts = chart::parts(content, self.language, (size * 0.7).max(10.0))?;
+        let parts = chart::parts(
+            content,
+            chart::Style {
+                language: self.language,
+                palette: &self.design.palette,
+                text_points: (size * 0.7).max(10.0),
+            },
+        )?;
         let id = self
             .related
             .add("chart", &format!("../{}", package.add_chart(parts)));

@@ -1,18 +1,22 @@
 //! The master and its layouts, which hold the deck's look.
 
 use moratus_markdown::model::Document;
-use moratus_markdown::text::excerpt;
 use moratus_writer_ooxml::{Package, Xml, emu};
 
-use super::shapes::{Placeholder, Shapes, theme_fill};
-use super::{MASTER, MASTER_ID, THEME, hundredths, layout_path, part, part_with};
-use crate::geometry::{
-    Area, BODY, BODY_SIZE, FOOTER, Layout, SLIDE, SLIDE_NUMBER, SUBTITLE_SIZE, area,
-};
+use super::edges::footer_text;
+use super::shapes::Shapes;
+use super::{MASTER, MASTER_ID, THEME, hundredths, part, part_with};
+use crate::design::{Design, Placeholder};
+use crate::geometry::{Area, BODY, BODY_SIZE, FOOTER, Layout, SLIDE, SLIDE_NUMBER, area};
 use crate::paragraph::{BULLET_HANG, LEVELS, level_scale, space_before};
 
 pub const SAME_COLOURS: &str = "<p:clrMapOvr><a:masterClrMapping/></p:clrMapOvr>";
 
+pub const COLOUR_MAP: &str = concat!(
+    r#"<p:clrMap bg1="lt1" tx1="dk1" bg2="lt2" tx2="dk2" accent1="accent1" accent2="accent2" "#,
+    r#"accent3="accent3" accent4="accent4" accent5="accent5" accent6="accent6" "#,
+    r#"hlink="hlink" folHlink="folHlink"/>"#,
+);
 const LEVEL_NAMES: [&str; LEVELS] = [
     "a:lvl1pPr",
     "a:lvl2pPr",
@@ -29,14 +33,12 @@ const BODY_FONT: &str =
 const NO_MARGINS: (f64, f64) = (0.0, 0.0);
 const COVER_BAND: f64 = 356.0;
 const FOOT_SIZE: f64 = 11.0;
-/// So many characters fit the footer in any script.
-const MAX_FOOTER: usize = 68;
 
-pub fn add(package: &mut Package, document: &Document) {
+pub fn add(package: &mut Package, document: &Document, design: &Design) {
     let mut xml = part("p:sldMaster");
     xml.open("p:cSld", &[]);
     background(&mut xml, "bg1");
-    let mut shapes = Shapes::new(xml, &document.language);
+    let mut shapes = Shapes::new(xml, &document.language, design);
     let (title, title_size) = Layout::Content.title();
     shapes.bar(underline(title), "accent2");
     let body = Placeholder {
@@ -44,7 +46,12 @@ pub fn add(package: &mut Package, document: &Document) {
         index: 1,
     };
     for (name, placeholder, area, anchor) in [
-        ("Title", Placeholder::title(Layout::Content), title, "b"),
+        (
+            "Title",
+            design.layout(Layout::Content).title.placeholder,
+            title,
+            "b",
+        ),
         ("Text", body, BODY, "t"),
     ] {
         shapes.open_text(name, Some(placeholder), Some(area), None);
@@ -55,7 +62,7 @@ pub fn add(package: &mut Package, document: &Document) {
     shapes.open_text("Footer", Some(Placeholder::FOOTER), Some(FOOTER), None);
     shapes.body_properties(NO_MARGINS, "ctr");
     first_level(&mut shapes.xml, "l", FOOT_SIZE, "accent6");
-    shapes.plain_paragraph(&excerpt(&document.title, MAX_FOOTER));
+    shapes.plain_paragraph(&footer_text(document, ""));
     shapes.close_text();
     shapes.open_text(
         "Slide Number",
@@ -69,14 +76,11 @@ pub fn add(package: &mut Package, document: &Document) {
     shapes.close_text();
 
     let (mut xml, mut related) = shapes.finish();
-    xml.markup(concat!(
-        r#"<p:clrMap bg1="lt1" tx1="dk1" bg2="lt2" tx2="dk2" accent1="accent1" accent2="accent2" "#,
-        r#"accent3="accent3" accent4="accent4" accent5="accent5" accent6="accent6" "#,
-        r#"hlink="hlink" folHlink="folHlink"/><p:sldLayoutIdLst>"#,
-    ));
+    xml.markup(COLOUR_MAP);
+    xml.open("p:sldLayoutIdLst", &[]);
     for (id, layout) in (MASTER_ID + 1..).zip(Layout::ALL) {
-        add_layout(package, document, layout);
-        let target = related.add("slideLayout", &format!("../{}", layout_path(layout)));
+        add_layout(package, document, design, layout);
+        let target = related.add("slideLayout", &format!("../{}", design.layout(layout).path));
         xml.empty(
             "p:sldLayoutId",
             &[("id", &id.to_string()), ("r:id", &target)],
@@ -85,10 +89,10 @@ pub fn add(package: &mut Package, document: &Document) {
     xml.markup(r#"</p:sldLayoutIdLst><p:hf hdr="0" dt="0"/>"#);
     xml.markup(r#"<p:txStyles><p:titleStyle><a:lvl1pPr algn="l"><a:buNone/>"#);
     xml.open("a:defRPr", &[("sz", &hundredths(title_size)), ("b", "1")]);
-    theme_fill(&mut xml, "tx2");
+    xml.theme_fill("tx2", 0.0);
     xml.markup(r#"<a:latin typeface="+mj-lt"/><a:ea typeface="+mj-ea"/><a:cs typeface="+mj-cs"/>"#);
     xml.markup("</a:defRPr></a:lvl1pPr></p:titleStyle><p:bodyStyle>");
-    levels(&mut xml, LEVELS);
+    levels(&mut xml, LEVELS, design.mark);
     xml.markup("</p:bodyStyle><p:otherStyle>");
     other_text(&mut xml, document);
     xml.markup("</p:otherStyle></p:txStyles>");
@@ -101,13 +105,13 @@ pub fn other_text(xml: &mut Xml, document: &Document) {
     xml.open("a:defPPr", &[]);
     xml.empty("a:defRPr", &[("lang", document.language.tag())]);
     xml.markup(r#"</a:defPPr><a:lvl1pPr><a:defRPr sz="1800">"#);
-    theme_fill(xml, "tx1");
+    xml.theme_fill("tx1", 0.0);
     xml.markup(BODY_FONT);
     xml.markup("</a:defRPr></a:lvl1pPr>");
 }
 
 /// The first `count` levels of body text.
-pub fn levels(xml: &mut Xml, count: usize) {
+pub fn levels(xml: &mut Xml, count: usize, bullet_colour: &str) {
     for (level, name) in LEVEL_NAMES.into_iter().enumerate().take(count) {
         let size = BODY_SIZE * level_scale(level);
         xml.open(
@@ -120,8 +124,9 @@ pub fn levels(xml: &mut Xml, count: usize) {
         );
         xml.open("a:spcBef", &[]);
         xml.val("a:spcPts", hundredths(space_before(level, size)));
-        xml.markup(r#"</a:spcBef><a:buClr><a:schemeClr val="accent2"/></a:buClr>"#);
-        xml.markup(r#"<a:buFont typeface="Arial"/>"#);
+        xml.markup("</a:spcBef><a:buClr>");
+        xml.val("a:schemeClr", bullet_colour);
+        xml.markup(r#"</a:buClr><a:buFont typeface="Arial"/>"#);
         xml.empty(
             "a:buChar",
             &[("char", if level % 2 == 0 { "•" } else { "–" })],
@@ -141,29 +146,16 @@ pub fn indent(level: usize) -> f64 {
     BULLET_HANG * (level + 1) as f64
 }
 
-/// The footer and the number of a slide or a layout.
-pub fn foot(shapes: &mut Shapes, document: &Document, number: &str) {
-    if !document.title.is_empty() {
-        shapes.open_text("Footer", Some(Placeholder::FOOTER), None, None);
-        shapes.xml.markup("<a:bodyPr/><a:lstStyle/>");
-        shapes.plain_paragraph(&excerpt(&document.title, MAX_FOOTER));
-        shapes.close_text();
-    }
-    shapes.open_text("Slide Number", Some(Placeholder::NUMBER), None, None);
-    shapes.xml.markup("<a:bodyPr/><a:lstStyle/>");
-    shapes.number(number);
-    shapes.close_text();
-}
-
-fn add_layout(package: &mut Package, document: &Document, layout: Layout) {
+fn add_layout(package: &mut Package, document: &Document, design: &Design, layout: Layout) {
     let (kind, english, turkish) = match layout {
         Layout::Cover => ("title", "Title Slide", "Başlık Slaydı"),
         Layout::Content => ("obj", "Title and Content", "Başlık ve İçerik"),
         Layout::Divider => ("secHead", "Section Header", "Bölüm Başlığı"),
         Layout::TwoContent => ("twoObj", "Two Content", "İki İçerik"),
         Layout::TitleOnly => ("titleOnly", "Title Only", "Yalnızca Başlık"),
+        Layout::Comparison => ("twoTxTwoObj", "Comparison", "Karşılaştırma"),
     };
-    let stands_apart = matches!(layout, Layout::Cover | Layout::Divider);
+    let stands_apart = layout.stands_apart();
     let shows_master = if stands_apart { "0" } else { "1" };
     let mut xml = part_with(
         "p:sldLayout",
@@ -180,8 +172,8 @@ fn add_layout(package: &mut Package, document: &Document, layout: Layout) {
     if layout == Layout::Divider {
         background(&mut xml, "bg2");
     }
-    let mut shapes = Shapes::new(xml, &document.language);
-    let (title, title_size) = layout.title();
+    let mut shapes = Shapes::new(xml, &document.language, design);
+    let placement = design.layout(layout);
     if layout == Layout::Cover {
         shapes.bar(
             Area {
@@ -192,49 +184,24 @@ fn add_layout(package: &mut Package, document: &Document, layout: Layout) {
         );
         shapes.bar(area(0.0, COVER_BAND, SLIDE.width, 6.0), "accent2");
     } else if layout == Layout::Divider {
-        shapes.bar(underline(title), "accent2");
+        shapes.bar(underline(placement.title.area), "accent2");
     }
-    let title_look = (
-        title_size,
-        if layout == Layout::Cover {
-            "bg1"
-        } else {
-            "tx2"
-        },
-    );
-    let title = (
-        "Title",
-        Placeholder::title(layout),
-        title,
-        stands_apart.then_some(title_look),
-    );
-    let body_look = (layout == Layout::Cover).then_some((SUBTITLE_SIZE, "accent6"));
-    let bodies = (1..).zip(layout.bodies());
-    let bodies = bodies.map(|(index, area)| {
-        (
-            "Content",
-            Placeholder::body(layout, index),
-            *area,
-            body_look,
-        )
-    });
-    for (name, placeholder, area, look) in [title].into_iter().chain(bodies) {
-        shapes.open_text(name, Some(placeholder), Some(area), None);
+    let bodies = placement.bodies.iter().map(|it| ("Content", it));
+    for (name, slot) in [("Title", &placement.title)].into_iter().chain(bodies) {
+        shapes.open_text(name, Some(slot.placeholder), Some(slot.area), None);
         shapes.xml.empty("a:bodyPr", &[]);
-        match look {
-            Some((size, colour)) => first_level(&mut shapes.xml, "l", size, colour),
-            None => shapes.xml.empty("a:lstStyle", &[]),
+        match stands_apart {
+            true => first_level(&mut shapes.xml, "l", slot.size, slot.colour),
+            false => shapes.xml.empty("a:lstStyle", &[]),
         }
-        prompt(&mut shapes, placeholder);
+        prompt(&mut shapes, slot.placeholder);
     }
-    if layout != Layout::Cover {
-        foot(&mut shapes, document, "‹#›");
-    }
+    shapes.foot(placement, document, "‹#›");
     let (mut xml, mut related) = shapes.finish();
     xml.markup(SAME_COLOURS);
     related.add("slideMaster", &format!("../{MASTER}"));
     package.add_related(
-        &layout_path(layout),
+        &design.layout(layout).path,
         "presentationml.slideLayout",
         xml.finish(),
         related,
@@ -258,13 +225,13 @@ fn first_level(xml: &mut Xml, alignment: &str, size: f64, colour: &str) {
     );
     xml.empty("a:buNone", &[]);
     xml.open("a:defRPr", &[("sz", &hundredths(size))]);
-    theme_fill(xml, colour);
+    xml.theme_fill(colour, 0.0);
     xml.markup("</a:defRPr></a:lvl1pPr></a:lstStyle>");
 }
 
 fn background(xml: &mut Xml, colour: &str) {
     xml.markup("<p:bg><p:bgPr>");
-    theme_fill(xml, colour);
+    xml.theme_fill(colour, 0.0);
     xml.markup("<a:effectLst/></p:bgPr></p:bg>");
 }
 

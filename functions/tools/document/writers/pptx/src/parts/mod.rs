@@ -1,20 +1,24 @@
 //! Slides as the parts of a package.
 
+mod borrowed;
+mod edges;
 mod figures;
 mod master;
+mod notes;
 mod prose;
 mod runs;
 mod shapes;
 mod slide;
 mod table;
 
+use moratus_markdown::Warnings;
 use moratus_markdown::model::Document;
 use moratus_writer_common::WriteError;
 use moratus_writer_ooxml::{
     DRAWING_NAMESPACE, Package, RELATIONSHIP_NAMESPACE, Relationships, Xml, emu, theme_part,
 };
 
-use crate::geometry::{Layout, SLIDE};
+use crate::design::Design;
 use crate::layout::Slide;
 
 const MAIN: &str = "presentation.xml";
@@ -28,25 +32,49 @@ const SLIDES_SHARE: f64 = 0.7;
 
 pub fn pack(
     document: &Document,
+    design: &Design,
     slides: &[Slide],
     progress: &dyn Fn(f64),
+    warnings: &mut Warnings,
 ) -> Result<Vec<u8>, WriteError> {
     let mut package = Package::new("ppt");
     let mut related = Relationships::default();
     let mut xml = part("p:presentation");
-    master::add(&mut package, document);
-    let master = related.add("slideMaster", MASTER);
+    let masters = match design.template {
+        Some(template) => borrowed::add_masters(&mut package, template, design, document, warnings),
+        None => {
+            master::add(&mut package, document, design);
+            package.add(THEME, "theme", theme_part());
+            vec![(MASTER_ID, MASTER.to_owned())]
+        }
+    };
     xml.open("p:sldMasterIdLst", &[]);
-    xml.empty(
-        "p:sldMasterId",
-        &[("id", &MASTER_ID.to_string()), ("r:id", &master)],
-    );
-    xml.markup("</p:sldMasterIdLst><p:sldIdLst>");
+    for (id, path) in masters {
+        xml.empty(
+            "p:sldMasterId",
+            &[
+                ("id", &id.to_string()),
+                ("r:id", &related.add("slideMaster", &path)),
+            ],
+        );
+    }
+    xml.close("p:sldMasterIdLst");
+    if slides.iter().any(|it| !it.notes.is_empty()) {
+        notes::add_master(&mut package, document, design);
+        xml.open("p:notesMasterIdLst", &[]);
+        xml.empty(
+            "p:notesMasterId",
+            &[("r:id", &related.add("notesMaster", notes::MASTER))],
+        );
+        xml.close("p:notesMasterIdLst");
+    }
+    xml.open("p:sldIdLst", &[]);
+    let title_size = slide::usual_title_size(slides, document, design);
     for (index, one) in slides.iter().enumerate() {
         progress(SLIDES_SHARE * index as f64 / slides.len() as f64);
         let id = related.add(
             "slide",
-            &slide::add(&mut package, document, one, index + 1)?,
+            &slide::add(&mut package, document, design, one, title_size, index + 1)?,
         );
         xml.empty(
             "p:sldId",
@@ -57,18 +85,28 @@ pub fn pack(
     xml.close("p:sldIdLst");
     xml.empty(
         "p:sldSz",
-        &[("cx", &emu(SLIDE.width)), ("cy", &emu(SLIDE.height))],
+        &[
+            ("cx", &emu(design.slide.width)),
+            ("cy", &emu(design.slide.height)),
+        ],
     );
     xml.markup(r#"<p:notesSz cx="6858000" cy="9144000"/><p:defaultTextStyle>"#);
     master::other_text(&mut xml, document);
     xml.close("p:defaultTextStyle");
 
-    package.add(THEME, "theme", theme_part());
-    related.add("theme", THEME);
+    let theme = design
+        .template
+        .and_then(|it| it.related(it.masters().next()?, "theme").next());
+    if let Some(path) = theme
+        .map(|it| it.path.as_str())
+        .or(design.template.is_none().then_some(THEME))
+    {
+        related.add("theme", path);
+    }
     for (name, content) in [
         ("presProps", part("p:presentationPr").finish()),
         ("viewProps", part("p:viewPr").finish()),
-        ("tableStyles", table::styles()),
+        ("tableStyles", table::styles(design)),
     ] {
         let path = format!("{name}.xml");
         package.add(&path, &format!("presentationml.{name}"), content);
@@ -97,10 +135,6 @@ fn part_with(root: &'static str, more: &[(&'static str, &str)]) -> Xml {
         ),
     ];
     Xml::part(root, &[&namespaces, more].concat())
-}
-
-fn layout_path(layout: Layout) -> String {
-    format!("slideLayouts/slideLayout{}.xml", layout as usize + 1)
 }
 
 /// Points as the unit of type sizes and spacing.

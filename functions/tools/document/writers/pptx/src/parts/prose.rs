@@ -4,13 +4,12 @@ use moratus_markdown::model::Numerals;
 use moratus_writer_ooxml::{Xml, emu};
 
 use super::runs::Look;
-use super::shapes::{Placeholder, Shapes};
+use super::shapes::Shapes;
 use super::{hundredths, master};
-use crate::geometry::{Area, BODY_SIZE, Layout, rounded};
-use crate::layout::{Passage, Slide};
-use crate::paragraph::{
-    BULLET_HANG, LEVELS, Marker, Paragraph, TextStyle, Voice, level_scale, space_before,
-};
+use crate::design::{Design, Slot};
+use crate::geometry::{Area, BODY_SIZE, rounded};
+use crate::layout::{Content, Passage, Slide};
+use crate::paragraph::{BULLET_HANG, LEVELS, Marker, TextStyle, Voice, level_scale, space_before};
 
 const QUOTE_BAR: f64 = 3.0;
 
@@ -25,20 +24,14 @@ struct Count {
 }
 
 impl Shapes<'_> {
-    pub fn prose(
-        &mut self,
-        slide: &Slide,
-        passages: &[Passage],
-        placeholder: Option<Placeholder>,
-        area: Area,
-    ) {
+    pub fn prose(&mut self, slide: &Slide, passages: &[Passage], slot: Option<&Slot>, area: Area) {
         let voice = passages
             .first()
             .map_or(Voice::Plain, |first| first.paragraph.place.voice);
         let (name, fill) = match voice {
             Voice::Plain => ("Text", None),
             Voice::Quote => ("Quote", None),
-            Voice::Code => ("Code", Some("bg2")),
+            Voice::Code => ("Code", self.design.template.is_none().then_some("bg2")),
         };
         if voice == Voice::Quote {
             self.bar(
@@ -46,50 +39,89 @@ impl Shapes<'_> {
                     width: QUOTE_BAR,
                     ..area
                 },
-                "accent2",
+                self.design.mark,
             );
         }
-        let is_inherited = placeholder.is_some() && slide.layout.bodies().contains(&area);
-        self.open_text(name, placeholder, (!is_inherited).then_some(area), fill);
-        if placeholder.is_some() {
+        let is_inherited = slot.is_some_and(|it| it.area == area);
+        self.open_text(
+            name,
+            slot.map(|it| it.placeholder),
+            (!is_inherited).then_some(area),
+            fill,
+        );
+        if is_inherited {
             self.xml.markup("<a:bodyPr/><a:lstStyle/>");
+        } else if slot.is_some() {
+            self.body_properties((0.0, 0.0), "t");
+            self.xml.empty("a:lstStyle", &[]);
         } else {
             // A text box inherits nothing from the master's body.
             self.body_properties(voice.margins(), "t");
             self.xml.open("a:lstStyle", &[]);
             let deepest = passages.iter().map(|one| one.paragraph.place.level).max();
-            master::levels(&mut self.xml, deepest.unwrap_or(0) + 1);
+            master::levels(&mut self.xml, deepest.unwrap_or(0) + 1, self.design.mark);
             self.xml.close("a:lstStyle");
         }
         let mut counts = [None; LEVELS];
         for (index, Passage { paragraph, span }) in passages.iter().enumerate() {
+            let level = paragraph.place.level;
+            let inherited = match self.design.template.and(slot) {
+                _ if slide.layout.stands_apart() => slot.map(|it| it.size),
+                Some(slot) => (level == 0).then_some(slot.size),
+                None => Some(rounded(BODY_SIZE * level_scale(level))),
+            };
+            let (size, is_quote) = (paragraph.size(slide.size), voice == Voice::Quote);
+            let look = Look {
+                size: (Some(size) != inherited).then_some(size),
+                bold: paragraph.is_heading,
+                italic: is_quote,
+                colour: match slot {
+                    None if slide.layout.stands_apart() => {
+                        Some(self.design.layout(slide.layout).title.colour)
+                    }
+                    _ => (paragraph.is_heading || is_quote).then_some(self.design.accent),
+                },
+                is_on_dark: false,
+            };
+            if slide.layout.stands_apart() && slot.is_some() {
+                self.line(&paragraph.text, None, look);
+                continue;
+            }
             self.xml.open("a:p", &[]);
-            let mut look = Look::default();
-            if slide.layout != Layout::Cover {
-                let marker = paragraph.marker.filter(|_| span.start == 0);
-                let count = count(&mut counts, paragraph.place.level, marker);
-                let space = (index > 0).then(|| paragraph.space_before(slide.size));
-                properties(&mut self.xml, paragraph.place, space, marker, count);
-                look = look_of(paragraph, slide.size);
-                if let (Some(Marker::Number(numerals, number)), None) = (marker, count) {
-                    self.typed_marker(&numerals.label(number), look);
-                }
+            let marker = paragraph.marker.filter(|_| span.start == 0);
+            let count = count(&mut counts, level, marker);
+            let extra = if level == 0 { slide.extra_space } else { 0.0 };
+            let space = (index > 0).then(|| paragraph.space_before(slide.size) + extra);
+            // Under a key figure, a point is in no list.
+            let is_label = slide
+                .frames
+                .iter()
+                .any(|it| matches!(it.content, Content::KeyFigure { .. }));
+            let place = if is_label {
+                self.design.top()
+            } else {
+                paragraph.place
+            };
+            let setting = Setting {
+                place,
+                space,
+                marker,
+                count,
+                is_right_to_left: paragraph.text.is_right_to_left(),
+            };
+            properties(
+                &mut self.xml,
+                setting,
+                slot.and(Some(self.design))
+                    .filter(|it| it.template.is_some()),
+            );
+            if let (Some(Marker::Number(numerals, number)), None) = (marker, count) {
+                self.typed_marker(&numerals.label(number), look);
             }
             self.runs(&paragraph.text, span.clone(), look);
             self.close_paragraph(look);
         }
         self.close_text();
-    }
-}
-
-fn look_of(paragraph: &Paragraph, base: f64) -> Look {
-    let (size, is_quote) = (paragraph.size(base), paragraph.place.voice == Voice::Quote);
-    Look {
-        size: (size != rounded(BODY_SIZE * level_scale(paragraph.place.level))).then_some(size),
-        bold: paragraph.is_heading,
-        italic: is_quote,
-        colour: (paragraph.is_heading || is_quote).then_some("tx2"),
-        is_on_dark: false,
     }
 }
 
@@ -129,27 +161,50 @@ fn count(
     count
 }
 
-/// Says only what differs from the master's level. The first paragraph has no `space`.
-fn properties(
-    xml: &mut Xml,
+/// How one paragraph is set.
+struct Setting {
     place: TextStyle,
+    /// The first paragraph has none.
     space: Option<f64>,
     marker: Option<Marker>,
     count: Option<Count>,
+    is_right_to_left: bool,
+}
+
+/// Says only what differs from our master's level. In a `template`'s placeholder, it says all that the layout was measured with.
+fn properties(
+    xml: &mut Xml,
+    Setting {
+        place,
+        space,
+        marker,
+        count,
+        is_right_to_left,
+    }: Setting,
+    template: Option<&Design>,
 ) {
-    let hang = if marker.is_some() { place.hang } else { 0.0 };
+    let (hang, says_all) = (
+        if marker.is_some() { place.hang } else { 0.0 },
+        template.is_some(),
+    );
     let (level, left, first) = (place.level.to_string(), emu(place.indent), emu(-hang));
     let attributes = [
-        (place.indent != master::indent(place.level)).then_some(("marL", left.as_str())),
+        (says_all || place.indent != master::indent(place.level))
+            .then_some(("marL", left.as_str())),
         (place.level > 0).then_some(("lvl", &level)),
-        (hang != BULLET_HANG).then_some(("indent", &first)),
+        (says_all || hang != BULLET_HANG).then_some(("indent", &first)),
+        is_right_to_left.then_some(("algn", "r")),
+        is_right_to_left.then_some(("rtl", "1")),
     ];
     xml.open("a:pPr", &Vec::from_iter(attributes.into_iter().flatten()));
     let inherited = space_before(place.level, BODY_SIZE * level_scale(place.level));
-    if let Some(space) = space.filter(|space| *space != inherited) {
+    if let Some(space) = space.filter(|space| says_all || *space != inherited) {
         xml.open("a:spcBef", &[]);
         xml.val("a:spcPts", hundredths(space));
         xml.close("a:spcBef");
+    }
+    if says_all {
+        xml.markup(r#"<a:spcAft><a:spcPts val="0"/></a:spcAft>"#);
     }
     if let Some(Count {
         numerals, start, ..
@@ -172,6 +227,8 @@ fn properties(
         xml.empty("a:buChar", &[("char", if done { "☑" } else { "☐" })]);
     } else if marker != Some(Marker::Bullet) {
         xml.empty("a:buNone", &[]);
+    } else if template.is_some_and(|it| !it.bullets[place.level]) {
+        xml.markup(r#"<a:buFont typeface="Arial"/><a:buChar char="•"/>"#);
     }
     xml.close("a:pPr");
 }

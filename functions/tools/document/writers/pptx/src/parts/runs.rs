@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::hundredths;
-use super::shapes::{Shapes, theme_fill};
+use super::shapes::Shapes;
 use crate::text::{Run, Text};
 
 /// Keeps a link in the colour of the text around it.
@@ -45,7 +45,7 @@ impl Shapes<'_> {
 
     /// Looks like a list's own number. The tab leads to the item's indent.
     pub fn typed_marker(&mut self, label: &str, look: Look) {
-        let colour = Some("accent2");
+        let colour = Some(self.design.mark);
         self.xml.open("a:r", &[]);
         self.run_properties("a:rPr", None, Look { colour, ..look });
         self.xml.text("a:t", &[], &format!("{label}.\t"));
@@ -58,11 +58,20 @@ impl Shapes<'_> {
         self.xml.close("a:p");
     }
 
-    pub fn plain_paragraph(&mut self, words: &str) {
-        let text = Text::plain(words);
+    /// A paragraph that has no list's marker. `alignment` is for one that is not read from the right.
+    pub fn line(&mut self, text: &Text, alignment: Option<&str>, look: Look) {
         self.xml.open("a:p", &[]);
-        self.runs(&text, text.whole(), Look::default());
-        self.close_paragraph(Look::default());
+        match (text.is_right_to_left(), alignment) {
+            (true, _) => self.xml.empty("a:pPr", &[("algn", "r"), ("rtl", "1")]),
+            (false, Some(alignment)) => self.xml.empty("a:pPr", &[("algn", alignment)]),
+            (false, None) => {}
+        }
+        self.runs(text, text.whole(), look);
+        self.close_paragraph(look);
+    }
+
+    pub fn plain_paragraph(&mut self, words: &str) {
+        self.line(&Text::plain(words), None, Look::default());
     }
 
     fn run_properties(&mut self, name: &'static str, run: Option<&Run>, look: Look) {
@@ -81,7 +90,7 @@ impl Shapes<'_> {
         self.xml
             .open(name, &Vec::from_iter(attributes.into_iter().flatten()));
         if let Some(colour) = look.colour {
-            theme_fill(&mut self.xml, colour);
+            self.xml.theme_fill(colour, 0.0);
         }
         if format.code {
             self.xml

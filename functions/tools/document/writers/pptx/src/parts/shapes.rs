@@ -3,57 +3,22 @@
 use moratus_markdown::language::Language;
 use moratus_writer_ooxml::{Attributes, Relationships, Xml, emu};
 
-use crate::geometry::{Area, Layout};
+use crate::design::{Design, Placeholder};
+use crate::geometry::Area;
 
 pub const RECTANGLE: &str = r#"<a:prstGeom prst="rect"><a:avLst/></a:prstGeom>"#;
-
-#[derive(Clone, Copy)]
-pub struct Placeholder {
-    /// `None` takes any content.
-    pub kind: Option<&'static str>,
-    pub index: usize,
-}
-
-impl Placeholder {
-    pub const FOOTER: Self = Self {
-        kind: Some("ftr"),
-        index: 11,
-    };
-    pub const NUMBER: Self = Self {
-        kind: Some("sldNum"),
-        index: 12,
-    };
-
-    pub fn title(layout: Layout) -> Self {
-        let kind = if layout == Layout::Cover {
-            "ctrTitle"
-        } else {
-            "title"
-        };
-        Self {
-            kind: Some(kind),
-            index: 0,
-        }
-    }
-
-    pub fn body(layout: Layout, index: usize) -> Self {
-        Self {
-            kind: (layout == Layout::Cover).then_some("subTitle"),
-            index,
-        }
-    }
-}
 
 pub struct Shapes<'a> {
     pub xml: Xml,
     pub related: Relationships,
     pub language: &'a Language,
+    pub design: &'a Design<'a>,
     last_id: usize,
 }
 
 impl<'a> Shapes<'a> {
     /// `xml` is open at `p:cSld`.
-    pub fn new(mut xml: Xml, language: &'a Language) -> Self {
+    pub fn new(mut xml: Xml, language: &'a Language, design: &'a Design) -> Self {
         xml.markup(concat!(
             r#"<p:spTree><p:nvGrpSpPr><p:cNvPr id="1" name=""/><p:cNvGrpSpPr/><p:nvPr/>"#,
             "</p:nvGrpSpPr><p:grpSpPr/>",
@@ -62,6 +27,7 @@ impl<'a> Shapes<'a> {
             xml,
             related: Relationships::default(),
             language,
+            design,
             last_id: 1,
         }
     }
@@ -141,6 +107,12 @@ impl<'a> Shapes<'a> {
         self.xml.markup("<a:normAutofit/></a:bodyPr>");
     }
 
+    /// For a placeholder that a slide has put elsewhere, since its area is that of its text.
+    pub fn without_margins(&mut self) {
+        self.xml
+            .markup(r#"<a:bodyPr lIns="0" tIns="0" rIns="0" bIns="0"/><a:lstStyle/>"#);
+    }
+
     pub fn close_text(&mut self) {
         self.xml.markup("</p:txBody></p:sp>");
     }
@@ -188,16 +160,9 @@ impl<'a> Shapes<'a> {
             self.xml.markup(RECTANGLE);
         }
         if let Some(colour) = fill {
-            theme_fill(&mut self.xml, colour);
+            self.xml.theme_fill(colour, 0.0);
             self.xml.markup("<a:ln><a:noFill/></a:ln>");
         }
         self.xml.close("p:spPr");
     }
-}
-
-/// Colours are named by the theme, so that choosing another one restyles the deck.
-pub fn theme_fill(xml: &mut Xml, colour: &str) {
-    xml.open("a:solidFill", &[]);
-    xml.val("a:schemeClr", colour);
-    xml.close("a:solidFill");
 }

@@ -1,17 +1,19 @@
 //! A native table. Its look is a table style, so rows that someone adds match.
 
 use moratus_markdown::model::Alignment;
+use moratus_writer_common::look::INK;
 use moratus_writer_ooxml::{DRAWING_NAMESPACE, Xml, emu};
 
 use super::runs::Look;
-use super::shapes::{Placeholder, Shapes};
+use super::shapes::Shapes;
+use crate::design::{Design, Placeholder};
 use crate::geometry::Area;
 use crate::grid::CELL_MARGINS;
 use crate::layout::Rows;
 
 const STYLE: &str = "{8E4D2C61-7B93-4A05-B1F7-3D6A90C5E248}";
 
-pub fn styles() -> String {
+pub fn styles(design: &Design) -> String {
     let mut xml = Xml::part(
         "a:tblStyleLst",
         &[("xmlns:a", DRAWING_NAMESPACE), ("def", STYLE)],
@@ -21,6 +23,27 @@ pub fn styles() -> String {
         &[("styleId", STYLE), ("styleName", "Moratus")],
     );
     xml.markup(include_str!("table_style.xml"));
+    let (words, rule) = match design.template {
+        None => ("dk2", "dk2"),
+        Some(_) => (
+            if design.palette.ink_on(0) == INK {
+                "dk1"
+            } else {
+                "lt1"
+            },
+            "accent1",
+        ),
+    };
+    xml.markup(r#"<a:firstRow><a:tcTxStyle b="on"><a:fontRef idx="minor"><a:prstClr val="black"/></a:fontRef>"#);
+    xml.val("a:schemeClr", words);
+    xml.markup(r#"</a:tcTxStyle><a:tcStyle><a:tcBdr><a:bottom><a:ln w="19050">"#);
+    xml.theme_fill(rule, 0.0);
+    xml.markup("</a:ln></a:bottom></a:tcBdr><a:fill>");
+    match design.template {
+        None => xml.solid_fill(&design.palette.header_fill),
+        Some(_) => xml.theme_fill("accent1", 0.0),
+    }
+    xml.markup("</a:fill></a:tcStyle></a:firstRow>");
     xml.close("a:tblStyle");
     xml.finish()
 }
@@ -34,7 +57,14 @@ impl Shapes<'_> {
         ));
         self.xml.open(
             "a:tblPr",
-            &[("firstRow", if table.has_header { "1" } else { "0" })],
+            &Vec::from_iter(
+                table
+                    .grid
+                    .is_right_to_left
+                    .then_some(("rtl", "1"))
+                    .into_iter()
+                    .chain([("firstRow", if table.has_header { "1" } else { "0" })]),
+            ),
         );
         self.xml.text("a:tableStyleId", &[], STYLE);
         self.xml.markup("</a:tblPr><a:tblGrid>");
@@ -50,17 +80,13 @@ impl Shapes<'_> {
             size: Some(table.size),
             ..Look::default()
         };
-        for (index, row) in table.rows.iter().enumerate() {
-            let anchor = if table.has_header && index == 0 {
-                "b"
-            } else {
-                "t"
-            };
+        for row in &table.rows {
             self.xml.open("a:tr", &[("h", &emu(row.height))]);
             for ((text, span), column) in row.cells.iter().zip(&table.grid.columns) {
                 self.xml
                     .markup("<a:tc><a:txBody><a:bodyPr/><a:lstStyle/><a:p>");
                 self.xml.markup(match column.alignment {
+                    _ if text.is_right_to_left() => r#"<a:pPr algn="r" rtl="1"/>"#,
                     Alignment::Left => "",
                     Alignment::Center => r#"<a:pPr algn="ctr"/>"#,
                     Alignment::Right => r#"<a:pPr algn="r"/>"#,
@@ -75,7 +101,7 @@ impl Shapes<'_> {
                         ("marR", &side),
                         ("marT", &end),
                         ("marB", &end),
-                        ("anchor", anchor),
+                        ("anchor", "ctr"),
                     ],
                 );
                 self.xml.close("a:tc");

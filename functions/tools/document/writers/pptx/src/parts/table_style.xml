@@ -1,7 +1,7 @@
 <a:wholeTbl>
   <a:tcTxStyle>
     <a:fontRef idx="minor"><a:prstClr val="black"/></a:fontRef>
-    <a:schemeClr val="dk1"><a:lumMod val="85000"/><a:lumOff val="15000"/></a:schemeClr>
+    <a:schemeClr val="tx1"><a:lumMod val="85000"/><a:lumOff val="15000"/></a:schemeClr>
   </a:tcTxStyle>
   <a:tcStyle>
     <a:tcBdr>
@@ -15,15 +15,3 @@
     <a:fill><a:noFill/></a:fill>
   </a:tcStyle>
 </a:wholeTbl>
-<a:firstRow>
-  <a:tcTxStyle b="on">
-    <a:fontRef idx="minor"><a:prstClr val="black"/></a:fontRef>
-    <a:schemeClr val="dk2"/>
-  </a:tcTxStyle>
-  <a:tcStyle>
-    <a:tcBdr>
-      <a:bottom><a:ln w="19050"><a:solidFill><a:schemeClr val="dk2"/></a:solidFill></a:ln></a:bottom>
-    </a:tcBdr>
-    <a:fill><a:solidFill><a:srgbClr val="E9EEF5"/></a:solidFill></a:fill>
-  </a:tcStyle>
-</a:firstRow>

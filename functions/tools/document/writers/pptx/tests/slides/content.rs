@@ -52,6 +52,7 @@ fn the_same_document_gives_the_same_bytes_and_rising_progress() {
         TITLE,
         SAMPLE,
         Options {
+            template: None,
             max_pages: None,
             progress: &progress,
             evidence: &[],

@@ -18,7 +18,7 @@ pub fn write(title: &str, markdown: &str, options: Options) -> Result<Written, W
         number,
         title: title.to_owned(),
         url: format!("https://example.org/{number}?a=1&b=2"),
-        inputs: None,
+        ..Source::default()
     };
     let picture = Picture {
         id: "wide".to_owned(),

@@ -23,6 +23,13 @@ pub struct Value {
     pub format: String,
 }
 
+impl Value {
+    /// It is shown as a hundred times its number. A sign in quotes is only a word.
+    pub fn is_percent(&self) -> bool {
+        self.format.split('"').step_by(2).any(|it| it.contains('%'))
+    }
+}
+
 #[derive(Default)]
 pub enum Reading {
     Number(Value),

@@ -31,7 +31,7 @@ pub fn document(language: &str, markdown: &str, pictures: &[Picture]) -> Documen
         number,
         title: title.to_owned(),
         url: format!("https://example.org/{number}?a=1&b=2"),
-        inputs: None,
+        ..Source::default()
     };
     let sources = &[
         source(3, "Otomotiv pazarı raporu"),

@@ -183,6 +183,7 @@ fn the_same_document_gives_the_same_file() {
 fn progress_rises_to_one_and_max_pages_is_ignored() {
     let shares = RefCell::new(Vec::new());
     let options = Options {
+        template: None,
         max_pages: Some(1),
         progress: &|share| shares.borrow_mut().push(share),
         evidence: &[],

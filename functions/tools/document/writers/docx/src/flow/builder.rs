@@ -1,60 +1,22 @@
-//! Nested blocks as Word's flat run of paragraphs, in which nesting is only indentation.
+//! Nested blocks as items, in which nesting is only indentation.
 
-use moratus_markdown::model::{Block, Document, Inline, List, Table};
+use moratus_markdown::model::{Block, Inline, List, plain_text};
 
+use super::{Added, Item};
+use crate::design::Design;
 use crate::figures::Figure;
 use crate::numbering::{Kind, Numbering, STEP, checkbox};
 use crate::paragraph::{Lead, Paragraph};
-use crate::style::{CODE_INDENT, QUOTE_INDENT, Style};
+use crate::style::{CODE_INDENT, QUOTE_INDENT, SOURCE_INDENT, Style};
 
 /// Deeper nesting stops moving right, so that some of the line is left for text.
 const MAX_INDENT: usize = 12 * STEP;
 /// Code of up to this many lines stays on one page.
 const SHORT_CODE: usize = 12;
 
-/// What is both measured and written. It is the same at every density.
-pub struct Flow<'a> {
-    pub title: Vec<Item<'a>>,
-    pub body: Vec<Item<'a>>,
-    pub notes: Vec<Vec<Item<'a>>>,
-    pub numbering: Numbering,
-}
-
-pub enum Item<'a> {
-    Text(Paragraph, &'a [Inline]),
-    CodeLine(Paragraph, &'a str),
-    Figure(Paragraph, Figure<'a>),
-    Table { table: &'a Table, indent: usize },
-}
-
-impl<'a> Flow<'a> {
-    pub fn new(document: &'a Document) -> Self {
-        // Word needs at least one paragraph.
-        let has_title = !document.headline.is_empty() || document.blocks.is_empty();
-        let title = Item::Text(Paragraph::styled(Style::Title), &document.headline);
-        let mut builder = Builder::default();
-        builder.blocks(&document.blocks, Nesting::margin(Style::Body));
-        let body = std::mem::take(&mut builder.items);
-        let opening = Paragraph {
-            lead: Some(Lead::NoteNumber),
-            ..Paragraph::styled(Style::Footnote)
-        };
-        let notes = document.notes.iter().map(|note| {
-            builder.marked_blocks(opening, &note.blocks, Nesting::margin(Style::Footnote));
-            std::mem::take(&mut builder.items)
-        });
-        Self {
-            title: has_title.then_some(title).into_iter().collect(),
-            body,
-            notes: notes.collect(),
-            numbering: builder.numbering,
-        }
-    }
-}
-
 /// What a block is inside of.
 #[derive(Clone, Copy)]
-struct Nesting {
+pub struct Nesting {
     /// The style of plain paragraphs here.
     style: Style,
     indent: usize,
@@ -62,7 +24,7 @@ struct Nesting {
 }
 
 impl Nesting {
-    fn margin(style: Style) -> Self {
+    pub fn margin(style: Style) -> Self {
         Self {
             style,
             indent: 0,
@@ -86,25 +48,107 @@ impl Nesting {
     }
 }
 
-#[derive(Default)]
-struct Builder<'a> {
-    items: Vec<Item<'a>>,
-    numbering: Numbering,
+pub struct Builder<'a> {
+    pub design: &'a Design<'a>,
+    pub items: Vec<Item<'a>>,
+    pub numbering: Numbering,
+    /// The next item does.
+    pub opens_page: bool,
 }
 
 impl<'a> Builder<'a> {
-    fn text(&mut self, paragraph: Paragraph, content: &'a [Inline]) {
-        self.items.push(Item::Text(paragraph, content));
+    fn push(&mut self, mut item: Item<'a>) {
+        match (std::mem::take(&mut self.opens_page), item.paragraph()) {
+            (true, Some(paragraph)) => paragraph.opens_page = true,
+            (true, None) => self.items.push(Item::page_opener()),
+            (false, _) => {}
+        }
+        self.items.push(item);
     }
 
-    fn blocks(&mut self, blocks: &'a [Block], place: Nesting) {
-        let figure = |figure| Item::Figure(place.paragraph(Style::Figure), figure);
+    pub fn text(&mut self, paragraph: Paragraph, content: &'a [Inline]) {
+        let is_right_to_left = self.design.document.is_right_to_left(content);
+        self.push(Item::Text(
+            Paragraph {
+                is_right_to_left,
+                ..paragraph
+            },
+            content,
+        ));
+    }
+
+    pub fn turn(&mut self) {
+        self.opens_page = false;
+        self.items.pop_if(|it| {
+            matches!(
+                it,
+                Item::Text(
+                    Paragraph {
+                        style: Style::Gap,
+                        ..
+                    },
+                    _
+                )
+            )
+        });
+        self.items.push(Item::Turn);
+    }
+
+    pub fn sources(&mut self, added: &'a Added) {
+        self.text(
+            Paragraph {
+                has_own_number: true,
+                ..Paragraph::styled(Style::Heading(self.design.top_level))
+            },
+            &added.sources,
+        );
+        for (number, note) in self.design.document.sources() {
+            let opening = Paragraph {
+                lead: Some(Lead::Number(number)),
+                indent: SOURCE_INDENT,
+                ..Paragraph::styled(Style::Source)
+            };
+            self.marked_blocks(opening, &note.blocks, Nesting::margin(Style::Source));
+        }
+    }
+
+    pub fn blocks(&mut self, blocks: &'a [Block], place: Nesting) {
         for (index, block) in blocks.iter().enumerate() {
             let next = blocks.get(index + 1);
+            let has_credit = block.is_exhibit() && next.is_some_and(Block::names_source);
+            let held = |style, keep_with_next| Paragraph {
+                keep_with_next,
+                ..place.paragraph(style)
+            };
+            let figure = |figure| Item::Figure(held(Style::Figure, has_credit), figure);
             match block {
                 Block::Heading { level, content } => {
-                    self.text(place.paragraph(Style::Heading(*level)), content);
+                    let has_own_number = plain_text(content)
+                        .split(' ')
+                        .next()
+                        .is_some_and(is_section_number);
+                    self.text(
+                        Paragraph {
+                            has_own_number,
+                            ..place.paragraph(self.design.heading(*level))
+                        },
+                        content,
+                    );
                 }
+                Block::Paragraph(content)
+                    if blocks[..index].last().is_some_and(Block::is_exhibit)
+                        && block.names_source() =>
+                {
+                    self.text(place.paragraph(Style::Credit), content);
+                }
+                Block::Caption(caption) => {
+                    self.push(Item::Caption(held(Style::Caption, true), caption))
+                }
+                Block::Equation(equation) => {
+                    self.push(Item::Equation(place.paragraph(Style::Figure), equation))
+                }
+                Block::PageBreak => self.opens_page = true,
+                Block::SpeakerNote(_) => {}
                 Block::Paragraph(content) => {
                     let keep_with_next = next.is_some() && introduces(content);
                     self.text(
@@ -120,17 +164,19 @@ impl<'a> Builder<'a> {
                     self.blocks(blocks, place.indented(Style::Quote, QUOTE_INDENT))
                 }
                 Block::Code(code) => self.code(code, place.indented(Style::Code, CODE_INDENT)),
-                Block::Table(table) => self.items.push(Item::Table {
+                Block::Table(table) => self.push(Item::Table {
                     table,
+                    keep_with_next: has_credit,
                     indent: place.indent,
                 }),
-                Block::Chart(chart) => self.items.push(figure(Figure::Chart(chart))),
-                Block::Image(image) => self.items.push(figure(Figure::Image(image))),
+                Block::Chart(chart) => self.push(figure(Figure::Chart(chart))),
+                Block::Image(image) => self.push(figure(Figure::Image(image))),
                 Block::Rule => self.text(place.paragraph(Style::Rule), &[]),
             }
             if let (Block::Table(_), _)
             | (Block::Code(_), Some(Block::Code(_)))
             | (Block::Quote(_), Some(Block::Quote(_))) = (block, next)
+                && !has_credit
             {
                 self.text(Paragraph::styled(Style::Gap), &[]);
             }
@@ -138,11 +184,11 @@ impl<'a> Builder<'a> {
     }
 
     /// A list item or a note. Only a paragraph can carry the mark, so one is added if need be.
-    fn marked_blocks(&mut self, mut opening: Paragraph, blocks: &'a [Block], place: Nesting) {
+    pub fn marked_blocks(&mut self, mut opening: Paragraph, blocks: &'a [Block], place: Nesting) {
         let (content, rest) = match blocks {
             [Block::Paragraph(content), rest @ ..] => (content.as_slice(), rest),
             [Block::Heading { level, content }, rest @ ..] => {
-                opening.style = Style::Heading(*level);
+                opening.style = self.design.heading(*level);
                 (content.as_slice(), rest)
             }
             _ => ([].as_slice(), blocks),
@@ -188,7 +234,7 @@ impl<'a> Builder<'a> {
                 keep_with_next,
                 ..place.paragraph(place.style)
             };
-            self.items.push(Item::CodeLine(paragraph, line));
+            self.push(Item::CodeLine(paragraph, line));
         }
     }
 }
@@ -198,4 +244,12 @@ fn introduces(content: &[Inline]) -> bool {
         .iter()
         .rfind(|inline| !matches!(inline, Inline::Notes(_)));
     matches!(last, Some(Inline::Text(text, _)) if text.ends_with(':'))
+}
+
+/// `2.`, `2.1` or `2)`, but not a year.
+fn is_section_number(word: &str) -> bool {
+    let digits = word.trim_end_matches(['.', ')']);
+    digits
+        .split('.')
+        .all(|it| it.len() <= 2 && it.parse::<u8>().is_ok())
 }

@@ -1,0 +1,182 @@
+//! Works out the formulas in a document's tables, so that every format has the same values.
+
+mod checked;
+mod engine;
+mod notation;
+
+use std::collections::BTreeMap;
+
+use moratus_core::problem::{Code, Detail, Problem};
+use moratus_markdown::language::Language;
+use moratus_markdown::model::{Block, Document, FormulaResult, Inline, Table, plain_text};
+use moratus_markdown::text::excerpt;
+use moratus_writer_xlsx::{Reading, parts, readings};
+use serde_json::Value;
+
+use checked::{Checked, Place, name};
+use engine::Sheet;
+pub use engine::serve_if_asked;
+
+const MAX_FORMULAS: usize = 20_000;
+/// Counted once for each formula that reads it.
+const MAX_CELLS_READ: usize = 5_000_000;
+const MAX_DETAILS: usize = 10;
+
+/// A table as its formulas see it.
+struct Grid<'a> {
+    table: &'a Table,
+    /// By column.
+    readings: Vec<Vec<Reading>>,
+}
+
+impl Grid<'_> {
+    fn words(&self, (row, column): Place) -> String {
+        plain_text(parts(&self.table.rows[row][column]).0)
+            .trim()
+            .to_owned()
+    }
+
+    fn reading(&self, (row, column): Place) -> &Reading {
+        &self.readings[column][row]
+    }
+
+    fn title(&self, column: usize) -> String {
+        self.table
+            .header
+            .as_ref()
+            .map(|row| plain_text(&row[column]))
+            .unwrap_or_default()
+    }
+
+    fn sheet(&self, formulas: &BTreeMap<Place, Checked>) -> Sheet {
+        let columns = 0..self.readings.len();
+        let cell = |place| match self.reading(place).value() {
+            Some(value) => value.number.into(),
+            None => Value::from(self.words(place)),
+        };
+        let header = columns.clone().map(|it| self.title(it).into()).collect();
+        let rows = (0..self.table.rows.len())
+            .map(|row| columns.clone().map(|column| cell((row, column))).collect());
+        Sheet {
+            rows: [header].into_iter().chain(rows).collect(),
+            formulas: formulas
+                .iter()
+                .map(|(place, it)| (*place, it.text.clone()))
+                .collect(),
+        }
+    }
+}
+
+/// It blocks, and needs a runtime if there are any. A formula that could give a wrong value fails the document.
+pub fn work_out(document: &mut Document) -> Result<(), Problem> {
+    let mut tables = Vec::new();
+    collect(&mut document.blocks, &mut tables);
+    document
+        .notes
+        .iter_mut()
+        .for_each(|note| collect(&mut note.blocks, &mut tables));
+    let tables = Vec::from_iter((1..).zip(tables).filter(|it| !it.1.formulas.is_empty()));
+    if tables.is_empty() {
+        return Ok(());
+    }
+    if tables.iter().map(|it| it.1.formulas.len()).sum::<usize>() > MAX_FORMULAS {
+        return Err(Problem::new(
+            Code::TooLarge,
+            format!("A document may have {MAX_FORMULAS} formulas."),
+        ));
+    }
+    let (language, mut room, mut flaws) = (&document.language, MAX_CELLS_READ, Vec::new());
+    let (mut all, mut sheets) = (Vec::new(), Vec::new());
+    for (number, table) in tables.iter() {
+        let (grid, mut checked) = (grid(table, language), BTreeMap::new());
+        for (place, formula) in &table.formulas {
+            match checked::check(&formula.text, *place, &grid, &mut room) {
+                Ok(formula) => checked.extend([(*place, formula)]),
+                Err(flaw) => flaws.push(detail(*number, table, *place, &flaw)),
+            }
+        }
+        sheets.push(grid.sheet(&checked));
+        all.push(checked);
+    }
+    refuse(std::mem::take(&mut flaws))?;
+    for (((number, table), checked), values) in
+        tables.into_iter().zip(all).zip(engine::evaluate(sheets)?)
+    {
+        let mut results = BTreeMap::new();
+        for (place, value) in checked.keys().zip(values) {
+            match value {
+                Ok(value) => results.extend([(*place, value)]),
+                Err(flaw) => flaws.push(detail(number, table, *place, &flaw)),
+            }
+        }
+        let shown = notation::show(&grid(table, language), &checked, &results, language);
+        for (place, (text, number)) in shown {
+            fill(table, place, &checked[&place], text, number);
+        }
+    }
+    refuse(flaws)
+}
+
+fn collect<'a>(blocks: &'a mut [Block], tables: &mut Vec<&'a mut Table>) {
+    for block in blocks {
+        match block {
+            Block::Table(table) => tables.push(table),
+            Block::Quote(blocks) => collect(blocks, tables),
+            Block::List(list) => list
+                .items
+                .iter_mut()
+                .for_each(|it| collect(&mut it.blocks, tables)),
+            _ => {}
+        }
+    }
+}
+
+fn grid<'a>(table: &'a Table, language: &Language) -> Grid<'a> {
+    Grid {
+        table,
+        readings: (0..table.alignments.len())
+            .map(|column| readings(table, column, language))
+            .collect(),
+    }
+}
+
+fn detail(number: usize, table: &Table, place: Place, flaw: &str) -> Detail {
+    let typed = excerpt(&table.formulas[&place].text, 80);
+    Detail::new(
+        "/markdown",
+        format!("{{={typed}}} in {} of table {number} {flaw}", name(place)),
+    )
+}
+
+fn refuse(mut flaws: Vec<Detail>) -> Result<(), Problem> {
+    if flaws.is_empty() {
+        return Ok(());
+    }
+    flaws.truncate(MAX_DETAILS);
+    let message = "The document was not written. Correct the formulas that the details name. A table's header is row 1, and its first column is A.";
+    Err(Problem::new(Code::InvalidArguments, message).with_details(flaws))
+}
+
+/// The value takes the look of the formula, and keeps its citations.
+fn fill(
+    table: &mut Table,
+    place: Place,
+    checked: &Checked,
+    text: String,
+    number: Option<(f64, String)>,
+) {
+    let cell = &mut table.rows[place.0][place.1];
+    let look = cell.iter().find_map(|it| match it {
+        Inline::Text(typed, format) if typed.contains("{=") => Some(format.clone()),
+        _ => None,
+    });
+    cell.retain(|it| matches!(it, Inline::Notes(_)));
+    cell.insert(0, Inline::Text(text, look.unwrap_or_default()));
+    if let Some(formula) = table.formulas.get_mut(&place) {
+        formula.text.clone_from(&checked.text);
+        formula.result = Some(FormulaResult {
+            number,
+            is_derived: checked.is_derived,
+        });
+    }
+}

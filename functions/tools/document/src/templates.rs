@@ -1,0 +1,87 @@
+//! Which template a document is written in.
+
+use anyhow::Context;
+use moratus_core::problem::{Code, Detail, Problem};
+use moratus_tools::Format;
+use moratus_worker::{ToolContext, WorkError};
+use moratus_writer_template::{Kind, Template};
+
+/// Gives its id too. `asked` is the call's own, which is empty for none, and `earlier` that of the version that is edited.
+pub async fn choose(
+    asked: Option<&str>,
+    earlier: Option<&str>,
+    format: Format,
+    context: &ToolContext<'_>,
+) -> Result<Option<(String, Template)>, WorkError> {
+    let wanted = match format {
+        Format::Docx => Some(Kind::Word),
+        Format::Pptx => Some(Kind::Slides),
+        Format::Pdf | Format::Xlsx => None,
+    };
+    let fits = |template: &Template| wanted.is_none_or(|it| it == template.kind);
+    match asked {
+        Some("") => return Ok(None),
+        Some(id) => {
+            let template = load(id, context).await?;
+            let cause = match template.kind {
+                _ if fits(&template) => return Ok(Some((id.to_owned(), template))),
+                Kind::Word => "it is a Word file, and a deck needs a .pptx or .potx",
+                Kind::Slides => "it is a PowerPoint file, and a Word file needs a .docx or .dotx",
+            };
+            return Err(unusable(cause).into());
+        }
+        None => {}
+    }
+    // A page is more like a Word file than a slide, so for a PDF those come first.
+    let mut defaults = Vec::from_iter(&context.run().options.templates);
+    defaults.sort_by_key(|it| {
+        it.name
+            .to_lowercase()
+            .rsplit('.')
+            .next()
+            .is_some_and(|it| it.starts_with('p'))
+            != (format == Format::Pptx)
+    });
+    for id in earlier
+        .into_iter()
+        .chain(defaults.iter().map(|it| it.id.as_str()))
+    {
+        if id.is_empty() {
+            break;
+        }
+        let template = load(id, context).await?;
+        if fits(&template) {
+            return Ok(Some((id.to_owned(), template)));
+        }
+    }
+    Ok(None)
+}
+
+async fn load(id: &str, context: &ToolContext<'_>) -> Result<Template, WorkError> {
+    let missing = |problem: Problem| {
+        let message = format!(
+            "The template cannot be read. {} To go on without one, give \"\" as template.",
+            problem.message
+        );
+        Problem::new(problem.code, message).with_details(vec![Detail::new(
+            "/template",
+            "is not a file that is there",
+        )])
+    };
+    let (_, stored) = context.file(id).await?.map_err(missing)?;
+    let bytes = context.object(&stored.key).await?.map_err(missing)?;
+    let read = tokio::task::spawn_blocking(move || Template::read(&bytes));
+    Ok(read
+        .await
+        .context("reading a template")?
+        .map_err(unusable)?)
+}
+
+pub fn unusable(cause: impl ToString) -> Problem {
+    let cause = cause.to_string();
+    Problem::new(
+        Code::UnsupportedContent,
+        format!("The file cannot be a template: {cause}."),
+    )
+    .with_details(vec![Detail::new("/template", cause)])
+}

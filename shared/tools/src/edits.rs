@@ -1,0 +1,185 @@
+//! One edit of a document's Markdown.
+
+use std::ops::Range;
+
+use moratus_core::problem::Code;
+use moratus_core::text::shorten;
+
+use crate::documents::Edit;
+
+/// As much as a document may hold.
+const MAX_BYTES: usize = 4 << 20;
+const MAX_LISTED_CHARS: usize = 600;
+
+struct Heading<'a> {
+    start: usize,
+    level: usize,
+    text: &'a str,
+}
+
+pub fn apply(markdown: &mut String, edit: &Edit) -> Result<(), (Code, String)> {
+    let (places, replacement) = match (&edit.find, &edit.section) {
+        (Some(find), _) => (
+            passages(markdown, find, edit.all == Some(true))?,
+            edit.replace.clone(),
+        ),
+        (None, section) => {
+            let text = edit.replace.trim_matches('\n');
+            let closed = if text.trim().is_empty() {
+                String::new()
+            } else {
+                format!("{text}\n\n")
+            };
+            (
+                sections(
+                    markdown,
+                    section.as_deref().unwrap_or_default(),
+                    edit.all == Some(true),
+                )?,
+                closed,
+            )
+        }
+    };
+    if markdown.len() + places.len() * replacement.len()
+        > MAX_BYTES + places.iter().map(Range::len).sum::<usize>()
+    {
+        return Err((
+            Code::TooLarge,
+            format!("would make the Markdown longer than {MAX_BYTES} bytes"),
+        ));
+    }
+    let (mut edited, mut end) = (String::new(), 0);
+    for place in places {
+        edited.extend([&markdown[end..place.start], &replacement]);
+        end = place.end;
+    }
+    *markdown = edited + &markdown[end..];
+    Ok(())
+}
+
+fn passages(markdown: &str, find: &str, all: bool) -> Result<Vec<Range<usize>>, (Code, String)> {
+    let places = Vec::from_iter(
+        markdown
+            .match_indices(find)
+            .map(|(at, _)| at..at + find.len()),
+    );
+    match places.first() {
+        None => Err((
+            Code::EditNotFound,
+            "is not in the document; copy it exactly, with its Markdown marks".to_owned(),
+        )),
+        Some(first) if all || markdown.rfind(find) == Some(first.start) => Ok(places),
+        Some(_) => Err((
+            Code::EditAmbiguous,
+            format!(
+                "occurs {} times; add the words around the one that you mean, or set all",
+                places.len().max(2)
+            ),
+        )),
+    }
+}
+
+fn sections(markdown: &str, name: &str, all: bool) -> Result<Vec<Range<usize>>, (Code, String)> {
+    let headings = headings(markdown);
+    let unnumbered = |text: &str| {
+        letters(text)
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+            .to_owned()
+    };
+    let named = |fold: &dyn Fn(&str) -> String| {
+        let name = fold(name);
+        Vec::from_iter(
+            (0..headings.len()).filter(|at| !name.is_empty() && fold(headings[*at].text) == name),
+        )
+    };
+    let mut found = named(&letters);
+    // `Risks` finds `3. Risks`, but `2024 results` must not find `2025 results`.
+    if found.is_empty() && unnumbered(name) == letters(name) {
+        found = named(&unnumbered);
+    }
+    if found.is_empty() {
+        let listed = Vec::from_iter(headings.iter().map(|it| it.text)).join("; ");
+        return Err((
+            Code::EditNotFound,
+            format!(
+                "is not a heading of the document, which has: {}",
+                shorten(&listed, MAX_LISTED_CHARS)
+            ),
+        ));
+    }
+    if found.len() > 1 && !all {
+        return Err((
+            Code::EditAmbiguous,
+            format!(
+                "heads {} sections; replace the section that holds the one that you mean, or use find",
+                found.len()
+            ),
+        ));
+    }
+    let mut places: Vec<Range<usize>> = Vec::new();
+    for at in found {
+        if places
+            .last()
+            .is_none_or(|last| last.end <= headings[at].start)
+        {
+            let next = headings[at + 1..]
+                .iter()
+                .find(|it| it.level <= headings[at].level);
+            places.push(headings[at].start..next.map_or(markdown.len(), |it| it.start));
+        }
+    }
+    Ok(places)
+}
+
+/// Those outside code and comments.
+fn headings(markdown: &str) -> Vec<Heading<'_>> {
+    let (mut headings, mut start, mut closing) = (Vec::new(), 0, None::<&str>);
+    // A line of text that follows a blank one, which a rule under it makes a heading.
+    let (mut lone_line, mut is_after_blank) = (None::<(usize, &str)>, true);
+    for whole in markdown.split_inclusive('\n') {
+        let (line, above) = (whole.trim(), lone_line.take());
+        let marks = line.len() - line.trim_start_matches('#').len();
+        let rule = ['=', '-']
+            .iter()
+            .position(|it| line.len() > 1 && line.chars().all(|c| c == *it));
+        if let Some(mark) = closing {
+            closing.take_if(|_| {
+                if mark == "-->" {
+                    line.contains(mark)
+                } else {
+                    line.starts_with(mark)
+                }
+            });
+        } else if line.starts_with("```") || line.starts_with("~~~") {
+            closing = Some(&line[..line.len() - line.trim_start_matches(['`', '~']).len()]);
+        } else if line.starts_with("<!--") && !line.contains("-->") {
+            closing = Some("-->");
+        } else if (1..=6).contains(&marks)
+            && line[marks..].starts_with([' ', '\t'])
+            && !whole.starts_with("    ")
+        {
+            headings.push(Heading {
+                start,
+                level: marks,
+                text: line.trim_matches(['#', ' ']),
+            });
+        } else if let Some(((start, text), rule)) = above.zip(rule) {
+            headings.push(Heading {
+                start,
+                level: rule + 1,
+                text,
+            });
+        } else if is_after_blank && line.starts_with(char::is_alphabetic) {
+            lone_line = Some((start, line));
+        }
+        (start, is_after_blank) = (start + whole.len(), line.is_empty());
+    }
+    headings
+}
+
+/// Without case, marks and spaces.
+pub fn letters(text: &str) -> String {
+    text.to_uppercase()
+        .replace('İ', "I")
+        .replace(|c: char| !c.is_alphanumeric(), "")
+}
