@@ -14,7 +14,8 @@ import pandas
 import pytest
 from PIL import Image, ImageChops, ImageOps, ImageStat
 from reading import call_tool, finish, upload
-from test_office_files import FACTS, check, converted
+from test_office_files import FACTS, check
+from word import converted
 
 DATA = Path(os.environ["MORATUS_TEST_DATA"])
 FILES = DATA / "office/files"

@@ -2,7 +2,6 @@
 
 import mimetypes
 import os
-import subprocess
 from pathlib import Path
 
 import docx
@@ -11,6 +10,7 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
+from word import converted
 
 FILES = Path(os.environ["MORATUS_TEST_DATA"], "office/files")
 WRONG_TYPES = ["text/html", "image/png", "application/pdf", "text/plain; charset=utf-8"]
@@ -77,15 +77,6 @@ FACTS = {
     "ducks.ods": ["\nNumber of freshwater ducks per year\n", "| 2019 | 120 |", "| 2024 | 180 |"],
     "sample.rtf": ["This is a Sample RTF File", "can correctly convert RTF files."],
 }
-
-
-def converted(files, extension, folder):
-    if not files:
-        return []
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", extension]
-    subprocess.run([*command, "--outdir", folder / extension, *files], check=True, timeout=300)
-    return [folder / extension / f"{file.stem}.{extension}" for file in files]
 
 
 def check(name, text):

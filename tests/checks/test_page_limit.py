@@ -10,6 +10,7 @@ import subprocess
 import docx
 import pytest
 from documents import create
+from word import converted
 
 SEEDS = range(30)
 LAST_WORD = "Fin."
@@ -111,10 +112,8 @@ def fullest_and_shorter(client, folder, author):
 
 def render(paths, folder):
     """Where each word is, for each file."""
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", folder, *paths]
-    subprocess.run(command, check=True, capture_output=True, timeout=600)
-    commands = {path: ["pdftotext", "-bbox", folder / f"{path.stem}.pdf", "-"] for path in paths}
+    pdfs = converted(paths, "pdf", folder)
+    commands = {path: ["pdftotext", "-bbox", pdf, "-"] for path, pdf in zip(paths, pdfs)}
     return {path: subprocess.check_output(command, text=True) for path, command in commands.items()}
 
 

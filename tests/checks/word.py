@@ -40,7 +40,9 @@ def rendered_text(path: Path | str) -> str:
 
 def converted(paths: list[Path], format: str, folder: Path) -> list[Path]:
     """As LibreOffice saves them, in a folder within `folder`."""
-    profile, saved = f"-env:UserInstallation={(folder / 'profile').as_uri()}", folder / "saved"
+    if not paths:
+        return []
+    profile, saved = f"-env:UserInstallation={(folder / 'profile').as_uri()}", folder / format
     command = ["soffice", profile, "--headless", "--convert-to", format, "--outdir", str(saved)]
     subprocess.run([*command, *paths], check=True, capture_output=True, timeout=900)
     return [saved / f"{path.stem}.{format}" for path in paths]

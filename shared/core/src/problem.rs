@@ -116,7 +116,7 @@ pub enum Code {
     /// Gate: The run offers no such tool
     UnknownTool,
     /// Gate: See `details`
-    /// Call: A query cannot be run; the message lists the tables
+    /// Call: A query cannot be run, and the message lists the tables; or a document's formula cannot be worked out
     InvalidArguments,
     /// Gate: The model's output limit cut the arguments off
     TruncatedCall,
@@ -128,9 +128,9 @@ pub enum Code {
     UrlNotInConversation,
     /// Gate: A document cites a number or links to an address that the chat never saw
     UnknownSource,
-    /// Gate: A `find` is not in the document
+    /// Gate: A `find` or a `section` is not in the document
     EditNotFound,
-    /// Gate: A `find` is there more than once
+    /// Gate: A `find` or a `section` is there more than once
     EditAmbiguous,
     /// Gate: The same call was made in two earlier steps
     RepeatedCall,
@@ -141,7 +141,7 @@ pub enum Code {
     FetchFailed,
     /// Call: The site's `robots.txt` denies the page
     RobotsDisallowed,
-    /// Call: Not a kind of content that can be read, a file with the `reason` `damaged` or `encrypted`, or a generated file is not of the kind asked for
+    /// Call: Not a kind of content that can be read, a file with the `reason` `damaged` or `encrypted`, a generated file that is not of the kind asked for, or a file that cannot be a template
     UnsupportedContent,
     /// Call: The page or file is empty, or the page needs JavaScript or is a scanned PDF
     NoText,
