@@ -13,6 +13,7 @@ import pytest
 import word
 from documents import board_paper, chat_with_sources, create
 from lxml import etree
+from pptx.dml.color import RGBColor
 from reading import upload
 from test_page_limit import Author
 
@@ -101,6 +102,33 @@ def test_a_pdf_takes_the_logo_and_a_workbook_the_colours(make):
     accent = found(parts(template), "word/theme/theme1.xml", "//*[local-name()='accent1']/*/@val")
     book = make(template, **board_paper("tablo")).path
     assert accent[0].upper().encode() in parts(book)["xl/styles.xml"]
+
+
+def test_words_are_light_where_the_master_s_are(make, tmp_path):
+    deck = pptx.Presentation()
+    for colour in deck.slide_master.element.xpath("p:txStyles//a:schemeClr"):
+        colour.set("val", "bg1")
+    deck.slide_master.background.fill.solid()
+    deck.slide_master.background.fill.fore_color.rgb = RGBColor(0x10, 0x20, 0x40)
+    deck.save(tmp_path / "dark.pptx")
+    made = parts(make(tmp_path / "dark.pptx", **board_paper("sunum")).path)
+    colour = "/*[local-name()='solidFill']/*/@val"
+    assert set(found(made, r".*/chart\d+.xml", f"//*[local-name()='defRPr']{colour}")) == {"bg1"}
+    cells = "//*[local-name()='tr'][position() > 1]//*[local-name()='rPr']"
+    boxes = "//*[local-name()='sp'][*/*/@txBox]//*[local-name()='rPr']"
+    for runs in (cells, boxes):
+        count = len(found(made, r"ppt/slides/\w+.xml", runs))
+        assert count and found(made, r"ppt/slides/\w+.xml", runs + colour) == ["bg1"] * count
+
+
+def test_a_report_gets_page_numbers_and_the_sample_s_bullets(make, tmp_path):
+    docx.Document().save(tmp_path / "bare.docx")
+    for markdown, fields in [("Text", []), ("# a\n# b\n# c\n# d", ["PAGE", "NUMPAGES"])]:
+        made = parts(make(tmp_path / "bare.docx", title="t", markdown=markdown).path)
+        assert found(made, r"word/footer.*\.xml", "//@*[local-name()='instr']") == fields
+    made = parts(make(FOLDER / "unhcr.docx", title="t", markdown="- a").path)
+    first = "(//*[local-name()='abstractNum'])[last() - 6]/*[local-name()='lvl'][1]"
+    assert found(made, "word/numbering.xml", f"{first}//@*[local-name()='ascii']") == ["Wingdings"]
 
 
 def field(instruction, result=""):

@@ -5,8 +5,8 @@ export PATH="$tools/venv/bin:$tools/node/node_modules/.bin:$PATH"
 export AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0 AWS_DEFAULT_REGION=us-east-1
 export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_ENDPOINT_URL=http://127.0.0.1:9
 
-packages=(chromium ffmpeg firefox-esr iproute2 libreoffice-writer libreoffice-calc libreoffice-impress poppler-utils
-  fonts-crosextra-carlito fonts-dejavu-core fonts-inter fonts-liberation)
+packages=(chromium ffmpeg firefox-esr iproute2 libreoffice-writer libreoffice-calc libreoffice-impress
+  libreoffice-math poppler-utils fonts-crosextra-carlito fonts-dejavu-core fonts-inter fonts-liberation)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -qq

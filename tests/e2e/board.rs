@@ -79,8 +79,9 @@ async fn a_run_s_template_is_the_default_and_an_edit_keeps_or_drops_it() {
     })
     .await;
     let items = world.get(&route(&batch, "/items")).await.expect(200);
+    let run = format!("/v1/runs/{}", text(&items["data"][0]["run_id"]));
     assert!(
-        content(&world, &items["data"][0]["files"][0])
+        content(&world, &world.get(&run).await.expect(200)["files"][0])
             .await
             .contains("Harbour Ltd")
     );
@@ -180,7 +181,7 @@ async fn a_formula_prints_its_value_and_one_that_could_mislead_is_refused() {
         )
         .await;
     let body = world.part(&made["files"][0], BODY).await;
-    for value in ["₺3.250,50", "%59,9", "−₺749,50"] {
+    for value in ["₺3.250,50", "%59,9", "-₺749,50"] {
         assert!(body.contains(value), "{value}: {body}");
     }
 
@@ -223,7 +224,7 @@ async fn markup_is_carried_out_or_warned_of() {
         ("$5 and $10, \\(g = \\frac{V_1}{V_0}\\)", "<m:f>", false),
         (
             "$$\nNPV\n=\n\\sum_{t=1}^{n} C_t\n- C_0\n$$",
-            "<m:oMathPara>",
+            "<m:oMathPara ",
             false,
         ),
         ("CO<sub>2</sub> is <b>low</b>", "subscript", false),

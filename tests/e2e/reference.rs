@@ -159,7 +159,10 @@ fn arguments(schema: &Value, prefix: &str) -> Vec<Vec<String>> {
         rows.push(vec![
             format!("`{prefix}{name}`"),
             format!("{}; {need}", kind(argument)),
-            argument["description"].as_str().unwrap_or("").to_owned(),
+            argument["description"]
+                .as_str()
+                .unwrap_or("")
+                .replace('\n', "<br>"),
         ]);
         rows.extend(arguments(&argument["items"], &format!("{prefix}{name}[].")));
     }

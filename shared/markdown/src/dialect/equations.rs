@@ -119,9 +119,11 @@ fn is_meant(opening: &str, inside: &str, before: &str, after: &str) -> bool {
     match opening {
         "{=" => !inside.trim().is_empty(),
         "$$" => {
+            let is_wording = is_padded && inside.trim().chars().all(char::is_alphabetic);
             is_latex
                 || (!inside.contains(['|', '$'])
-                    && (is_algebra
+                    && !after.starts_with('$')
+                    && ((is_algebra && !is_wording)
                         || inside.contains('=')
                         || (is_whole_line && inside.contains(char::is_alphanumeric))))
         }

@@ -38,8 +38,10 @@ const ACCENTS: [(&str, char); 6] = [
 /// The error says what could not be read.
 pub fn read(latex: &str) -> Result<Equation, String> {
     check(latex)?;
+    // A decimal comma belongs to its number.
+    let latex = latex.replace("{,}", ",");
     // To LaTeX, the `%` of `5%` would hide the rest of the line.
-    let escaped = ['%', '$', '#'].iter().fold(latex.to_owned(), |text, sign| {
+    let escaped = ['%', '$', '#'].iter().fold(latex, |text, sign| {
         text.replace(&format!("\\{sign}"), &sign.to_string())
             .replace(*sign, &format!("\\{sign}"))
     });

@@ -157,7 +157,7 @@ fn refuse(mut flaws: Vec<Detail>) -> Result<(), Problem> {
     Err(Problem::new(Code::InvalidArguments, message).with_details(flaws))
 }
 
-/// The value takes the look of the formula, and keeps its citations.
+/// The value takes the look of the formula, and keeps its citations. In a row with a bold name, as a total has, it is bold.
 fn fill(
     table: &mut Table,
     place: Place,
@@ -165,13 +165,17 @@ fn fill(
     text: String,
     number: Option<(f64, String)>,
 ) {
+    let is_bold = |it: &Inline| matches!(it, Inline::Text(_, format) if format.bold);
+    let is_total = matches!(&table.rows[place.0][0][..], [name] if is_bold(name));
     let cell = &mut table.rows[place.0][place.1];
     let look = cell.iter().find_map(|it| match it {
         Inline::Text(typed, format) if typed.contains("{=") => Some(format.clone()),
         _ => None,
     });
     cell.retain(|it| matches!(it, Inline::Notes(_)));
-    cell.insert(0, Inline::Text(text, look.unwrap_or_default()));
+    let mut look = look.unwrap_or_default();
+    look.bold |= is_total;
+    cell.insert(0, Inline::Text(text, look));
     if let Some(formula) = table.formulas.get_mut(&place) {
         formula.text.clone_from(&checked.text);
         formula.result = Some(FormulaResult {

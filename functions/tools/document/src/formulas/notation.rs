@@ -180,12 +180,18 @@ fn notation(
         } else {
             0
         };
+        let unit = match (written.before.as_str(), written.after.as_str()) {
+            ("", "%") => Notation::percent(language),
+            (before, after) => Notation {
+                before: before.to_owned(),
+                after: after.to_owned(),
+                ..Notation::default()
+            },
+        };
         notation = Notation {
-            before: written.before.clone(),
-            after: written.after.clone(),
             is_percent,
-            is_date: false,
             decimals,
+            ..unit
         };
     }
     let shown = number * if notation.is_percent { 100.0 } else { 1.0 };
@@ -269,7 +275,7 @@ impl Notation {
             / 10f64.powi(self.decimals as i32);
         let text = format!(
             "{}{}{}{}",
-            if rounded < 0.0 { "−" } else { "" },
+            if rounded < 0.0 { "-" } else { "" },
             self.before,
             grouped(rounded.abs(), self.decimals, language),
             self.after

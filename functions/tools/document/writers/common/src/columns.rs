@@ -17,9 +17,9 @@ pub fn widen(mut widths: Vec<f64>, most: &[f64], room: f64) -> Vec<f64> {
 }
 
 /// The width of a table whose cells would fit in `needed`. A few short columns stay close together.
-pub fn table_width(needed: f64, room: f64) -> f64 {
+pub fn table_width(needed: f64, room: f64, columns: usize) -> f64 {
     const EASE: f64 = 1.35;
-    if needed * EASE > 0.75 * room {
+    if columns > 3 || needed * EASE > 0.75 * room {
         room
     } else {
         (needed * EASE).max(0.5 * room)

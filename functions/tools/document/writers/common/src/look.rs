@@ -51,12 +51,17 @@ impl Palette {
 
     /// For a label on a bar of that series.
     pub fn ink_on(&self, index: usize) -> &'static str {
-        if contrast_with_white(self.series(index)) >= 3.5 {
+        if is_dark(self.series(index)) {
             WHITE
         } else {
             INK
         }
     }
+}
+
+/// Whether words on it should be white.
+pub fn is_dark(colour: &str) -> bool {
+    contrast_with_white(colour) >= 3.0
 }
 
 fn channels(colour: &str) -> [f64; 3] {

@@ -1,6 +1,6 @@
 //! Column widths, from the widths of their text.
 
-use moratus_markdown::model::Table;
+use moratus_markdown::model::{Alignment, Table};
 use moratus_writer_common::columns::{table_width, widen};
 
 use crate::measure::{Font, extent};
@@ -14,9 +14,13 @@ const PADDING: usize = 2 * SIDE_PADDING + 30;
 const LONGEST_WORD: f64 = 12.0;
 /// A longer cell wraps in any case, and must not starve the other columns.
 const LONGEST_LINE: f64 = 40.0;
+/// Sets text off from the numbers that end just before it.
+const AFTER_NUMBERS: usize = 240;
 
 pub struct Columns {
     pub widths: Vec<usize>,
+    /// Out of room that the column does not need.
+    pub indents: Vec<usize>,
     /// The smaller one if that is what it takes to keep words whole.
     pub style: Style,
 }
@@ -54,7 +58,7 @@ pub fn fit(table: &Table, page: Page, indent: usize) -> Columns {
 
     let widths = if total(&most) <= available {
         share(
-            table_width(total(&most) as f64, available as f64) as usize,
+            table_width(total(&most) as f64, available as f64, most.len()) as usize,
             &most,
         )
     } else if total(&least) >= available {
@@ -64,7 +68,17 @@ pub fn fit(table: &Table, page: Page, indent: usize) -> Columns {
         let widths = widen(exact(&least), &exact(&most), available as f64);
         widths.into_iter().map(|width| width as usize).collect()
     };
-    Columns { widths, style }
+    let indent = |column: usize| match table.alignments[..=column] {
+        [.., Alignment::Right, Alignment::Left] if lines[column] < LONGEST_LINE => widths[column]
+            .saturating_sub(most[column])
+            .min(AFTER_NUMBERS),
+        _ => 0,
+    };
+    Columns {
+        indents: (0..widths.len()).map(indent).collect(),
+        widths,
+        style,
+    }
 }
 
 fn share(available: usize, weights: &[usize]) -> Vec<usize> {

@@ -198,9 +198,15 @@ fn tightened(look: Look<'static>, density: Density) -> Look<'static> {
             least + line.saturating_sub(least) * (density.line - SINGLE) / (LOOSEST.line - SINGLE),
         )
     };
+    // A heading that no longer opens a page needs room above it.
+    let least_before = if look.opens_page && !density.is_roomy() {
+        2 * look.size
+    } else {
+        0
+    };
     Look {
         size,
-        before: density.space(look.before),
+        before: density.space(look.before.max(least_before)),
         after: density.space(look.after),
         line: match look.line {
             Leading::Multiple(line) => Leading::Multiple(closer(line, SINGLE)),

@@ -76,6 +76,7 @@ impl Story<'_> {
                 let path = self.file.package.add_chart(ooxml::chart::parts(
                     chart,
                     Style {
+                        ink: "tx1",
                         language,
                         palette: &self.page.design.palette,
                         text_points: points,

@@ -23,7 +23,9 @@ impl Story<'_> {
             styles::part(*page, &flow.numbering),
             |theirs, own| template::styles(theirs, own, *page),
         )?;
-        self.add_merged("numbering", flow.numbering.part(), template::numbering)?;
+        self.add_merged("numbering", flow.numbering.part(), |theirs, own| {
+            template::numbering(theirs, own, *page)
+        })?;
         self.add_merged("fontTable", settings::fonts(), |theirs, _| theirs.clone())?;
         self.add_merged("theme", theme_part(), |theirs, _| theirs.clone())?;
         self.add_own(

@@ -19,17 +19,16 @@ impl Story<'_> {
             self.xml.flag("w:cantSplit", !row.may_split);
             self.xml.flag("w:tblHeader", row.is_header);
             self.xml.close("w:trPr");
-            for ((cell, width), alignment) in
-                row.cells.iter().zip(&columns.widths).zip(&table.alignments)
-            {
+            for (column, cell) in row.cells.iter().enumerate() {
                 self.xml.markup("<w:tc><w:tcPr>");
-                self.xml.length("w:tcW", *width);
+                self.xml.length("w:tcW", columns.widths[column]);
                 self.xml.close("w:tcPr");
                 let paragraph = Paragraph {
                     keep_with_next: row.keep_with_next,
                     is_right_to_left: is_right_to_left([plain_text(cell).as_str()].into_iter())
                         == Some(true),
-                    justification: justification(*alignment),
+                    justification: justification(table.alignments[column]),
+                    indent: columns.indents[column],
                     ..Paragraph::styled(columns.style)
                 };
                 self.paragraph(paragraph, cell);
@@ -56,8 +55,8 @@ impl Story<'_> {
         }
         // Some readers know only the bit mask, and some only the named attribute.
         self.xml.markup(match table.header {
-            Some(_) => r#"<w:tblLook w:val="0020" w:firstRow="1"/>"#,
-            None => r#"<w:tblLook w:val="0000" w:firstRow="0"/>"#,
+            Some(_) => r#"<w:tblLook w:val="0420" w:firstRow="1" w:noVBand="1"/>"#,
+            None => r#"<w:tblLook w:val="0400" w:firstRow="0" w:noVBand="1"/>"#,
         });
         self.xml.markup("</w:tblPr><w:tblGrid>");
         for width in widths {

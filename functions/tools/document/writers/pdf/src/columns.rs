@@ -64,7 +64,7 @@ pub fn fit(table: &Table, available: f64, usual_size: f64) -> Columns {
     let room = available / size;
     let ems: Vec<f64> = if total(&most) <= room {
         most.iter()
-            .map(|width| width * table_width(total(&most), room) / total(&most))
+            .map(|width| width * table_width(total(&most), room, count) / total(&most))
             .collect()
     } else if total(&least) <= room {
         widen(least, &most, room)

@@ -4,7 +4,8 @@ use moratus_markdown::model::Block;
 
 use crate::size::Size;
 
-const MIN_PAGES: usize = 4;
+/// A shorter document is taken in without one.
+pub const MIN_PAGES: usize = 5;
 const MIN_HEADINGS: usize = 4;
 /// Under a smaller `max_pages`, the room is better spent on the text.
 const MIN_ALLOWED_PAGES: u32 = 8;
@@ -12,10 +13,8 @@ const MIN_ALLOWED_PAGES: u32 = 8;
 const MAX_ENTRIES: usize = 42;
 const MAX_LEVELS: u8 = 2;
 
-pub fn is_wanted(size: &Size, max_pages: Option<u32>) -> bool {
-    size.pages() >= MIN_PAGES
-        && size.headings >= MIN_HEADINGS
-        && max_pages.is_none_or(|limit| limit >= MIN_ALLOWED_PAGES)
+pub fn is_allowed(size: &Size, max_pages: Option<u32>) -> bool {
+    size.headings >= MIN_HEADINGS && max_pages.is_none_or(|limit| limit >= MIN_ALLOWED_PAGES)
 }
 
 /// The highest and the lowest level to list. Headings in lists and quotes are not sections.

@@ -51,17 +51,17 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
     let pictures = Pictures::decode(&all, &mut warnings);
     (options.progress)(PREPARED);
 
-    let wants_contents = contents::is_wanted(&size, options.max_pages);
+    let allows_contents = contents::is_allowed(&size, options.max_pages);
     let (palette, is_one_page) = (Palette::of(options.template), options.max_pages == Some(1));
     let mut done = PREPARED;
     let pages = loosest_that_fits(options.max_pages, |layout| {
-        let mut set = |lists_sources| {
+        let mut set = |[lists_sources, has_contents]: [bool; 2]| {
             cache.make_room();
             let setup = Setup {
                 layout,
                 palette: &palette,
                 logo,
-                has_contents: wants_contents && layout.has_room_for_extras,
+                has_contents,
                 has_cover_page: !is_one_page,
                 turns_pages: layout.has_room_for_extras && !is_one_page,
                 lists_sources,
@@ -72,10 +72,18 @@ pub fn write(document: &Document, options: Options) -> Result<Written, WriteErro
         // On a single page, the footnotes are the list.
         let may_list =
             layout.has_room_for_extras && !is_one_page && document.sources().next().is_some();
-        let is_long = size.pages() > 1;
-        let mut pages = set(may_list && is_long)?;
-        if may_list && !is_long && pages.pages().len() > 1 {
-            pages = set(true)?;
+        let extras = |pages: usize| {
+            [
+                may_list && pages > 1,
+                allows_contents && layout.has_room_for_extras && pages >= contents::MIN_PAGES,
+            ]
+        };
+        // The text alone tells the least that it can take, so a long one is set only once.
+        let least = size.pages();
+        let mut pages = set(extras(least))?;
+        let wanted = extras(pages.pages().len().max(least));
+        if wanted != extras(least) {
+            pages = set(wanted)?;
         }
         // How many layouts will be tried is not known, so each takes half of what is left.
         done = (done + SET) / 2.0;

@@ -221,8 +221,10 @@
   let size = (16, 13.5, 12, 11, 11, 11).at(level - 1) * data.sizes.text / 11
   set-heading((level: level, size: size, listed: true, runs: title, entry: title), none)
   set text(size: 0.86em)
-  for number in data.sources {
-    block(spacing: gap(4), grid(columns: (2.4em, 1fr), [#number.], notes(number - 1)))
+  for (index, number) in data.sources.enumerate() {
+    // Neither end of the list is left alone on a page.
+    let left = data.sources.len() - 1 - index
+    block(spacing: gap(4), sticky: left > 0 and (index < 3 or left < 3), grid(columns: (2.4em, 1fr), [#number.], notes(number - 1)))
   }
 }
 

@@ -22,9 +22,19 @@ impl Area {
         self.y + self.height
     }
 
+    /// Within margins at each side, and above and below.
+    pub fn inset(self, side: f64, end: f64) -> Area {
+        area(
+            self.x + side,
+            self.y + end,
+            self.width - 2.0 * side,
+            self.height - 2.0 * end,
+        )
+    }
+
     /// One of so many equal columns.
     pub fn column(self, index: usize, count: usize) -> Area {
-        let gap = self.width * 0.04;
+        let gap = self.width * 0.025;
         let width = (self.width + gap) / count as f64 - gap;
         Area {
             x: self.x + (width + gap) * index as f64,

@@ -89,7 +89,7 @@ impl Grid {
         let most = Vec::from_iter(self.columns.iter().map(|column| column.most * size));
         let widths = widen(least.collect(), &most, self.room);
         let needed: f64 = widths.iter().sum();
-        let stretch = table_width(needed * 1.25, self.room) / needed;
+        let stretch = table_width(needed * 1.25, self.room, widths.len()) / needed;
         widths.iter().map(|width| width * stretch).collect()
     }
 }

@@ -102,6 +102,19 @@ impl Template {
         self.listed(&self.main, "p:sldMasterIdLst", "slideMaster")
     }
 
+    /// The master of each of its first slides.
+    pub fn sample_masters(&self) -> Vec<&Element> {
+        let master_of = |layout: &Part| {
+            let has_it = |master: &&Part| {
+                self.related(master, "slideLayout")
+                    .any(|it| std::ptr::eq(it, layout))
+            };
+            self.masters().find(has_it)?.root()
+        };
+        let layouts = self.related(&self.main, "slideLayout");
+        layouts.filter_map(master_of).collect()
+    }
+
     pub fn layouts<'a>(&'a self, master: &'a Part) -> impl Iterator<Item = &'a Part> {
         self.listed(master, "p:sldLayoutIdLst", "slideLayout")
     }

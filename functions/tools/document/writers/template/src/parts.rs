@@ -7,6 +7,8 @@ use crate::archive::{Archive, Link};
 use crate::{Element, Kind, Unusable, clean};
 
 const MAX_PARTS: usize = 1000;
+/// So many slides are enough to show which layouts are in use.
+const MAX_SAMPLES: usize = 30;
 /// What each kind of part may bring with it.
 const FOLLOWED: [(&str, &[&str]); 8] = [
     (
@@ -102,7 +104,8 @@ pub fn read(mut archive: Archive) -> Result<(Kind, Part, Vec<Part>), Unusable> {
         parts: Vec::new(),
         known: HashMap::new(),
     };
-    let relations = reader.relations(name, &main.path)?;
+    let mut relations = reader.relations(name, &main.path)?;
+    relations.extend(reader.sample_layouts(&root, &main.path)?);
     let main = Part {
         kind: name,
         path: format!("{name}.xml"),
@@ -142,6 +145,31 @@ impl Reader<'_> {
             relations.extend(part.map(|part| Relation { id, kind, part }));
         }
         Ok(relations)
+    }
+
+    /// The layout of each slide, in order. The slides themselves are not read.
+    fn sample_layouts(&mut self, root: &Element, path: &str) -> Result<Vec<Relation>, Unusable> {
+        let Some(slides) = root.child("p:sldIdLst") else {
+            return Ok(Vec::new());
+        };
+        let (links, mut layouts) = (self.archive.links(path)?, Vec::new());
+        for id in slides
+            .elements()
+            .take(MAX_SAMPLES)
+            .filter_map(|it| it.get("r:id"))
+        {
+            let Some(slide) = links.iter().find(|it| it.id == id) else {
+                continue;
+            };
+            let mut used = self.archive.links(&slide.path)?.into_iter();
+            let part = used.find_map(|it| *self.known.get(&("slideLayout", it.path))?);
+            layouts.extend(part.map(|part| Relation {
+                id: id.to_owned(),
+                kind: "slideLayout",
+                part,
+            }));
+        }
+        Ok(layouts)
     }
 
     fn part(&mut self, kind: &'static str, path: &str) -> Result<Option<usize>, Unusable> {

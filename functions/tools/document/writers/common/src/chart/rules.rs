@@ -102,6 +102,8 @@ impl<'a> Axis<'a> {
             .flat_map(|it| it.1.values.iter().flatten());
         match kind {
             _ if chart.labels.len() * self.of_kind(kind).count() > MAX_LABELLED_VALUES => None,
+            // On one scale, a bar's value would be taken for that of the point beside it.
+            ChartKind::Bar if self.of_kind(ChartKind::Line).next().is_some() => None,
             ChartKind::Bar if chart.is_stacked || has_lines => bars
                 .all(|it| it.abs() >= LEAST_LABELLED_SHARE * (most - least))
                 .then_some(Labels::Inside),

@@ -4,12 +4,16 @@ mod height;
 mod wording;
 
 use moratus_markdown::Warnings;
-use moratus_writer_template::{Element, Part};
+use moratus_markdown::model::{Block, Document};
+use moratus_writer_template::{Element, Part, Section};
 
 use crate::design::{Design, Other};
 use crate::page::Page;
 use crate::style::Style;
-use wording::text_run;
+use wording::{at_right, is_number, text_run};
+
+/// With so many headings it is a report, and no letter.
+const REPORT_HEADINGS: usize = 4;
 
 pub struct Edges<'a> {
     pub all: Vec<Edge<'a>>,
@@ -46,21 +50,22 @@ impl<'a> Edges<'a> {
             ("first", edges.has_own_first_page),
             ("even", edges.has_own_even_pages),
         ];
+        let wants_number =
+            !is_one_page && section.as_ref().is_none_or(|it| lacks_number(it, document));
         for (kind, line) in [("header", &document.header), ("footer", &document.footer)] {
             for (pages, _) in used.into_iter().filter(|it| it.1) {
                 let part = section
                     .as_ref()
                     .and_then(|it| it.edges.get(&(kind, pages)).copied());
-                let is_numbered =
-                    section.is_none() && (kind, pages) == ("footer", "default") && !is_one_page;
+                let is_numbered = wants_number && kind == "footer" && pages != "first";
                 let root = match part.and_then(Part::root) {
-                    Some(root) => wording::reworded(
-                        root,
-                        line.as_deref(),
-                        paragraph(design, kind),
-                        design,
-                        warnings,
-                    ),
+                    Some(root) => {
+                        let spare = paragraph(design, kind);
+                        let number =
+                            is_numbered.then(|| at_right(spare.clone()).with(number(design)));
+                        wording::reworded(root, line.as_deref(), spare, design, warnings)
+                            .with(number)
+                    }
                     None if line.is_some() || is_numbered => {
                         own(design, kind, line.as_deref(), is_numbered)
                     }
@@ -115,8 +120,19 @@ fn paragraph(design: &Design, kind: &str) -> Element {
     ])
 }
 
-/// The number is "2 / 5", which reads the same in every language.
-fn own(design: &Design, kind: &str, line: Option<&str>, is_numbered: bool) -> Element {
+/// A report's contents would be of no use in a letterhead that has no page numbers.
+fn lacks_number(section: &Section, document: &Document) -> bool {
+    let headings = document
+        .blocks
+        .iter()
+        .filter(|it| matches!(it, Block::Heading { .. }));
+    let roots = section.edges.values().filter_map(|it| it.root());
+    headings.count() >= REPORT_HEADINGS
+        && !roots.flat_map(|it| it.all("w:fldSimple")).any(is_number)
+}
+
+/// As "2 / 5", which reads the same in every language.
+fn number(design: &Design) -> [Element; 3] {
     let format = Element::new("w:rPr", &[]).with([Element::new(
         "w:rStyle",
         &[("w:val", &design.other(Other::PageNumber).id)],
@@ -124,11 +140,14 @@ fn own(design: &Design, kind: &str, line: Option<&str>, is_numbered: bool) -> El
     let field = |name| {
         Element::new("w:fldSimple", &[("w:instr", name)]).with([text_run("1", Some(&format))])
     };
-    let number = [
+    [
         field("PAGE"),
         text_run(" / ", Some(&format)),
         field("NUMPAGES"),
-    ];
+    ]
+}
+
+fn own(design: &Design, kind: &str, line: Option<&str>, is_numbered: bool) -> Element {
     let words = line.map(|it| {
         text_run(
             &format!("{it}{}", if is_numbered { "  ·  " } else { "" }),
@@ -137,6 +156,6 @@ fn own(design: &Design, kind: &str, line: Option<&str>, is_numbered: bool) -> El
     });
     let paragraph = paragraph(design, kind)
         .with(words)
-        .with(number.into_iter().filter(|_| is_numbered));
+        .with(number(design).into_iter().filter(|_| is_numbered));
     Element::new(if kind == "header" { "w:hdr" } else { "w:ftr" }, &[]).with([paragraph])
 }

@@ -59,13 +59,42 @@ pub fn reworded(
         // An empty line that is there already keeps its rule and its place.
         let is_empty =
             |it: &&mut Element| it.name == "w:p" && it.elements().all(|it| it.name == "w:pPr");
-        let empty = root.elements_mut().rfind(is_empty);
+        let stands_right = has_picture_at_left(&root);
+        let empty = root
+            .elements_mut()
+            .rfind(is_empty)
+            .filter(|_| !stands_right);
         match empty {
+            None if stands_right => {
+                root = root.with([at_right(spare).with([text_run(line, None)])])
+            }
             Some(empty) => *empty = std::mem::take(empty).with([text_run(line, None)]),
             None => root = root.with([spare.with([text_run(line, None)])]),
         }
     }
     root
+}
+
+/// A banner counts too, since its logo is mostly there.
+fn has_picture_at_left(root: &Element) -> bool {
+    const QUARTER_PAGE_IN_EMU: f64 = 1_900_000.0;
+    let places = root.all("wp:positionH").into_iter();
+    let mut places = places
+        .filter_map(|it| it.elements().next())
+        .map(|it| it.content().trim());
+    places.any(|it| {
+        it == "left"
+            || it
+                .parse()
+                .is_ok_and(|offset: f64| offset < QUARTER_PAGE_IN_EMU)
+    }) || !root.all("wp:inline").is_empty()
+}
+
+pub fn at_right(mut paragraph: Element) -> Element {
+    paragraph.change_all("w:pPr", &mut |it| {
+        *it = std::mem::take(it).with([Element::new("w:jc", &[("w:val", "right")])])
+    });
+    paragraph
 }
 
 /// As "Running document title 2" is than "Document title".
@@ -100,7 +129,7 @@ fn filled(field: Element, design: &Design) -> Vec<Element> {
     vec![text_run(&value, field.child("w:r/w:rPr"))]
 }
 
-fn is_number(element: &Element) -> bool {
+pub fn is_number(element: &Element) -> bool {
     let name = element
         .get("w:instr")
         .and_then(|it| it.split_whitespace().next());
@@ -127,6 +156,9 @@ fn replace_all(parent: &mut Element, line: &mut Option<&str>) {
 /// Its pictures and tabs stay, and the page's number with the words that are part of it.
 fn replace_words(paragraph: &mut Element, line: &mut Option<&str>) {
     let children = Vec::from_iter(paragraph.elements());
+    if paragraph.text().trim().is_empty() && paragraph.child("w:fldSimple").is_none() {
+        return;
+    }
     let is_short =
         |it: &Element| it.child("w:t").is_some() && it.text().trim().chars().count() <= 6;
     let numbers = children

@@ -131,6 +131,9 @@ impl<'a> Flow<'a> {
             builder.blocks(blocks, margin);
         }
         if extras.lists_sources {
+            if is_turned {
+                builder.turn();
+            }
             builder.sources(added);
         }
         let body = std::mem::take(&mut builder.items);

@@ -98,6 +98,30 @@ impl<'a> Catalogue<'a> {
             .find(|id| self.chain(Some(id)).iter().any(has_header))
     }
 
+    /// The level of a list that its own bullets have: in its sample, or else in a style that is named for them.
+    pub fn bullet(&self, numbering: &'a Element) -> Option<&'a Element> {
+        let by = |key: &'static str| {
+            let all = numbering
+                .elements()
+                .filter_map(|it| Some((it.get(key)?, it)));
+            HashMap::<_, _>::from_iter(all)
+        };
+        let (lists, definitions) = (by("w:numId"), by("w:abstractNumId"));
+        let mut styles = Vec::from_iter(self.by_name.iter().filter(|it| it.0.contains("bullet")));
+        styles.sort_by_key(|it| (it.0.len(), it.0));
+        let users = self
+            .sample("w:p")
+            .into_iter()
+            .chain(styles.into_iter().map(|it| *it.1));
+        users.into_iter().find_map(|it| {
+            let list = lists.get(it.value("w:pPr/w:numPr/w:numId")?)?;
+            let level = definitions
+                .get(list.value("w:abstractNumId")?)?
+                .child("w:lvl")?;
+            (level.value("w:numFmt") == Some("bullet")).then_some(level)
+        })
+    }
+
     /// What its title says.
     pub fn sample_title(&self) -> Option<String> {
         let id = self.find("Title", "paragraph")?;

@@ -1,6 +1,6 @@
 //! A template's styles and numbering, with what a new file adds to them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use moratus_markdown::language::Language;
 use moratus_writer_template::{Element, Node};
@@ -62,7 +62,20 @@ pub fn styles(template: &Element, own: Element, page: Page) -> Element {
     if !page.density.is_loosest() {
         tighten(&mut root, page);
     }
+    drop_dead_links(&mut root);
     root.with(own.into_elements())
+}
+
+/// To styles that it lacks. One of ours might have that id.
+fn drop_dead_links(root: &mut Element) {
+    let ids = root.elements().filter_map(|it| it.get("w:styleId"));
+    let ids = HashSet::<_>::from_iter(ids.map(str::to_owned));
+    for style in root.elements_mut() {
+        style.replace_children(|it| {
+            let is_link = matches!(it.name.as_str(), "w:basedOn" | "w:next" | "w:link");
+            (!is_link || it.get("w:val").is_some_and(|id| ids.contains(id))).then_some(it)
+        });
+    }
 }
 
 /// Or a Turkish report would be proofed in the template's German.
@@ -125,8 +138,18 @@ fn ensured<'a>(parent: &'a mut Element, name: &str) -> &'a mut Element {
         .expect("it was just added")
 }
 
-/// All definitions come before all instances.
-pub fn numbering(template: &Element, own: Element) -> Element {
+/// All definitions come before all instances. Our first is that of bullets, which take the template's sign.
+pub fn numbering(template: &Element, mut own: Element, page: Page) -> Element {
+    let bullet = page
+        .design
+        .catalogue
+        .as_ref()
+        .and_then(|it| it.bullet(template));
+    if let Some((theirs, definition)) = bullet.zip(own.elements_mut().next()) {
+        let level = ensured(definition, "w:lvl");
+        ensured(level, "w:lvlText").set("w:val", theirs.value("w:lvlText").unwrap_or("•"));
+        *level = std::mem::take(level).with(theirs.child("w:rPr").cloned());
+    }
     let rank = |it: &Element| {
         ["w:numPicBullet", "w:abstractNum", "w:num"]
             .iter()

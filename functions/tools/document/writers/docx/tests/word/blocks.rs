@@ -129,12 +129,9 @@ fn an_image_leaves_its_alt_text_and_no_address() {
 }
 
 #[test]
-fn html_stays_text_apart_from_breaks() {
+fn html_stays_text_apart_from_breaks_and_known_pairs() {
     let file = docx("a<br>b<BR />c <b>d</b>\n\n<div>e<br/>f[^3]<br>\n</div>\n\n<br>");
-    let expected = [
-        "BodyText: a\nb\nc <b>d</b>",
-        "BodyText: <div>e\nf{1}\n</div>",
-    ];
+    let expected = ["BodyText: a\nb\nc d", "BodyText: <div>e\nf{1}\n</div>"];
     assert_eq!(file.outline(), expected);
 }
 

@@ -30,12 +30,15 @@ fn a_long_document_lists_its_two_highest_levels_with_their_pages() {
             "TOC3: Alt 1\t1"
         ]
     );
-    assert_eq!(entries[11..], ["TOC2: Bölüm 6\t6", "TOC3: Alt 6\t6"]);
+    assert_eq!(
+        entries[11..],
+        ["TOC2: Bölüm 6\t6", "TOC3: Alt 6\t6", "TOC2: Kaynaklar\t7"]
+    );
     assert_eq!(
         file.body().all("w:instrText")[0].content,
         r#"TOC \o "2-3" \h \z"#
     );
-    assert!(file.word("settings").all("w:updateFields").is_empty());
+    assert_eq!(file.word("settings").all("w:updateFields").len(), 1);
 }
 
 #[test]
@@ -43,7 +46,7 @@ fn every_entry_links_to_its_heading_and_every_field_ends() {
     let file = docx(&report(6));
     let mut bookmarks = file.body().each("w:bookmarkStart", "w:name");
     bookmarks.retain(|name| name.starts_with("_Toc"));
-    assert_eq!(bookmarks.len(), 12);
+    assert_eq!(bookmarks.len(), 13);
     assert_eq!(file.body().each("w:hyperlink", "w:anchor"), bookmarks);
     let marks = file.body().each("w:fldChar", "w:fldCharType");
     let count = |kind| marks.iter().filter(|mark| **mark == kind).count();
@@ -59,7 +62,7 @@ fn many_sections_are_listed_without_their_parts() {
     let entries = entries(&file);
     assert_eq!(
         (entries[0].as_str(), entries.len()),
-        ("TOCHeading: Contents", 23)
+        ("TOCHeading: Contents", 24)
     );
 }
 

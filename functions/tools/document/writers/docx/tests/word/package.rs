@@ -50,7 +50,10 @@ fn properties_and_page_numbers_are_set() {
     assert_eq!(property("dc:title"), sample().title);
     assert_eq!(property("dc:language"), "tr-TR");
     assert_eq!(property("dcterms:created"), "2026-03-04T05:06:07Z");
-    assert_eq!(file.word("footer").all("w:instrText")[0].content, "PAGE");
+    assert_eq!(
+        file.word("footer").each("w:fldSimple", "w:instr"),
+        ["PAGE", "NUMPAGES"]
+    );
 
     let undated = parse(&Request {
         created: "yesterday",

@@ -67,14 +67,15 @@ fn prose_takes_the_room_that_short_columns_leave() {
 }
 
 #[test]
-fn a_wide_table_takes_smaller_type_and_stays_within_the_margins() {
+fn a_wide_table_turns_its_page_and_stays_within_the_margins() {
     let file = docx(&format!(
         "{}|\n{}|",
         "|1.000.000".repeat(14),
         "|-".repeat(14)
     ));
     assert_eq!(file.outline()[0], "TableTextSmall: 1.000.000");
-    assert!(widths(&file).iter().sum::<usize>() <= 9298);
+    assert_eq!(file.body().each("w:pgSz", "w:orient"), ["landscape"]);
+    assert!(widths(&file).iter().sum::<usize>() <= 14230);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use moratus_markdown::model::Chart;
 use moratus_writer_common::chart::{Axis, axes};
 use moratus_writer_common::look::{GRID, RULE};
 
-use super::style::{BARE, Paint, SCALE, Style, TEXT, shape, value_format};
+use super::style::{BARE, Paint, Style, shape, value_format};
 use crate::Xml;
 
 const NO_TICKS: &str = r#"<c:majorTickMark val="none"/><c:minorTickMark val="none"/>"#;
@@ -44,7 +44,7 @@ fn labels(xml: &mut Xml, chart: &Chart, axis: Axis, style: &Style) {
     // Keeps the labels clear of negative bars.
     xml.val("c:tickLblPos", "low");
     shape(xml, None, Some((0.75, Paint::Fixed(RULE))));
-    style.text(xml, TEXT);
+    style.text(xml, style.words());
     xml.val("c:crossAx", ids(axis)[1]);
     xml.markup(r#"<c:crosses val="autoZero"/><c:auto val="0"/><c:lblAlgn val="ctr"/>"#);
     xml.markup(r#"<c:lblOffset val="100"/><c:noMultiLvlLbl val="1"/></c:catAx>"#);
@@ -86,7 +86,7 @@ fn values(xml: &mut Xml, chart: &Chart, axis: Axis, style: &Style) {
     xml.markup(NO_TICKS);
     xml.val("c:tickLblPos", "nextTo");
     xml.markup(BARE);
-    style.text(xml, SCALE);
+    style.text(xml, style.scale());
     xml.val("c:crossAx", ids(axis)[0]);
     xml.val(
         "c:crosses",

@@ -11,7 +11,6 @@ use moratus_writer_common::chart::{has_legend, title};
 
 use crate::{DRAWING_NAMESPACE, RELATIONSHIP_NAMESPACE, Xml};
 pub use style::Style;
-use style::TEXT;
 
 const NAMESPACE: &str = "http://schemas.openxmlformats.org/drawingml/2006/chart";
 
@@ -60,14 +59,14 @@ pub fn parts(chart: &Chart, style: Style) -> Result<ChartParts, WriteError> {
             },
         );
         xml.val("c:overlay", 0);
-        style.text(&mut xml, TEXT);
+        style.text(&mut xml, style.words());
         xml.close("c:legend");
     }
     xml.val("c:plotVisOnly", 1);
     xml.val("c:dispBlanksAs", "gap");
     xml.close("c:chart");
     xml.markup(style::BARE);
-    style.text(&mut xml, TEXT);
+    style.text(&mut xml, style.words());
     // The workbook is the part's only relationship.
     xml.markup(r#"<c:externalData r:id="rId1"><c:autoUpdate val="0"/></c:externalData>"#);
     Ok(ChartParts {

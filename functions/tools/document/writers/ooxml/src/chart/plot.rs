@@ -5,7 +5,7 @@ use moratus_writer_common::chart::{Axis, Labels, axes, has_dots};
 
 use super::axes::ids;
 use super::data;
-use super::style::{BARE, Paint, Style, TEXT, shape, value_format};
+use super::style::{BARE, Paint, Style, shape, value_format};
 use crate::Xml;
 
 pub fn write(xml: &mut Xml, chart: &Chart, style: &Style) {
@@ -78,7 +78,7 @@ fn series(xml: &mut Xml, chart: &Chart, axis: Axis, index: usize, style: &Style)
         ChartKind::Pie => (0..chart.labels.len()).for_each(|at| slice(xml, at)),
     }
     match (series.kind, axis.labels(series.kind)) {
-        (ChartKind::Pie, _) => value_labels(xml, None, "outEnd", TEXT, style),
+        (ChartKind::Pie, _) => value_labels(xml, None, "outEnd", style.words(), style),
         (_, Some(Labels::Inside)) => value_labels(
             xml,
             Some(axis),
@@ -94,7 +94,7 @@ fn series(xml: &mut Xml, chart: &Chart, axis: Axis, index: usize, style: &Style)
             } else {
                 "outEnd"
             },
-            TEXT,
+            style.words(),
             style,
         ),
         (_, None) => {}

@@ -7,10 +7,6 @@ use crate::{Xml, emu};
 
 pub const BARE: &str = "<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>";
 
-/// Text follows the theme's, so that it can be read on a dark slide too.
-pub const TEXT: Paint = Paint::Theme("tx1", 0.25);
-pub const SCALE: Paint = Paint::Theme("tx1", 0.35);
-
 #[derive(Clone, Copy)]
 pub enum Paint<'a> {
     Fixed(&'a str),
@@ -40,9 +36,19 @@ pub struct Style<'a> {
     pub palette: &'a Palette,
     /// The size of its labels. Its title and its lines are in proportion.
     pub text_points: f64,
+    /// The theme's colour for its words, so that they can be read on a dark slide too.
+    pub ink: &'a str,
 }
 
 impl Style<'_> {
+    pub fn words(&self) -> Paint<'_> {
+        Paint::Theme(self.ink, 0.15)
+    }
+
+    pub fn scale(&self) -> Paint<'_> {
+        Paint::Theme(self.ink, 0.25)
+    }
+
     pub fn font(&self, xml: &mut Xml, name: &'static str, colour: Paint, bold: bool) {
         let size = format!("{:.0}", (self.text_points * 2.0).round() * 50.0);
         let bold = if bold { "1" } else { "0" };
@@ -70,7 +76,7 @@ impl Style<'_> {
 
     /// `body` is its `a:bodyPr`.
     pub fn title(&self, xml: &mut Xml, title: &str, body: &'static str, bold: bool) {
-        let colour = if bold { TEXT } else { SCALE };
+        let colour = if bold { self.words() } else { self.scale() };
         xml.markup("<c:title><c:tx><c:rich>");
         xml.markup(body);
         xml.markup("<a:lstStyle/><a:p><a:pPr>");

@@ -14,7 +14,7 @@ const PNG: &[u8] = &[
 
 #[test]
 fn text_comes_back_as_written_and_is_never_run() {
-    let text = r#"İığş "office" it's -- fifty... #panic() $x$ @ref // = 1/2"#;
+    let text = r#"İığş "office" it's -- fifty... #panic() $ x $ @ref // = 1/2"#;
     let pdf = Pdf::of(text);
     assert_eq!(pdf.count(text), 1, "{:?}", pdf.pages);
     assert_eq!(pdf.warnings, []);
@@ -97,15 +97,15 @@ fn only_a_long_document_with_room_has_contents() {
 
 #[test]
 fn a_missing_character_is_named_even_in_a_chart() {
-    let chart = r#"{"type":"bar","title":"Satış","labels":["文"],"series":[{"values":[3]}]}"#;
-    let pdf = Pdf::of(&format!("中 → ✓\n\n```chart\n{chart}\n```"));
+    let chart = r#"{"type":"bar","title":"Satış","labels":["ก"],"series":[{"values":[3]}]}"#;
+    let pdf = Pdf::of(&format!("क 中 한 ✅ → ✓\n\n```chart\n{chart}\n```"));
     assert_eq!(pdf.count("Satış"), 1);
     let [warning] = &pdf.warnings[..] else {
         panic!("{:?}", pdf.warnings)
     };
     assert_eq!(warning.code, "missing_glyph");
     assert!(
-        warning.message.contains("has 中 (U+4E2D), 文 (U+6587), so"),
+        warning.message.contains("has क (U+0915), ก (U+0E01), so"),
         "{warning:?}"
     );
 }

@@ -8,15 +8,20 @@ use crate::read::{Pdf, SENTENCE, within, write};
 
 /// Of the text on A4, in points.
 const RIGHT_EDGE: f32 = 530.1;
+const TURNED_RIGHT_EDGE: f32 = 776.8;
 
 fn assert_all_on_the_page(markdown: &str, letter: char) {
+    assert_all_left_of(RIGHT_EDGE, markdown, letter);
+}
+
+fn assert_all_left_of(edge: f32, markdown: &str, letter: char) {
     let letters = Pdf::of(markdown).letters(letter);
     assert_eq!(
         letters.len(),
         markdown.matches(letter).count(),
         "{markdown}"
     );
-    assert!(letters.iter().all(|(x, _)| *x < RIGHT_EDGE), "{markdown}");
+    assert!(letters.iter().all(|(x, _)| *x < edge), "{markdown}");
 }
 
 #[test]
@@ -44,7 +49,8 @@ fn text_that_unicode_would_not_break_wraps() {
 
 #[test]
 fn the_widest_table_shrinks_to_fit() {
-    assert_all_on_the_page(
+    assert_all_left_of(
+        TURNED_RIGHT_EDGE,
         &["|W", "|-", "|W"]
             .map(|cell| cell.repeat(63) + "|\n")
             .concat(),

@@ -1,10 +1,12 @@
 //! Which of a template's layouts serves for each of ours. Their names differ, so their placeholders decide.
 
-use moratus_writer_common::look::Palette;
+use std::cmp::Reverse;
+
+use moratus_writer_common::look::{Palette, is_dark};
 use moratus_writer_template::{Element, Part, Template, Unusable};
 
-use super::slots::{Inherited, area_of, placeholder_of, shapes};
-use super::{Design, Placement, Slot};
+use super::slots::{Inherited, area_of, hex, placeholder_of, shapes};
+use super::{Design, Margin, Placement, Slot};
 use crate::geometry::{Area, Layout, SLIDE, area};
 use crate::paragraph::BULLET_HANG;
 use crate::text::Font;
@@ -39,7 +41,19 @@ pub fn design(template: &Template) -> Result<Design<'_>, Unusable> {
             .layouts(master)
             .filter_map(move |it| candidate(template, master, it, unit))
     });
-    let all = Vec::from_iter(layouts);
+    let mut all = Vec::from_iter(layouts);
+    // Of several masters, the sample shows which is for the cover, and which for what follows it.
+    let samples = template.sample_masters();
+    let uses = |it: &Candidate, samples: &[&Element]| {
+        Reverse(
+            samples
+                .iter()
+                .filter(|master| std::ptr::eq(**master, it.master))
+                .count(),
+        )
+    };
+    let (opening, following) = samples.split_at(samples.len().min(1));
+    all.sort_by_cached_key(|it| uses(it, following));
     let is_roomy = |it: &Slot| it.area.width >= 0.55 * width && it.area.height >= 0.35 * height;
     let heads_slide = |it: &Candidate| it.placement.title.area.foot() < 0.4 * height && it.is_plain;
     let content = choose(&all, &["obj", "tx"], |it| {
@@ -63,7 +77,9 @@ pub fn design(template: &Template) -> Result<Design<'_>, Unusable> {
     let is_cover = |it: &Candidate| {
         it.kind() == "title" || it.placement.title.placeholder.kind == Some("ctrTitle")
     };
-    let cover = choose(&all, &["title"], is_cover)
+    let covers = all.iter().filter(|it| is_cover(it));
+    let cover = covers
+        .min_by_key(|it| (uses(it, opening), it.kind() != "title"))
         .or(all.first())
         .unwrap_or(content);
     let divider = choose(&all, &["secHead"], |it| {
@@ -112,7 +128,19 @@ pub fn design(template: &Template) -> Result<Design<'_>, Unusable> {
         ..title.area
     };
     let font = body.map_or(title.font.bold(false), |it| it.font);
+    let is_light = |slot| !is_dark(hex(slot, content.master, &template.theme));
+    let words = body.unwrap_or(&title).colour;
+    let ink = if is_light(words) == is_light("tx1") {
+        "tx1"
+    } else {
+        words
+    };
+    let stands_out = match is_light(ink) {
+        true => is_light("accent1"),
+        false => palette.accent == palette.series(0),
+    };
     Ok(Design {
+        ink,
         template: Some(template),
         slide,
         body: clear_of_pictures(body.map_or(free, |it| it.area), content, slide),
@@ -127,11 +155,7 @@ pub fn design(template: &Template) -> Result<Design<'_>, Unusable> {
             .filter(|it| (10.0..=40.0).contains(it))
             .unwrap_or(BULLET_HANG * unit)
             .max(16.0 * unit),
-        accent: if palette.accent == palette.series(0) {
-            "accent1"
-        } else {
-            "tx1"
-        },
+        accent: if stands_out { "accent1" } else { ink },
         mark: "accent1",
         palette,
         layouts,
@@ -193,8 +217,11 @@ fn candidate<'a>(
         path: layout.path.clone(),
         title,
         bodies,
-        footer: of_kind("ftr").map(|it| (it.placeholder, it.text())),
-        number: of_kind("sldNum").map(|it| it.placeholder),
+        footer: of_kind("ftr").map(|it| (it.fixture(), it.text())),
+        number: of_kind("sldNum").map(|it| it.fixture()),
+        margins: Margin::both(title.area, unit * SLIDE.height, title.colour).map(|it| {
+            ornaments(root, master).fold(it, |it, shape| it.minding(shape, master, &template.theme))
+        }),
     };
     let is_plain = ["pic", "chart", "tbl", "media"]
         .into_iter()
@@ -208,13 +235,18 @@ fn candidate<'a>(
     })
 }
 
+/// What every slide of that layout shows, from the back to the front.
+fn ornaments<'a>(layout: &'a Element, master: &'a Element) -> impl Iterator<Item = &'a Element> {
+    let shows_master = !matches!(layout.get("showMasterSp"), Some("0" | "false"));
+    let all = shapes(master)
+        .filter(move |_| shows_master)
+        .chain(shapes(layout));
+    all.filter(|it| placeholder_of(it).is_none())
+}
+
 /// A logo may stand in the foot of the layout's own place for text.
 fn clear_of_pictures(body: Area, content: &Candidate, slide: Area) -> Area {
-    let shows_master = !matches!(content.root.get("showMasterSp"), Some("0" | "false"));
-    let all = shapes(content.root).chain(shapes(content.master).filter(|_| shows_master));
-    let fixed = all
-        .filter(|it| placeholder_of(it).is_none())
-        .filter_map(area_of);
+    let fixed = ornaments(content.root, content.master).filter_map(area_of);
     let in_foot = fixed.filter(|it| {
         it.y > body.y + 0.7 * body.height && it.x < body.x + body.width && it.x + it.width > body.x
     });

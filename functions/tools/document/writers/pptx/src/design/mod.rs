@@ -1,6 +1,7 @@
 //! The layouts that a deck is made on: our own, or a template's.
 
 mod borrowed;
+mod margins;
 mod slots;
 
 use moratus_writer_common::WriteError;
@@ -12,6 +13,7 @@ use crate::geometry::{
 };
 use crate::paragraph::{BULLET_HANG, LEVELS, TextStyle};
 use crate::text::Font;
+pub use margins::Margin;
 pub use slots::{area_of, placeholder_of};
 
 pub struct Design<'a> {
@@ -25,7 +27,8 @@ pub struct Design<'a> {
     /// Whether each level of body text has a bullet of its own.
     pub bullets: [bool; LEVELS],
     pub hang: f64,
-    /// The theme's colours for words that stand out, and for bars.
+    /// The theme's colours for plain words, for those that stand out, and for bars.
+    pub ink: &'static str,
     pub accent: &'static str,
     pub mark: &'static str,
     /// In the order of [`Layout::ALL`].
@@ -38,8 +41,18 @@ pub struct Placement {
     pub title: Slot,
     pub bodies: Vec<Slot>,
     /// With the words that the layout has in it.
-    pub footer: Option<(Placeholder, String)>,
-    pub number: Option<Placeholder>,
+    pub footer: Option<(Fixture, String)>,
+    pub number: Option<Fixture>,
+    /// For a header, and for a footer that has no placeholder.
+    pub margins: [Margin; 2],
+}
+
+/// The place of a footer or a slide's number.
+#[derive(Clone, Copy)]
+pub struct Fixture {
+    pub placeholder: Placeholder,
+    /// A template's. Unless a slide repeats it, LibreOffice sets the words in a font of its own.
+    pub area: Option<Area>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +65,8 @@ pub struct Slot {
     pub size: f64,
     pub font: Font,
     pub colour: &'static str,
+    /// A slide gets its size and colour without stating them. LibreOffice saves layouts that pass on neither.
+    pub is_styled: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +104,7 @@ impl<'a> Design<'a> {
             font: Font::default(),
             bullets: [true; LEVELS],
             hang: BULLET_HANG,
+            ink: "tx1",
             accent: "tx2",
             mark: "accent2",
             layouts: Layout::ALL.map(own_placement),
@@ -107,6 +123,11 @@ impl<'a> Design<'a> {
     pub fn least_title_size(&self) -> f64 {
         self.scaled(LEAST_TITLE_SIZE)
             .min(self.layout(Layout::Content).title.size)
+    }
+
+    /// For words outside a placeholder, which would not get a template's light text by themselves.
+    pub fn stated_ink(&self) -> Option<&'static str> {
+        (self.ink != "tx1").then_some(self.ink)
     }
 
     /// Of text that is in no list or quote.
@@ -143,6 +164,7 @@ fn own_placement(layout: Layout) -> Placement {
         },
         area,
         is_moved: false,
+        is_styled: true,
         size,
         font: Font::default().bold(true),
         colour: if is_cover { "bg1" } else { "tx2" },
@@ -167,11 +189,25 @@ fn own_placement(layout: Layout) -> Placement {
             ..title
         }
     };
+    let fixture = |placeholder| {
+        (!is_cover).then_some(Fixture {
+            placeholder,
+            area: None,
+        })
+    };
+    let [top, foot] = Margin::both(BODY, SLIDE.height, if is_cover { "bg1" } else { "accent6" });
     Placement {
         path: format!("slideLayouts/slideLayout{}.xml", layout as usize + 1),
         title,
         bodies: (1..).zip(layout.bodies()).map(body).collect(),
-        footer: (!is_cover).then(|| (Placeholder::FOOTER, String::new())),
-        number: (!is_cover).then_some(Placeholder::NUMBER),
+        footer: fixture(Placeholder::FOOTER).map(|it| (it, String::new())),
+        number: fixture(Placeholder::NUMBER),
+        margins: [
+            top,
+            Margin {
+                colour: "accent6",
+                ..foot
+            },
+        ],
     }
 }

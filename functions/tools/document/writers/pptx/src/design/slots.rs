@@ -1,9 +1,10 @@
 //! A template's placeholder, with all that it inherits from its master.
 
+use moratus_writer_common::look::is_dark;
 use moratus_writer_common::typeface::Typeface;
 use moratus_writer_template::{Element, Theme};
 
-use super::{Placeholder, Slot};
+use super::{Fixture, Placeholder, Slot};
 use crate::geometry::{Area, area};
 use crate::text::Font;
 
@@ -21,6 +22,16 @@ pub struct Inherited<'a> {
     shapes: Vec<&'a Element>,
     /// The master's style for this kind of text.
     style: Option<&'a Element>,
+    master: &'a Element,
+}
+
+/// As `RRGGBB`, what the `val` of a colour means on that master.
+pub fn hex<'a>(value: &'a str, master: &Element, theme: &'a Theme) -> &'a str {
+    let slot = master.child("p:clrMap").and_then(|it| it.get(value));
+    match value {
+        "white" => "FFFFFF",
+        _ => theme.colour(slot.unwrap_or(value)).unwrap_or(value),
+    }
 }
 
 pub fn placeholder_of(shape: &Element) -> Option<Placeholder> {
@@ -74,9 +85,15 @@ impl<'a> Inherited<'a> {
         } else {
             "p:txStyles/p:bodyStyle"
         });
+        let mut shapes = Vec::from_iter([shape].into_iter().chain(parent));
+        // LibreOffice, which saves no styles, gives the layouts of every master the places of one.
+        if style.is_none() {
+            shapes.reverse();
+        }
         Some(Inherited {
             placeholder,
-            shapes: [shape].into_iter().chain(parent).collect(),
+            shapes,
+            master,
             style,
         })
     }
@@ -128,8 +145,15 @@ impl<'a> Inherited<'a> {
             .map(|it| -it / EMU_PER_POINT)
     }
 
+    pub fn fixture(&self) -> Fixture {
+        Fixture {
+            placeholder: self.placeholder,
+            area: self.shapes.iter().find_map(|it| area_of(it)),
+        }
+    }
+
     pub fn slot(&self, theme: &Theme) -> Option<Slot> {
-        let outer = self.shapes.iter().find_map(|it| area_of(it))?;
+        let outer = self.fixture().area?;
         let inset = |key, usual: f64| {
             self.frame(key)
                 .and_then(|it| it.parse::<u32>().ok())
@@ -141,7 +165,16 @@ impl<'a> Inherited<'a> {
             inset("tIns", 3.6),
             inset("bIns", 3.6),
         ];
-        let runs = || self.level(0).filter_map(|it| it.child("a:defRPr"));
+        let typed = self.shapes.iter().filter(|_| self.style.is_none());
+        let typed = typed.filter_map(|it| {
+            it.child("p:txBody/a:p/a:r/a:rPr")
+                .or(it.child("p:txBody/a:p/a:endParaRPr"))
+        });
+        let runs = || {
+            self.level(0)
+                .filter_map(|it| it.child("a:defRPr"))
+                .chain(typed.clone())
+        };
         let typeface = match runs().find_map(|it| it.child("a:latin")?.get("typeface")) {
             Some("+mj-lt") => &theme.heading_font,
             Some("+mn-lt") | None => &theme.body_font,
@@ -151,13 +184,12 @@ impl<'a> Inherited<'a> {
             .level(0)
             .find_map(|it| it.child("a:lnSpc/a:spcPct")?.number("val"));
         let colour = runs().find_map(|it| it.child("a:solidFill")?.elements().next()?.get("val"));
-        let colour = colour.map(|it| {
-            if it.eq_ignore_ascii_case("FFFFFF") {
-                "bg1"
-            } else {
-                it
-            }
-        });
+        // A colour that is not the theme's gives way to whichever of these is as dark or light.
+        let is_light = |value| !is_dark(hex(value, self.master, theme));
+        let nearest = match colour.is_some_and(|it| is_light(it) != is_light("tx1")) {
+            true => "bg1",
+            false => "tx1",
+        };
         let inner = area(
             outer.x + left,
             outer.y + top,
@@ -180,7 +212,8 @@ impl<'a> Inherited<'a> {
             colour: COLOURS
                 .into_iter()
                 .find(|it| Some(*it) == colour)
-                .unwrap_or("tx1"),
+                .unwrap_or(nearest),
+            is_styled: self.style.is_some(),
         })
     }
 }

@@ -11,6 +11,14 @@ const MAX_KEY_FIGURES: usize = 4;
 const MAX_FIGURE: usize = 20;
 const MAX_COMPARED: usize = 3;
 const BAR: f64 = 3.0;
+/// Within a panel, on our own slide.
+const PADDING: f64 = 18.0;
+/// Four figures stand two by two, if in one row they would be smaller than this.
+const LEAST_IN_ROW: f64 = 46.0;
+/// The height of a key figure's line, as a multiple of its size.
+const FIGURE_LINE: f64 = 1.25;
+/// Of the body's height: the least that the sides of a comparison take.
+const LEAST_SIDE: f64 = 0.8;
 
 fn paragraphs<'a>(section: &'a Section) -> Option<Vec<&'a Paragraph>> {
     let plain = |piece: &'a Piece| match piece {
@@ -77,8 +85,7 @@ pub fn key_figures<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> 
     {
         return None;
     }
-    let (body, count) = (design.body, points.len());
-    let width = body.column(0, count).width;
+    let (body, count, padding) = (design.body, points.len(), design.scaled(PADDING));
     let figures = Vec::from_iter(
         points
             .iter()
@@ -88,8 +95,16 @@ pub fn key_figures<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> 
         .iter()
         .map(|it| it.extent(design.font.bold(true)).1)
         .fold(1.0, f64::max);
-    let large =
-        rounded((0.94 * width / widest).min(design.scaled(if count == 1 { 110.0 } else { 66.0 })));
+    let width = |columns| body.column(0, columns).width - 3.0 * padding;
+    let fitting = |columns| 0.96 * width(columns) / widest;
+    let is_square = count == MAX_KEY_FIGURES && fitting(count) < design.scaled(LEAST_IN_ROW);
+    let (columns, rows, largest) = match count {
+        1 => (1, 1.0, 110.0),
+        _ if is_square => (2, 2.0, 48.0),
+        _ => (count, 1.0, 66.0),
+    };
+    let large = rounded(fitting(columns).min(design.scaled(largest)));
+    let (width, figure) = (width(columns), large * FIGURE_LINE);
     let labels = Vec::from_iter(points.iter().map(|it| Vec::from_iter(label(it))));
     let remarks = Vec::from_iter(remarks.iter().map(|it| Passage::whole(it)));
     sizes
@@ -100,49 +115,70 @@ pub fn key_figures<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> 
                 .iter()
                 .flatten()
                 .all(|it| it.paragraph.text.extent(design.font).0 * size <= width);
-            let (figure, label) = (
-                large * 1.35,
-                labels
-                    .iter()
-                    .map(|it| height(it, size, width))
-                    .fold(0.0, f64::max),
-            );
-            let remark = if remarks.is_empty() {
-                0.0
-            } else {
-                1.6 * size + height(&remarks, size, body.width)
-            };
-            let spare = body.height - BAR - size / 2.0 - figure - label - remark;
-            let top = body.y + spare * 0.4;
-            let (below_bar, mut frames) = (top + BAR + size / 2.0, Vec::new());
-            for (index, (words, passages)) in figures.iter().zip(&labels).enumerate() {
-                let column = |y, height| Area {
-                    y,
-                    height,
-                    ..body.column(index, count)
+            let label = labels
+                .iter()
+                .map(|it| height(it, size, width))
+                .fold(0.0, f64::max);
+            let remark = height(&remarks, size, body.width);
+            let room = body.height
+                - padding * (rows - 1.0)
+                - if remarks.is_empty() {
+                    0.0
+                } else {
+                    remark + padding
                 };
-                frames.push(Frame {
-                    area: column(top, BAR),
-                    content: Content::Bar,
-                });
-                frames.push(Frame {
-                    area: column(below_bar, figure),
-                    content: Content::KeyFigure {
-                        text: words.clone(),
-                        size: large,
+            let tall = (room / rows).min(figure + label + 7.0 * padding);
+            let (top, mut frames) = (body.y + (room - rows * tall) * 0.3, Vec::new());
+            for (index, (words, passages)) in figures.iter().zip(&labels).enumerate() {
+                let panel = Area {
+                    y: top + (index / columns) as f64 * (tall + padding),
+                    height: tall,
+                    ..body.column(index % columns, columns)
+                };
+                let inner = panel.inset(1.5 * padding, (tall - figure - label) / 2.0);
+                let key_figure = Content::KeyFigure {
+                    text: words.clone(),
+                    size: large,
+                };
+                frames.extend(
+                    [
+                        (panel, Content::Panel),
+                        (
+                            Area {
+                                width: 1.5 * BAR,
+                                ..panel
+                            },
+                            Content::Bar,
+                        ),
+                        (
+                            Area {
+                                height: figure,
+                                ..inner
+                            },
+                            key_figure,
+                        ),
+                    ]
+                    .map(|(area, content)| Frame { area, content }),
+                );
+                frames.extend(text(
+                    Area {
+                        y: inner.y + figure,
+                        height: label,
+                        ..inner
                     },
-                });
-                frames.extend(text(column(below_bar + figure, label), passages.clone()));
+                    passages.clone(),
+                ));
             }
             frames.extend(text(
                 Area {
-                    y: below_bar + figure + label + 1.6 * size,
-                    height: remark - 1.6 * size,
+                    y: top + rows * (tall + padding),
+                    height: remark,
                     ..body
                 },
                 remarks.clone(),
             ));
-            (spare >= 0.0 && keeps_words).then(|| slide(Layout::TitleOnly, section, size, frames))
+            (tall >= figure + label + padding && keeps_words)
+                .then(|| slide(Layout::TitleOnly, section, size, frames))
         })
 }
 
@@ -201,7 +237,9 @@ pub fn comparison<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> O
             .iter()
             .map(|side| Vec::from_iter(side.iter().map(|it| Passage::whole(it)))),
     );
-    let width = body.column(0, count).width;
+    let padding = design.scaled(PADDING);
+    let width = body.column(0, count).width - 2.0 * padding;
+    let joints = sides.iter().map(|it| it.len() - 2).max().unwrap_or(0) as f64;
     sizes.iter().find_map(|&size| {
         let tallest = |part: fn(&[Passage<'a>]) -> Vec<Passage<'a>>| {
             sides
@@ -213,18 +251,34 @@ pub fn comparison<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> O
             tallest(|it| it[..1].to_vec()),
             tallest(|it| it[1..].to_vec()),
         );
-        let (bar, below) = (body.y + head + size / 3.0, body.y + head + size + BAR);
+        let needed = 2.0 * padding + head + size + points;
+        let extra_space = ((body.height - needed) / (joints + 2.0))
+            .clamp(0.0, 0.7 * size)
+            .floor();
+        let tall = (needed + joints * extra_space).max(LEAST_SIDE * body.height);
         let mut frames = Vec::new();
         for (index, side) in sides.iter().enumerate() {
-            let column = |y, height| Area {
-                y,
-                height,
+            let panel = Area {
+                height: tall,
                 ..body.column(index, count)
             };
-            frames.extend(text(column(body.y, head), side[..1].to_vec()));
-            frames.extend(text(column(below, body.foot() - below), side[1..].to_vec()));
+            let inner = panel.inset(padding, padding);
+            let part = |down, height| Area {
+                y: inner.y + down,
+                height,
+                ..inner
+            };
             frames.push(Frame {
-                area: column(bar, BAR / 1.5),
+                area: panel,
+                content: Content::Panel,
+            });
+            frames.extend(text(part(0.0, head), side[..1].to_vec()));
+            frames.extend(text(
+                part(head + size, inner.height - head - size),
+                side[1..].to_vec(),
+            ));
+            frames.push(Frame {
+                area: part(head + size / 3.0, BAR / 1.5),
                 content: Content::Bar,
             });
         }
@@ -236,6 +290,9 @@ pub fn comparison<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> O
         let keeps_words = all
             .iter()
             .all(|it| it.text.extent(design.font.bold(true)).0 * size + it.place.indent <= width);
-        (below + points <= body.foot() && keeps_words).then(|| slide(layout, section, size, frames))
+        (needed <= body.height && keeps_words).then(|| Slide {
+            extra_space,
+            ..slide(layout, section, size, frames)
+        })
     })
 }

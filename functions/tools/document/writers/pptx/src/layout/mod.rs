@@ -139,9 +139,7 @@ fn section<'a>(section: &'a Section, design: &'a Design, sizes: &[f64]) -> Vec<S
         .pieces
         .iter()
         .any(|piece| matches!(piece, Piece::Figure(_)));
-    let may_grow =
-        section.role == Role::Content && !has_figure && section.pieces.len() <= FEW_PIECES;
-    if may_grow {
+    if !has_figure && section.pieces.len() <= FEW_PIECES {
         let title = design.layout(Layout::Content).title.size;
         let larger = Vec::from_iter(
             LARGER

@@ -36,6 +36,8 @@ pub enum Content<'a> {
         size: f64,
     },
     Bar,
+    /// A tinted ground for the frames after it.
+    Panel,
 }
 
 /// The part of a paragraph that is on one slide.

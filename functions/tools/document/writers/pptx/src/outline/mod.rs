@@ -42,7 +42,6 @@ pub enum Role {
     Content,
     /// It names what follows, and its pieces are lines under its title.
     Heading,
-    Sources,
 }
 
 /// What follows a title that is repeated.
@@ -188,11 +187,8 @@ fn sources<'a>(document: &'a Document, flattener: &mut Flattener<'a>) -> Section
             ..flattener.design.top()
         },
     );
-    Section {
-        role: Role::Sources,
-        ..section(
-            Paragraph::heading(Text::plain(title), flattener.design.top()),
-            flattener,
-        )
-    }
+    section(
+        Paragraph::heading(Text::plain(title), flattener.design.top()),
+        flattener,
+    )
 }

@@ -6,8 +6,8 @@ use moratus_writer_template::is_prompt;
 
 use super::runs::Look;
 use super::shapes::Shapes;
-use crate::design::Placement;
-use crate::geometry::{Area, Layout};
+use crate::design::{Margin, Placement};
+use crate::geometry::Layout;
 use crate::text::Text;
 
 /// So many characters fit the footer in any script.
@@ -34,15 +34,15 @@ impl Shapes<'_> {
         let footer = placement
             .footer
             .as_ref()
-            .map(|(placeholder, theirs)| (*placeholder, footer_text(document, theirs)));
-        if let Some((placeholder, text)) = footer.filter(|it| !it.1.is_empty()) {
-            self.open_text("Footer", Some(placeholder), None, None);
+            .map(|(place, theirs)| (*place, footer_text(document, theirs)));
+        if let Some((place, text)) = footer.filter(|it| !it.1.is_empty()) {
+            self.open_text("Footer", Some(place.placeholder), place.area, None);
             self.xml.markup("<a:bodyPr/><a:lstStyle/>");
             self.plain_paragraph(&text);
             self.close_text();
         }
-        if let Some(placeholder) = placement.number {
-            self.open_text("Slide Number", Some(placeholder), None, None);
+        if let Some(place) = placement.number {
+            self.open_text("Slide Number", Some(place.placeholder), place.area, None);
             self.xml.markup("<a:bodyPr/><a:lstStyle/>");
             self.number(number);
             self.close_text();
@@ -52,44 +52,17 @@ impl Shapes<'_> {
     /// A slide has no place for a header, and some have none for a footer, so each gets a box.
     pub fn boxed_edges(&mut self, layout: Layout, document: &Document) {
         let (design, placement) = (self.design, self.design.layout(layout));
-        let (size, height) = (design.scaled(SIZE), design.scaled(16.0));
-        let on_ground = if layout.stands_apart() {
-            placement.title.colour
-        } else {
-            "tx1"
-        };
-        let is_banded = design.template.is_none();
+        let (size, [top, foot]) = (design.scaled(SIZE), placement.margins);
         let footer = document
             .footer
             .as_ref()
             .filter(|_| placement.footer.is_none());
-        for (name, line, y, alignment, colour) in [
-            (
-                "Header",
-                document.header.as_ref(),
-                design.scaled(4.0),
-                "r",
-                on_ground,
-            ),
-            (
-                "Footer",
-                footer,
-                design.slide.height - design.scaled(30.0),
-                "l",
-                if is_banded { "accent6" } else { on_ground },
-            ),
+        for (name, line, Margin { area, colour }, alignment) in [
+            ("Header", document.header.as_ref(), top, "r"),
+            ("Footer", footer, foot, "l"),
         ] {
             let Some(line) = line else { continue };
-            self.open_text(
-                name,
-                None,
-                Some(Area {
-                    y,
-                    height,
-                    ..design.body
-                }),
-                None,
-            );
+            self.open_text(name, None, Some(area), None);
             self.body_properties((0.0, 0.0), "ctr");
             self.xml.empty("a:lstStyle", &[]);
             self.line(

@@ -27,6 +27,7 @@ impl Shapes<'_> {
         let parts = chart::parts(
             content,
             chart::Style {
+                ink: self.design.ink,
                 language: self.language,
                 palette: &self.design.palette,
                 text_points: (size * 0.7).max(10.0),

@@ -66,6 +66,7 @@ impl Shapes<'_> {
         for (index, Passage { paragraph, span }) in passages.iter().enumerate() {
             let level = paragraph.place.level;
             let inherited = match self.design.template.and(slot) {
+                Some(slot) if !slot.is_styled => None,
                 _ if slide.layout.stands_apart() => slot.map(|it| it.size),
                 Some(slot) => (level == 0).then_some(slot.size),
                 None => Some(rounded(BODY_SIZE * level_scale(level))),
@@ -79,7 +80,9 @@ impl Shapes<'_> {
                     None if slide.layout.stands_apart() => {
                         Some(self.design.layout(slide.layout).title.colour)
                     }
-                    _ => (paragraph.is_heading || is_quote).then_some(self.design.accent),
+                    _ if paragraph.is_heading || is_quote => Some(self.design.accent),
+                    Some(slot) => (!slot.is_styled).then_some(slot.colour),
+                    None => self.design.stated_ink(),
                 },
                 is_on_dark: false,
             };

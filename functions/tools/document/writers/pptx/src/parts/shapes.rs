@@ -126,6 +126,19 @@ impl<'a> Shapes<'a> {
         self.xml.close("p:sp");
     }
 
+    /// It lets the slide's ground through, so that it suits a dark one too.
+    pub fn panel(&mut self, area: Area) {
+        self.xml.markup("<p:sp><p:nvSpPr>");
+        self.identify("Panel", "");
+        self.xml.markup("<p:cNvSpPr/><p:nvPr/></p:nvSpPr><p:spPr>");
+        self.transform("a:xfrm", area);
+        self.xml.markup(RECTANGLE);
+        self.xml.markup(concat!(
+            r#"<a:solidFill><a:schemeClr val="accent1"><a:alpha val="8000"/></a:schemeClr></a:solidFill>"#,
+            "<a:ln><a:noFill/></a:ln></p:spPr></p:sp>",
+        ));
+    }
+
     /// Opens the frame of a table or a chart, at its graphic.
     pub fn open_frame(
         &mut self,

@@ -62,6 +62,7 @@ pub fn add(
                 if is_plain_text(frame)
                     && index + 1 == slide.frames.len()
                     && !slide.layout.stands_apart()
+                    && slide.layout != Layout::TitleOnly
                 {
                     area = Area {
                         height: design.body.height - (area.y - design.body.y),
@@ -78,6 +79,7 @@ pub fn add(
                 shapes.picture(package, image, for_object, area)
             }
             Content::Bar => shapes.bar(area, design.mark),
+            Content::Panel => shapes.panel(area),
             Content::KeyFigure { text, size } => {
                 shapes.open_text("Key Figure", None, Some(area), None);
                 shapes.body_properties((0.0, 0.0), "t");
@@ -120,8 +122,8 @@ fn is_plain_text(frame: &Frame) -> bool {
 
 /// The frames that fill the layout's placeholders. Text comes first, as the outline view shows it.
 fn placeheld(slide: &Slide) -> Vec<usize> {
-    let all =
-        (0..slide.frames.len()).filter(|at| !matches!(slide.frames[*at].content, Content::Bar));
+    let all = (0..slide.frames.len())
+        .filter(|at| !matches!(slide.frames[*at].content, Content::Bar | Content::Panel));
     let is_object = |frame: &Frame| !matches!(frame.content, Content::Text(_));
     match slide.layout {
         Layout::TwoContent | Layout::Comparison => all.collect(),
@@ -168,7 +170,8 @@ fn fitting_size(slide: &Slide, document: &Document, design: &Design, mut size: f
 fn title(shapes: &mut Shapes, slide: &Slide, size: f64) {
     let slot = shapes.design.layout(slide.layout).title;
     let look = Look {
-        size: (size != slot.size).then_some(size),
+        size: (size != slot.size || !slot.is_styled).then_some(size),
+        colour: (!slot.is_styled).then_some(slot.colour),
         is_on_dark: slide.layout == Layout::Cover,
         ..Look::default()
     };
@@ -190,7 +193,10 @@ fn title(shapes: &mut Shapes, slide: &Slide, size: f64) {
     if slide.is_continued {
         let (suffix, colour) = (
             Text::plain(continued(shapes.language)),
-            shapes.design.template.is_none().then_some("accent4"),
+            shapes
+                .design
+                .template
+                .map_or(Some("accent4"), |_| look.colour),
         );
         shapes.runs(&suffix, suffix.whole(), Look { colour, ..look });
     }

@@ -76,11 +76,13 @@ impl Shapes<'_> {
             emu(CELL_MARGINS.0 * table.size),
             emu(CELL_MARGINS.1 * table.size),
         );
-        let look = Look {
-            size: Some(table.size),
-            ..Look::default()
-        };
-        for row in &table.rows {
+        for (index, row) in table.rows.iter().enumerate() {
+            let is_header = index == 0 && table.has_header;
+            let look = Look {
+                size: Some(table.size),
+                colour: self.design.stated_ink().filter(|_| !is_header),
+                ..Look::default()
+            };
             self.xml.open("a:tr", &[("h", &emu(row.height))]);
             for ((text, span), column) in row.cells.iter().zip(&table.grid.columns) {
                 self.xml

@@ -17,7 +17,6 @@ fn a_workbook_of_tables_opens_on_the_first() {
         "Türkiye'de marka satışları",
         "Riskler ve önlemler",
         "Yıllara göre satış",
-        "Türkiye'de pazar payı",
         "Şarj noktaları",
         "Genel Bakış",
         "Kaynaklar",
@@ -35,7 +34,7 @@ fn a_workbook_of_tables_opens_on_the_first() {
         assert!(book.xml(0).contains(expected), "{expected}");
     }
     assert!(book.parts["xl/workbook.xml"].contains("Print_Titles"));
-    assert_eq!(book.cell(5, "A1"), text("Elektrikli otomobil pazarı"));
+    assert_eq!(book.cell(4, "A1"), text("Elektrikli otomobil pazarı"));
     assert!(book.warnings.is_empty());
 }
 
@@ -130,8 +129,9 @@ fn nested_tables_have_sheets_too() {
 fn charts_are_native_and_follow_their_cells() {
     let book = workbook("tr", SAMPLE);
     assert_eq!(book.cell(2, "B5"), number(105315.0, "#,##0"));
-    assert!(book.parts["xl/charts/chart1.xml"].contains("'Yıllara göre satış'!$B$2:$B$5"));
-    assert!(book.parts["xl/charts/chart2.xml"].contains("<c:pieChart>"));
+    assert!(book.parts["xl/charts/chart2.xml"].contains("'Yıllara göre satış'!$B$2:$B$5"));
+    let pie = &book.parts["xl/charts/chart1.xml"];
+    assert!(pie.contains("<c:pieChart>") && pie.contains("marka satışları'!$A$2:$A$5"));
     let chart = r#"{"type":"bar","title":"=Other!A1","labels":["a"],"series":[{"values":[1]}]}"#;
     let book = workbook("en", &format!("```chart\n{chart}\n```"));
     assert!(book.parts["xl/charts/chart1.xml"].contains("<c:v>=Other!A1</c:v>"));
