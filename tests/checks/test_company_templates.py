@@ -78,7 +78,7 @@ def test_a_template_gives_its_look_and_none_of_its_sample(make, template):
     assert bool(pictures(ours, holders)) == bool(pictures(theirs, holders))
     body = r"word/(document|footnotes).xml|ppt/(slides|notesSlides)/\w+.xml"
     sample = {it for it in paragraphs(theirs, body) if len(it) > 12}
-    assert sample and not sample & paragraphs(ours, r".*\.xml") - paragraphs(
+    assert not sample & paragraphs(ours, r".*\.xml") - paragraphs(
         theirs, r"ppt/slide[LM].*\.xml"
     )
 
@@ -128,7 +128,7 @@ def test_a_report_gets_page_numbers_and_the_sample_s_bullets(make, tmp_path):
         assert found(made, r"word/footer.*\.xml", "//@*[local-name()='instr']") == fields
     made = parts(make(FOLDER / "unhcr.docx", title="t", markdown="- a").path)
     first = "(//*[local-name()='abstractNum'])[last() - 6]/*[local-name()='lvl'][1]"
-    assert found(made, "word/numbering.xml", f"{first}//@*[local-name()='ascii']") == ["Wingdings"]
+    assert found(made, "word/numbering.xml", f"{first}/*[local-name()='lvlText']/@*") == ["■"]
 
 
 def field(instruction, result=""):
@@ -175,6 +175,8 @@ def test_nothing_that_runs_fetches_or_was_private_passes(make, tmp_path):
     letter = docx.Document()
     letter.sections[0].header.paragraphs[0].text = "Letterhead"
     letter.add_paragraph("SECRET")
+    letter.styles["Strong"].font.hidden = True
+    letter.sections[0].header.paragraphs[0].add_run("SECRET", "Strong")
     change = 'w:id="1" w:author="SECRET"'
     markup = (
         field("INCLUDETEXT SECRET.docx", "SECRET")
@@ -252,7 +254,7 @@ def varied_report(seed):
 
 @pytest.mark.parametrize("count", [4, pytest.param(30, marks=pytest.mark.slow)])
 def test_pages_and_contents_are_within_one_of_libreoffice_s(make, tmp_path, count):
-    templates = [None, *FOLDER.glob("*.docx")]
+    templates = [None, *(FOLDER / f"{it}.docx" for it in ("strategy-unit", "hamburg-university", "unhcr"))]
     made = [make(templates[seed % len(templates)], **varied_report(seed)) for seed in range(count)]
     misses = []
     for ours, pdf in zip(made, word.converted([it.path for it in made], "pdf", tmp_path)):

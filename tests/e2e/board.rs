@@ -120,7 +120,7 @@ async fn a_template_is_its_owner_s_alone_and_a_deleted_one_is_named() {
 #[tokio::test]
 async fn edits_take_a_section_every_match_and_the_end() {
     let world = setup().start_without_script().await;
-    let markdown = "## 1. Market\n\nTogg and Togg.\n\n## 2. Risks\n\nOld\n\n```\n## Code\n```\n\n### Rates\n\nOlder\n\n## 3. Plan\n\nTogg stays.";
+    let markdown = "## 1. Market\n\nTogg and Togg.\n\n## 2. Risks\n\nOld\n\n```\n## Code\n```\n\n### Rates\n\nOlder\n\n[^n]: Kept\n\n## 3. Plan\n\nTogg stays.[^n]";
     let made = world
         .call(
             "create_document",
@@ -149,6 +149,13 @@ async fn edits_take_a_section_every_match_and_the_end() {
             && !["Old", "Rates", "## Code"]
                 .iter()
                 .any(|it| body.contains(it))
+    );
+
+    assert!(
+        world
+            .part(&edited["files"][0], "word/footnotes.xml")
+            .await
+            .contains("Kept")
     );
 
     let missed = edit(
@@ -208,6 +215,59 @@ async fn a_formula_prints_its_value_and_one_that_could_mislead_is_refused() {
             run["error"]
         );
     }
+}
+
+#[tokio::test]
+async fn a_result_has_the_scale_and_the_unit_that_its_inputs_call_for() {
+    let world = setup().start_without_script().await;
+    let made = async |name: &str, cell: &str| {
+        let markdown = format!(
+            "| Year | Sales | Margin (%) | Rate | Price | Share |\n|-|-|-|-|-|-|\n\
+             | 2021 | 100 | 20 | 10% | $90 | {{=B2/400*100}}% |\n| 2022 | 300 | 40 | 6.5% | €200 | {{=B3/400*100}}% |\n| {name} | {cell} |"
+        );
+        world
+            .call(
+                "create_document",
+                json!({"title": "a", "markdown": markdown, "language": "en"}),
+            )
+            .await
+    };
+    for (name, cell, shown) in [
+        ("a", "{=B3/200-1}%", "50.0%"),
+        ("a", "{=COUNTIF(B2:B3,\">150\")/4}%", "25.0%"),
+        ("a", "{=SUMPRODUCT(B2:B3,C2:C3)/SUM(B2:B3)}%", "35.0%"),
+        ("a", "{=SUM(F2:F3)/COUNT(F2:F3)}%", "50.0%"),
+        ("a", "{=SUMPRODUCT(B2:B3,D2:D3)/SUM(B2:B3)}", "7.4%"),
+        ("a", "{=C2/100}%", "20.0%"),
+        ("a", "{=D3/12}", "0.54%"),
+        ("a", "{=(D2-D3)*100} pp", "3.5 pp"),
+        ("a", "{=D2*10000}", "1,000.0"),
+        ("a", "{=E2\\*1.05}", "$94.50"),
+        ("In USD", "{=E3*1.08}", "216"),
+        ("a", "{=MAX(A2:A3)+1}", "2023"),
+        ("a", "+{=B2-B3}", "-200"),
+    ] {
+        let run = made(name, cell).await;
+        assert_eq!(outcomes(&run), ["done"], "{cell}: {}", run["error"]);
+        let body = world.part(&run["files"][0], BODY).await;
+        let last = body.rsplit("</w:t>").nth(1).unwrap().rsplit('>').next();
+        assert_eq!(last, Some(shown), "{cell}");
+    }
+    for (cell, cause) in [
+        ("{=SUM(E2:E3)}", "$ and €"),
+        ("{=D2+F2}", "Write all alike"),
+        ("{=D2-D3} pp", "multiply it"),
+        ("{=ROUND(B2*1,19)}", "decimal point"),
+    ] {
+        let error = &made("a", cell).await["error"];
+        assert!(error.to_string().contains(cause), "{cell}: {error}");
+    }
+    let short = made("Total", "{=SUM(B2:B2)}").await;
+    assert!(
+        short["items"][0]["warnings"]
+            .to_string()
+            .contains("leaves out B3")
+    );
 }
 
 #[tokio::test]

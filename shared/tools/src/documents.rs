@@ -139,7 +139,7 @@ impl Arguments for CreateDocument {
 impl Arguments for EditDocument {
     const SPEC: &'static ToolSpec = &ToolSpec {
         name: "edit_document",
-        description: "Change passages or sections of a document, add to it, retitle it or convert it, without writing it again. Gives a new file; the old one stays.",
+        description: "Change passages or sections of a document, add to it, retitle it or convert it, without writing it again. Gives a new file; the old one stays. If you add or remove a row or a column, correct the formulas of that table too.",
         schema: schema_of::<Self>,
         rules: must_change_something,
         labels: Labels {

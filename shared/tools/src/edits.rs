@@ -1,5 +1,6 @@
 //! One edit of a document's Markdown.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use moratus_core::problem::Code;
@@ -49,12 +50,46 @@ pub fn apply(markdown: &mut String, edit: &Edit) -> Result<(), (Code, String)> {
         ));
     }
     let (mut edited, mut end) = (String::new(), 0);
-    for place in places {
+    for place in &places {
         edited.extend([&markdown[end..place.start], &replacement]);
         end = place.end;
     }
-    *markdown = edited + &markdown[end..];
+    edited += &markdown[end..];
+    if edit.find.is_none() {
+        let removed = String::from_iter(places.into_iter().map(|it| &markdown[it]));
+        edited += &orphaned_notes(&removed, &edited);
+    }
+    *markdown = edited;
     Ok(())
+}
+
+/// The footnotes that were written in a removed section, and that another still cites.
+fn orphaned_notes(removed: &str, edited: &str) -> String {
+    let marks = edited
+        .split("[^")
+        .skip(1)
+        .filter_map(|it| it.split_once(']'));
+    let cited = HashSet::<_>::from_iter(marks.map(|it| it.0));
+    let defined = HashSet::<_>::from_iter(edited.lines().filter_map(defined_label));
+    let (mut notes, mut is_kept) = (String::new(), false);
+    for line in removed.lines() {
+        match defined_label(line) {
+            Some(label) => is_kept = cited.contains(label) && !defined.contains(label),
+            None => is_kept &= line.is_empty() || line.starts_with([' ', '\t']),
+        }
+        notes.extend(
+            is_kept
+                .then_some([if notes.is_empty() { "\n\n" } else { "\n" }, line])
+                .into_iter()
+                .flatten(),
+        );
+    }
+    notes
+}
+
+fn defined_label(line: &str) -> Option<&str> {
+    let (label, rest) = line.strip_prefix("[^")?.split_once(']')?;
+    rest.starts_with(':').then_some(label)
 }
 
 fn passages(markdown: &str, find: &str, all: bool) -> Result<Vec<Range<usize>>, (Code, String)> {

@@ -51,6 +51,6 @@ def test_a_chosen_template_goes_with_each_message_until_it_is_removed(visit, ser
             tab.ask("Item one")
         return request.value.post_data_json.get("templates")
 
-    assert sent() == [server.get("/v1/files").json()["data"][0]["id"]]
+    assert [server.get(f"/v1/files/{id}").json()["name"] for id in sent()] == ["unhcr.docx"]
     tab.button("unhcr.docx").click()
     assert not sent()

@@ -65,7 +65,7 @@ impl Materials {
                 date,
             }
         });
-        formulas::work_out(&mut document)?;
+        formulas::work_out(&mut document, &mut warnings)?;
         let figures = figures::check(&document, self.seen, &self.earlier);
         figures.cite_pages(&mut document, &source.sources);
         progress(PARSED);

@@ -107,7 +107,10 @@ fn is_meant(opening: &str, inside: &str, before: &str, after: &str) -> bool {
         .split('\\')
         .skip(1)
         .any(|it| it.starts_with(|c: char| c.is_ascii_alphabetic()));
-    let is_latex = has_command || inside.contains('^') || inside.contains("_{");
+    let is_latex = has_command
+        || ["^", "_{", "{,}", "\\,"]
+            .iter()
+            .any(|it| inside.contains(it));
     let has_word = inside
         .split(|c: char| !c.is_lowercase())
         .any(|it| it.chars().count() > 2);

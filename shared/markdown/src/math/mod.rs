@@ -98,7 +98,7 @@ impl Math {
                 let piece = |(index, it): (usize, &Math)| match it {
                     Math::Atom(Atom::Operator, sign) if index > 0 => format!(" {sign} "),
                     // Or what stands beside it would seem to be part of it.
-                    Math::Fraction(..) if !stands_apart(all, index) => {
+                    Math::Fraction(..) | Math::Root { .. } if !stands_apart(all, index) => {
                         format!("({})", it.on_one_line())
                     }
                     Math::Scripts { base, .. } if base.is_large() || base.takes_limits() => {
@@ -147,7 +147,12 @@ impl Math {
         match self {
             Math::Row(all) if all.len() == 1 => all[0].as_operand(),
             Math::Row(all) if all.len() > 1 => format!("({})", self.on_one_line()),
-            Math::Fraction(..) | Math::Grid { .. } => format!("({})", self.on_one_line()),
+            Math::Atom(Atom::Word, text) if text.contains(|c: char| "+-−–*×/÷".contains(c)) => {
+                format!("({text})")
+            }
+            Math::Fraction(..) | Math::Grid { .. } | Math::Root { .. } => {
+                format!("({})", self.on_one_line())
+            }
             _ => self.on_one_line(),
         }
     }

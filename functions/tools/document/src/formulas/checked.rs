@@ -14,11 +14,14 @@ use super::Grid;
 pub type Place = (usize, usize);
 
 const MAX_BYTES: usize = 1000;
+const MAX_BRACKETS: usize = 64;
 /// Their result has the unit of their arguments.
-const KEEPING: &str = "SUM AVERAGE MEDIAN MIN MAX LARGE SMALL STDEV ABS ROUND ROUNDUP ROUNDDOWN INT IF IFERROR SUMIF SUMIFS AVERAGEIF NPV";
-const OTHERS: &str = "PRODUCT SUMPRODUCT MOD POWER SQRT EXP LN LOG10 AND OR NOT IRR PMT PV FV RATE COUNT COUNTA COUNTIF COUNTIFS RANK VLOOKUP INDEX MATCH";
+const KEEPING: &str = "SUM AVERAGE MEDIAN MIN MAX LARGE SMALL STDEV ABS ROUND ROUNDUP ROUNDDOWN INT IF IFERROR SUMIF SUMIFS AVERAGEIF AVERAGEIFS NPV";
+const OTHERS: &str = "PRODUCT SUMPRODUCT MOD POWER SQRT EXP LN LOG10 AND OR NOT IRR PMT PV FV RATE NPER COUNT COUNTA COUNTIF COUNTIFS RANK VLOOKUP INDEX MATCH";
 /// They may be given cells of text.
-const MATCHING: &str = "SUMIF SUMIFS AVERAGEIF COUNTA COUNTIF COUNTIFS VLOOKUP INDEX MATCH";
+const MATCHING: &str =
+    "SUMIF SUMIFS AVERAGEIF AVERAGEIFS COUNTA COUNTIF COUNTIFS VLOOKUP INDEX MATCH";
+const TOTALS: &str = "total sum toplam summe gesamt";
 
 #[derive(Default)]
 pub struct Checked {
@@ -26,6 +29,7 @@ pub struct Checked {
     pub text: String,
     /// The rows and columns that it reads.
     pub inputs: Vec<(Range<usize>, Range<usize>)>,
+    pub tokens: Vec<TokenType>,
     pub functions: Vec<String>,
     /// By a cell, and not by a number.
     pub multiplies: bool,
@@ -38,10 +42,19 @@ pub struct Checked {
 
 impl Checked {
     pub fn cells(&self) -> impl Iterator<Item = Place> {
-        self.inputs.iter().flat_map(|(rows, columns)| {
+        (0..self.inputs.len()).flat_map(|it| self.cells_of(it))
+    }
+
+    pub fn cells_of(&self, input: usize) -> impl Iterator<Item = Place> {
+        let input = self.inputs.get(input).into_iter();
+        input.flat_map(|(rows, columns)| {
             rows.clone()
                 .flat_map(|row| columns.clone().map(move |column| (row, column)))
         })
+    }
+
+    pub fn matches_text(&self) -> bool {
+        self.has_any(MATCHING)
     }
 
     pub fn has_any(&self, names: &str) -> bool {
@@ -72,6 +85,12 @@ pub fn name((row, column): Place) -> String {
 pub fn check(typed: &str, place: Place, grid: &Grid, room: &mut usize) -> Result<Checked, String> {
     if typed.len() > MAX_BYTES {
         return Err(format!("is longer than {MAX_BYTES} bytes"));
+    }
+    let typed = typed.replace("\\*", "*").replace("\\$", "$");
+    if let Some(number) = decimal_comma(&typed) {
+        return Err(format!(
+            "has {number}, which would be two arguments. Write a decimal point"
+        ));
     }
     let mut is_quoted = false;
     let upper = typed.chars().map(|c| {
@@ -124,12 +143,13 @@ pub fn check(typed: &str, place: Place, grid: &Grid, room: &mut usize) -> Result
                     TokenType::Ident(name) => return Err(format!("has {}, which is none of {KEEPING} {OTHERS}", excerpt(name, 30))),
                     TokenType::Number(number) => {
                         let times = Some(&TokenType::Product(OpProduct::Times));
-                        checked.multiplies_by_hundred |= *number == 100.0 && (before == times || after == times);
+                        checked.multiplies_by_hundred |= [100.0, 10_000.0].contains(number) && (before == times || after == times);
                         checked.is_derived &= number.fract() == 0.0 && (*number <= 12.0 || number.log10().fract() == 0.0 || *number == 365.0);
                     }
                     TokenType::Product(OpProduct::Times) => checked.multiplies |= !is_number(before) && !is_number(after),
                     TokenType::Product(OpProduct::Divide) => checked.divides |= !is_number(after),
                     TokenType::Power => checked.multiplies = true,
+                    TokenType::LeftParenthesis if depth == MAX_BRACKETS => return Err("has too many brackets".to_owned()),
                     TokenType::LeftParenthesis => depth += 1,
                     TokenType::RightParenthesis if depth > 0 => depth -= 1,
                     TokenType::Comma if depth > 0 => {}
@@ -161,7 +181,7 @@ pub fn check(typed: &str, place: Place, grid: &Grid, room: &mut usize) -> Result
     if depth > 0 {
         return Err("lacks a closing bracket".to_owned());
     }
-    if reads_header && !checked.has_any(MATCHING) {
+    if reads_header && !checked.matches_text() {
         return Err("refers to row 1, which is the header".to_owned());
     }
     if let [
@@ -177,7 +197,36 @@ pub fn check(typed: &str, place: Place, grid: &Grid, room: &mut usize) -> Result
             .then_some(digits.min(10.0) as usize);
     }
     checked.is_derived &= !checked.inputs.is_empty();
+    checked.tokens = tokens;
     unread_number(&checked, grid).map_or(Ok(checked), Err)
+}
+
+/// As in `*1,19`: nobody multiplies by 1 or 0 on purpose.
+fn decimal_comma(typed: &str) -> Option<&str> {
+    typed.split(['*', '/']).skip(1).find_map(|factor| {
+        let factor = factor.trim_start();
+        let fraction = factor.strip_prefix(['0', '1'])?.strip_prefix(',')?;
+        let digits = fraction.bytes().take_while(u8::is_ascii_digit).count();
+        (digits > 0).then(|| &factor[..2 + digits])
+    })
+}
+
+/// The number that a total's sum stops short of, as it does once an edit has added a row.
+pub fn left_out(checked: &Checked, place: Place, grid: &Grid) -> Option<Place> {
+    let [(rows, columns)] = &checked.inputs[..] else {
+        return None;
+    };
+    let is_total = lists(
+        TOTALS,
+        grid.words((place.0, 0))
+            .to_lowercase()
+            .trim_end_matches(':'),
+    );
+    let sums_column = checked.functions == ["SUM"] && *columns == (place.1..place.1 + 1);
+    let mut between = (rows.end..place.0)
+        .map(|row| (row, place.1))
+        .take_while(|_| is_total && sums_column);
+    between.find(|it| grid.reading(*it).value().is_some() || grid.table.formulas.contains_key(it))
 }
 
 /// A sum passes over text, so a cell that only looks like a number would be left out in silence.
@@ -186,7 +235,7 @@ fn unread_number(checked: &Checked, grid: &Grid) -> Option<String> {
         matches!(grid.reading(*place), Reading::Text | Reading::Ambiguous)
             && !grid.table.formulas.contains_key(place)
     };
-    let matches_text = checked.has_any(MATCHING);
+    let matches_text = checked.matches_text();
     let is_label = |place: &Place| {
         matches_text && (place.1 == 0 || grid.words(*place).starts_with(char::is_alphabetic))
     };

@@ -1,12 +1,14 @@
 //! Works out the formulas in a document's tables, so that every format has the same values.
 
 mod checked;
+mod dimension;
 mod engine;
 mod notation;
 
 use std::collections::BTreeMap;
 
 use moratus_core::problem::{Code, Detail, Problem};
+use moratus_markdown::Warning;
 use moratus_markdown::language::Language;
 use moratus_markdown::model::{Block, Document, FormulaResult, Inline, Table, plain_text};
 use moratus_markdown::text::excerpt;
@@ -68,7 +70,7 @@ impl Grid<'_> {
 }
 
 /// It blocks, and needs a runtime if there are any. A formula that could give a wrong value fails the document.
-pub fn work_out(document: &mut Document) -> Result<(), Problem> {
+pub fn work_out(document: &mut Document, warnings: &mut Vec<Warning>) -> Result<(), Problem> {
     let mut tables = Vec::new();
     collect(&mut document.blocks, &mut tables);
     document
@@ -95,6 +97,19 @@ pub fn work_out(document: &mut Document) -> Result<(), Problem> {
                 Err(flaw) => flaws.push(detail(*number, table, *place, &flaw)),
             }
         }
+        let short = checked
+            .iter()
+            .find_map(|(place, it)| Some((*place, checked::left_out(it, *place, &grid)?)));
+        if let Some((place, missed)) = short.filter(|_| warnings.len() < MAX_DETAILS) {
+            let flaw = format!(
+                "is a total that leaves out {}. Correct its range, unless that is meant.",
+                name(missed)
+            );
+            warnings.push(Warning {
+                code: "unsupported_figure",
+                message: detail(*number, table, place, &flaw).message,
+            });
+        }
         sheets.push(grid.sheet(&checked));
         all.push(checked);
     }
@@ -109,9 +124,11 @@ pub fn work_out(document: &mut Document) -> Result<(), Problem> {
                 Err(flaw) => flaws.push(detail(number, table, *place, &flaw)),
             }
         }
-        let shown = notation::show(&grid(table, language), &checked, &results, language);
-        for (place, (text, number)) in shown {
-            fill(table, place, &checked[&place], text, number);
+        match notation::show(&grid(table, language), &checked, &results, language) {
+            Ok(shown) => shown.into_iter().for_each(|(place, (text, number))| {
+                fill(table, place, &checked[&place], text, number)
+            }),
+            Err((place, flaw)) => flaws.push(detail(number, table, place, &flaw)),
         }
     }
     refuse(flaws)

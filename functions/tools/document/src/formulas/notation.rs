@@ -8,6 +8,7 @@ use moratus_writer_common::numbers::{decimals_for, grouped};
 use moratus_writer_xlsx::{Reading, digits_format};
 use serde_json::Value;
 
+use super::dimension::{self, Dimension, Kind};
 use super::{Checked, Grid, Place};
 
 /// A header or a row's name with one of these calls for a percentage. A rate or a ratio may be either.
@@ -17,6 +18,9 @@ const SHARES: (&str, &str) = (
 );
 /// Excel's day for 1954, past which a result of dates is a date and not a number of days.
 const LEAST_DATE: f64 = 20_000.0;
+const YEARS: std::ops::Range<f64> = 1900.0..2200.0;
+/// A label with one of these names the currency of its cells.
+const CURRENCIES: [&str; 4] = ["$ usd", "€ eur", "£ gbp", "₺ tl try"];
 const DAYS_TO_1970: f64 = 25_569.0;
 
 #[derive(Clone, Default, PartialEq)]
@@ -26,18 +30,21 @@ struct Notation {
     /// It is shown as a hundred times its number.
     is_percent: bool,
     is_date: bool,
+    is_year: bool,
     decimals: usize,
+    dimension: Dimension,
 }
 
 /// A result's text, and for a number its value and its number format.
 type Shown = (String, Option<(f64, String)>);
 
+/// The error names a formula that would mislead, and its flaw.
 pub fn show(
     grid: &Grid,
     formulas: &BTreeMap<Place, Checked>,
     results: &BTreeMap<Place, Value>,
     language: &Language,
-) -> Vec<(Place, Shown)> {
+) -> Result<Vec<(Place, Shown)>, (Place, String)> {
     let numbers = Vec::from_iter(
         results
             .iter()
@@ -46,7 +53,8 @@ pub fn show(
     let mut known = HashMap::new();
     // A total may stand above the formulas that it adds.
     for (place, number) in numbers.iter().chain(&numbers) {
-        let notation = notation(grid, *place, &formulas[place], *number, &known, language);
+        let notation = notation(grid, *place, &formulas[place], *number, &known, language)
+            .map_err(|flaw| (*place, flaw))?;
         known.insert(*place, notation);
     }
     // Results of one kind line up down a column.
@@ -94,7 +102,7 @@ pub fn show(
             (value.as_str().unwrap_or_default().to_owned(), None),
         ),
     };
-    results.iter().map(shown).collect()
+    Ok(results.iter().map(shown).collect())
 }
 
 fn notation(
@@ -104,16 +112,20 @@ fn notation(
     number: f64,
     known: &HashMap<Place, Notation>,
     language: &Language,
-) -> Notation {
+) -> Result<Notation, String> {
+    let cell = |it| known.get(&it).cloned().or_else(|| typed(grid, it));
+    let mut dimension = dimension::of(formula, &|it| cell(it).unwrap_or_default().dimension)?;
     // Enough to meet each unit, even in a long range.
     let inputs = Vec::from_iter(
         formula
             .cells()
             .filter(|it| {
-                it.1 > 0 || grid.readings.len() == 1 || !formula.has_any("SUMIF SUMIFS AVERAGEIF")
+                it.1 > 0
+                    || grid.readings.len() == 1
+                    || !formula.has_any("SUMIF SUMIFS AVERAGEIF AVERAGEIFS")
             })
             .take(200)
-            .filter_map(|it| known.get(&it).cloned().or_else(|| typed(grid, it))),
+            .filter_map(cell),
     );
     let is_unit = |it: &&Notation| !it.is_percent && it.unit() != ("", "");
     let units = Vec::from_iter(inputs.iter().filter(is_unit));
@@ -125,16 +137,19 @@ fn notation(
             .split(|c: char| !c.is_alphanumeric())
             .any(|word| list.split(' ').any(|it| it == word))
     };
-    let is_fraction = !formula.multiplies_by_hundred
-        && (formula.divides
-            || formula.has_any("IRR RATE")
-            || (!inputs.is_empty() && plain.clone().next().is_none()));
-    let is_ratio = is_fraction && (units.len() != 1 || inputs.len() == 1) && !says("per başına");
+    let is_ratio = dimension.is_fraction()
+        && dimension.kind == Kind::Ratio
+        && (units.len() != 1 || inputs.len() == 1)
+        && !says("per başına");
+    let is_converted = units
+        .first()
+        .is_some_and(|it| names_other_currency(&label, &it.dimension.currency));
     let mut notation = match () {
         () if inputs.iter().any(|it| it.is_date) => Notation {
             is_date: number > LEAST_DATE,
             ..Notation::default()
         },
+        () if is_converted => Notation::default(),
         () if formula.keeps_unit() && has_one_unit => {
             let model = units
                 .first()
@@ -153,16 +168,15 @@ fn notation(
                 ..model
             }
         }
-        () if is_ratio
-            && (label.contains('%')
-                || says(language.word(SHARES.0, SHARES.1))
-                || formula.has_any("IRR RATE")) =>
+        () if dimension.is_percentage()
+            || (is_ratio
+                && (has_percent_sign(&label) || says(language.word(SHARES.0, SHARES.1)))) =>
         {
             Notation::percent(language)
         }
         () if !formula.divides
             && has_one_unit
-            && !formula.has_any("COUNT COUNTA COUNTIF COUNTIFS RANK MATCH") =>
+            && !formula.has_any("COUNT COUNTA COUNTIF COUNTIFS RANK MATCH NPER") =>
         {
             Notation {
                 decimals: 0,
@@ -173,8 +187,19 @@ fn notation(
     };
     let written = &grid.table.formulas[&place];
     if !(written.before.is_empty() && written.after.is_empty()) {
-        let is_percent =
-            is_fraction && format!("{}{}", written.before, written.after).contains('%');
+        let sign = format!("{}{}", written.before, written.after);
+        if dimension.is_percentage() && sign.contains(char::is_alphabetic) && !sign.contains('%') {
+            return Err(format!(
+                "is a fraction, such as 0.015 for 1.5%. To give it in {}, multiply it",
+                sign.trim()
+            ));
+        }
+        // A cell that is passed on keeps its own form.
+        let is_percent = (sign.contains('%') || sign == "+") && notation.is_percent
+            || sign.contains('%') && dimension.is_fraction();
+        if sign.contains('%') {
+            dimension = Dimension::percentage(is_percent);
+        }
         let decimals = if is_percent == notation.is_percent {
             notation.decimals
         } else {
@@ -182,6 +207,10 @@ fn notation(
         };
         let unit = match (written.before.as_str(), written.after.as_str()) {
             ("", "%") => Notation::percent(language),
+            ("+", "") => Notation {
+                before: format!("+{}", notation.before),
+                ..notation
+            },
             (before, after) => Notation {
                 before: before.to_owned(),
                 after: after.to_owned(),
@@ -194,10 +223,13 @@ fn notation(
             ..unit
         };
     }
+    if notation.is_percent {
+        dimension = Dimension::percentage(true);
+    }
     let shown = number * if notation.is_percent { 100.0 } else { 1.0 };
     let is_share = notation.is_percent || formula.multiplies_by_hundred;
     // Never so few that a small result would read as nothing.
-    let enough = (if is_share { 0.0 } else { 1.0 } - shown.abs().log10().floor()).clamp(
+    let enough = (1.0 - shown.abs().log10().floor()).clamp(
         if is_share || shown.abs() >= 1000.0 {
             1.0
         } else {
@@ -216,10 +248,41 @@ fn notation(
     let rounded = formula
         .decimals
         .map(|it| it.saturating_sub(if notation.is_percent { 2 } else { 0 }));
-    Notation {
-        decimals: rounded.unwrap_or(notation.decimals.max(usual)),
+    let decimals = match notation.decimals.max(usual) {
+        1 if notation.decimals == 0 && !notation.currency().is_empty() => 2,
+        other => other,
+    };
+    Ok(Notation {
+        decimals: rounded.unwrap_or(decimals),
+        is_year: is_year(number) && inputs.iter().any(|it| it.is_year),
+        dimension: Dimension {
+            currency: notation.currency(),
+            ..dimension
+        },
         ..notation
-    }
+    })
+}
+
+fn is_year(number: f64) -> bool {
+    YEARS.contains(&number) && number.fract() == 0.0
+}
+
+/// As `Margin (%)` has, and `Sales 20% up` has not.
+fn has_percent_sign(label: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    label.match_indices('%').any(|(at, _)| {
+        !label[..at].trim_end().ends_with(is_digit) && !label[at + 1..].starts_with(is_digit)
+    })
+}
+
+fn names_other_currency(label: &str, own: &str) -> bool {
+    let has = |text: &str, names: &str| {
+        let mut words = text.split([' ', '(', ')', ',', '/']);
+        words.any(|word| names.split(' ').any(|it| it == word))
+    };
+    let own = own.to_lowercase();
+    CURRENCIES.iter().any(|it| has(label, it))
+        && !CURRENCIES.iter().any(|it| has(label, it) && has(&own, it))
 }
 
 /// That of a cell with no formula.
@@ -229,6 +292,7 @@ fn typed(grid: &Grid, place: Place) -> Option<Notation> {
         Reading::Date(_) => {
             return Some(Notation {
                 is_date: true,
+                dimension: Dimension::of(Kind::Amount),
                 ..Notation::default()
             });
         }
@@ -237,13 +301,25 @@ fn typed(grid: &Grid, place: Place) -> Option<Notation> {
     let (words, is_digit) = (grid.words(place), |c: char| c.is_ascii_digit());
     let unsigned = |it: &str| it.replace(['+', '-', '−', '–', '(', ')'], "");
     let fraction = value.format.split_once("0.").map_or("", |it| it.1);
-    Some(Notation {
+    let is_in_points = || {
+        [grid.title(place.1), grid.words((place.0, 0))]
+            .iter()
+            .any(|it| has_percent_sign(it))
+    };
+    let mut notation = Notation {
         before: unsigned(&words[..words.find(is_digit)?]),
         after: unsigned(&words[words.rfind(is_digit)? + 1..]),
         is_percent: value.is_percent(),
         is_date: false,
+        is_year: words.len() == 4 && is_year(value.number),
         decimals: fraction.bytes().take_while(|it| *it == b'0').count(),
-    })
+        dimension: Dimension::of(Kind::Amount),
+    };
+    notation.dimension.currency = notation.currency();
+    if notation.is_percent || (notation.unit() == ("", "") && is_in_points()) {
+        notation.dimension = Dimension::percentage(notation.is_percent);
+    }
+    Some(notation)
 }
 
 impl Notation {
@@ -260,6 +336,14 @@ impl Notation {
         (self.before.trim(), self.after.trim())
     }
 
+    /// A typed cell has no other unit, but for the percent sign.
+    fn currency(&self) -> String {
+        let unit = [self.unit().0, self.unit().1].concat().replace('+', "");
+        let is_money = unit.contains(['$', '€', '£', '₺', '¥', '₹', '₽', '₩'])
+            || unit.chars().all(|it| it.is_ascii_uppercase());
+        if is_money { unit } else { String::new() }
+    }
+
     fn write(&self, number: f64, language: &Language) -> Shown {
         if self.is_date {
             let time = Time(((number - DAYS_TO_1970).max(0.0) * 86_400_000.0) as _);
@@ -268,15 +352,23 @@ impl Notation {
                 Some((number, "yyyy\\-mm\\-dd".to_owned())),
             );
         }
+        if self.is_year && self.unit() == ("", "") {
+            return (number.to_string(), Some((number, "0".to_owned())));
+        }
         // A spreadsheet rounds a half away from zero, and from 15 digits.
         let scaled =
             number * 10f64.powi(self.decimals as i32 + if self.is_percent { 2 } else { 0 });
         let rounded = format!("{scaled:.14e}").parse().unwrap_or(scaled).round()
             / 10f64.powi(self.decimals as i32);
+        let before = self.before.trim_start_matches('+');
+        let is_signed = before != self.before;
+        let sign = match rounded {
+            ..0.0 => "-",
+            _ if is_signed => "+",
+            _ => "",
+        };
         let text = format!(
-            "{}{}{}{}",
-            if rounded < 0.0 { "-" } else { "" },
-            self.before,
+            "{sign}{before}{}{}",
             grouped(rounded.abs(), self.decimals, language),
             self.after
         );
@@ -286,17 +378,17 @@ impl Notation {
             _ if self.is_percent => format!("\"{}\"", unit.replacen('%', "\"%\"", 1)),
             _ => format!("\"{unit}\""),
         };
-        (
-            text,
-            Some((
-                number,
-                format!(
-                    "{}{}{}",
-                    literal(&self.before),
-                    digits_format(true, self.decimals),
-                    literal(&self.after)
-                ),
-            )),
-        )
+        let format = [
+            literal(before),
+            digits_format(true, self.decimals),
+            literal(&self.after),
+        ]
+        .concat();
+        let format = if is_signed {
+            format!("+{format};-{format}")
+        } else {
+            format
+        };
+        (text, Some((number, format)))
     }
 }

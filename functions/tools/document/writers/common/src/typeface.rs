@@ -75,15 +75,21 @@ impl Typeface {
     /// In ems.
     pub fn advance(self, c: char, bold: bool, italic: bool) -> f64 {
         let calibri = || fonts::width(c.encode_utf8(&mut [0; 4]), 1.0, bold, italic);
-        let (table, ratio) = match self {
+        // Other letters are measured by how much wider than Calibri's they are on average.
+        let is_latin = c < '\u{370}';
+        let (table, ratios) = match self {
             Typeface::Calibri => return calibri(),
             Typeface::Other => return DEJAVU[usize::from(bold)].ems(c),
-            Typeface::Arial => (&ARIAL, if bold { 1.18 } else { 1.12 }),
-            Typeface::Times => (&TIMES, 1.05),
+            Typeface::Arial if is_latin => (&ARIAL, [1.15, 1.18]),
+            Typeface::Arial => (&ARIAL, [1.085, 1.14]),
+            Typeface::Times => (&TIMES, [1.0, 1.04]),
         };
         let listed = (c as usize)
             .checked_sub(32)
             .and_then(|it| table[usize::from(bold)].get(it));
-        listed.map_or_else(|| ratio * calibri(), |it| f64::from(*it) / 1000.0)
+        listed.map_or_else(
+            || ratios[usize::from(bold)] * calibri(),
+            |it| f64::from(*it) / 1000.0,
+        )
     }
 }

@@ -180,3 +180,19 @@ fn is_dropped(element: &Element) -> bool {
         || DROPPED.contains(&element.name.as_str())
         || (element.name.starts_with("w:") && element.name.ends_with("Change"))
 }
+
+/// Takes out the text that is hidden by one of `styles`.
+pub fn drop_styled_as_hidden(root: &mut Element, styles: &Element) {
+    let hidden = styles
+        .elements()
+        .filter(|it| it.child("w:rPr/w:vanish").is_some_and(Element::is_on));
+    let hidden = HashSet::<_>::from_iter(hidden.filter_map(|it| it.get("w:styleId")));
+    let is_hidden = |it: &Element, path| it.value(path).is_some_and(|id| hidden.contains(id));
+    root.change_all("w:p", &mut |paragraph| {
+        let is_all = is_hidden(paragraph, "w:pPr/w:pStyle");
+        paragraph.replace_children(|it| {
+            (it.child("w:t").is_none() || !(is_all || is_hidden(&it, "w:rPr/w:rStyle")))
+                .then_some(it)
+        });
+    });
+}

@@ -106,6 +106,18 @@ pub fn read(mut archive: Archive) -> Result<(Kind, Part, Vec<Part>), Unusable> {
     };
     let mut relations = reader.relations(name, &main.path)?;
     relations.extend(reader.sample_layouts(&root, &main.path)?);
+    let (styles, others): (Vec<_>, Vec<_>) =
+        reader.parts.iter_mut().partition(|it| it.kind == "styles");
+    for part in others
+        .into_iter()
+        .filter(|it| matches!(it.kind, "header" | "footer"))
+    {
+        if let (Content::Xml(root), Some(styles)) =
+            (&mut part.content, styles.first().and_then(|it| it.root()))
+        {
+            clean::drop_styled_as_hidden(root, styles);
+        }
+    }
     let main = Part {
         kind: name,
         path: format!("{name}.xml"),

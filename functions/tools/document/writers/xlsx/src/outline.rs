@@ -300,7 +300,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The nearest table that has the values of the chart at `index`.
+/// The nearest table that has the values of the chart at `index`. One in another section must name its series too.
 fn table_of<'a>(
     chart: &Chart,
     blocks: &'a [Block],
@@ -309,9 +309,14 @@ fn table_of<'a>(
 ) -> Option<(&'a Table, Binding)> {
     let near =
         (1..=MAX_DISTANCE).flat_map(|distance| [index.wrapping_sub(distance), index + distance]);
-    near.filter_map(|at| blocks.get(at))
-        .find_map(|block| match block {
-            Block::Table(table) => Some((table, Binding::find(chart, table, language)?)),
-            _ => None,
-        })
+    near.into_iter().find_map(|at| {
+        let Block::Table(table) = blocks.get(at)? else {
+            return None;
+        };
+        let binding = Binding::find(chart, table, language)?;
+        let mut between = blocks[at.min(index)..at.max(index)].iter();
+        let is_meant = binding.series.iter().all(|it| it.name.is_some())
+            || !between.any(|it| matches!(it, Block::Heading { .. }));
+        (is_meant && binding.keeps_scale(chart)).then_some((table, binding))
+    })
 }

@@ -154,9 +154,12 @@ impl<'a> Stack<'a> {
                 look.keeps || is_held || (index == last && paragraph.keep_with_next);
         }
         strips[0].opens_page = paragraph.opens_page || look.opens_page;
-        let joining = look
-            .is_contextual
-            .then_some((paragraph.style, paragraph.indent));
+        let boxed_at = if paragraph.style == Style::Code {
+            paragraph.indent
+        } else {
+            0
+        };
+        let joining = look.is_contextual.then_some((paragraph.style, boxed_at));
         // Neighbouring lines of code share one box.
         if (joining.is_none() || joining != self.joining) && !look.is_framed {
             // The spaces of two paragraphs overlap.

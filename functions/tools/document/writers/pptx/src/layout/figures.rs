@@ -3,7 +3,7 @@
 use super::flow::Flow;
 use super::slide::{self, Content, Frame, Passage};
 use crate::geometry::{Area, Layout};
-use crate::outline::{Figure, Piece};
+use crate::outline::{CREDIT_SCALE, Figure, Piece};
 use crate::paragraph::{Paragraph, Voice};
 
 /// In ems of the slide's text.
@@ -41,6 +41,13 @@ impl<'a> Flow<'a> {
             self.figure_need()
         } else if !remarks.is_empty() && shared >= self.figure_need() {
             shared
+        } else if let [Piece::Text(credit), ..] = rest
+            && credit.place.scale == CREDIT_SCALE
+            && let Some(height) =
+                Some(self.height(&[Passage::whole(credit)], self.design.body.width) + self.size)
+                    .filter(|it| *it < room / 3.0)
+        {
+            room - height
         } else {
             room
         };

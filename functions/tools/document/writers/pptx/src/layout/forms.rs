@@ -182,7 +182,7 @@ pub fn key_figures<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> 
         })
 }
 
-/// Not a year, a step or a label such as `Q1:`.
+/// Not a year, a step, the start of a range or a label such as `Q1:`.
 fn opens_with_figure(paragraph: &Paragraph) -> bool {
     let opening = paragraph.text.as_str()[..paragraph.text.bold_opening()].trim();
     let digits = opening.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -199,7 +199,12 @@ fn opens_with_figure(paragraph: &Paragraph) -> bool {
         Some(Marker::Number(..) | Marker::Task { .. })
     );
     let is_step = digits[first.len()..].starts_with(". ") || opening.ends_with('.');
+    let rest = paragraph.text.as_str()[paragraph.text.bold_opening()..].trim_start();
+    let is_range = rest
+        .strip_prefix(['-', '–'])
+        .is_some_and(|it| it.trim_start().starts_with(|c: char| c.is_ascii_digit()));
     !first.is_empty()
+        && !is_range
         && !is_year
         && !is_step
         && !is_numbered
@@ -221,10 +226,15 @@ fn label(paragraph: &Paragraph) -> Option<Passage<'_>> {
     })
 }
 
-/// Two or three subheadings, each with its own points, side by side.
+/// Two or three subheadings, each with its own points, side by side. A line may introduce them.
 pub fn comparison<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> Option<Slide<'a>> {
     let all = paragraphs(section)?;
     let is_head = |it: &Paragraph| it.is_heading && it.marker.is_none();
+    let (lead, all) = all.split_at(usize::from(
+        all.first()
+            .is_some_and(|it| !it.is_heading && it.marker.is_none()),
+    ));
+    let lead = Vec::from_iter(lead.iter().map(|it| Passage::whole(it)));
     let sides = Vec::from_iter(all.chunk_by(|_, next| !is_head(next)));
     if !(2..=MAX_COMPARED).contains(&sides.len())
         || sides.iter().any(|it| !is_head(it[0]) || it.len() == 1)
@@ -251,12 +261,26 @@ pub fn comparison<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> O
             tallest(|it| it[..1].to_vec()),
             tallest(|it| it[1..].to_vec()),
         );
+        let intro = Area {
+            height: height(&lead, size, body.width),
+            ..body
+        };
+        let above = if lead.is_empty() {
+            0.0
+        } else {
+            intro.height + padding
+        };
+        let body = Area {
+            y: body.y + above,
+            height: body.height - above,
+            ..body
+        };
         let needed = 2.0 * padding + head + size + points;
         let extra_space = ((body.height - needed) / (joints + 2.0))
             .clamp(0.0, 0.7 * size)
             .floor();
         let tall = (needed + joints * extra_space).max(LEAST_SIDE * body.height);
-        let mut frames = Vec::new();
+        let mut frames = Vec::from_iter(text(intro, lead.clone()));
         for (index, side) in sides.iter().enumerate() {
             let panel = Area {
                 height: tall,
@@ -282,7 +306,7 @@ pub fn comparison<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> O
                 content: Content::Bar,
             });
         }
-        let layout = if count == 2 {
+        let layout = if count == 2 && lead.is_empty() {
             Layout::Comparison
         } else {
             Layout::TitleOnly

@@ -13,7 +13,7 @@ use crate::geometry::Layout;
 use crate::paragraph::{Paragraph, TextStyle, Voice};
 use crate::text::{Text, is_repeatable};
 use pieces::Flattener;
-pub use pieces::{Figure, Piece};
+pub use pieces::{CREDIT_SCALE, Figure, Piece};
 
 const SHORTENED_TITLE: usize = 60;
 const NOTE_SCALE: f64 = 0.7;

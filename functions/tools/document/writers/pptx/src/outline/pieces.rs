@@ -14,7 +14,7 @@ const MAX_INDENT: f64 = 200.0;
 const MAX_OFFSET: f64 = 120.0;
 const CODE_SCALE: f64 = 0.75;
 const CAPTION_SCALE: f64 = 0.75;
-const CREDIT_SCALE: f64 = 0.58;
+pub const CREDIT_SCALE: f64 = 0.58;
 const MAX_PIECES_ON_A_SLIDE: usize = 100;
 /// PowerPoint's own numbering goes no further.
 const MAX_NUMBER: usize = 32_767;

@@ -65,6 +65,13 @@ pub fn add_masters(
         root.change_all("p:spTree", &mut |tree| {
             tree.replace_children(|it| stays(&it).then_some(it))
         });
+        // Or a slide that someone adds would have the old words.
+        root.change_all("p:sp", &mut |shape| {
+            let is_footer = placeholder_of(shape).is_some_and(|it| it.kind == Some("ftr"));
+            if let Some(mut line) = document.footer.as_deref().filter(|_| is_footer) {
+                shape.change_all("a:t", &mut |it| it.set_text(std::mem::take(&mut line)));
+            }
+        });
         root
     };
     let (mut masters, mut id) = (Vec::<(usize, String)>::new(), MASTER_ID);

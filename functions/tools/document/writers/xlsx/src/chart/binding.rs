@@ -2,6 +2,7 @@
 
 use moratus_markdown::language::Language;
 use moratus_markdown::model::{Chart, Series, Table, plain_text};
+use moratus_writer_common::chart::axes;
 use moratus_writer_common::numbers::decimals_for;
 
 use crate::cells::{first_row, readings};
@@ -37,6 +38,14 @@ impl Binding {
             labels: (1, 0, last, 0),
             series: (1..=chart.series.len() as u16).map(bound).collect(),
         }
+    }
+
+    /// Not so if 0.18 would stand on one axis with numbers that are no percentages.
+    pub fn keeps_scale(&self, chart: &Chart) -> bool {
+        axes(chart).all(|axis| {
+            let mut kinds = axis.series().map(|it| self.series[it.0].is_percent);
+            kinds.next().is_none_or(|first| kinds.all(|it| it == first))
+        })
     }
 
     /// If the table has the chart's labels and every one of its values, down its columns or along its rows.
