@@ -1,7 +1,6 @@
 //! Templates, formulas, edits by section and warnings of markup, through the API.
 
-use moratus_tests::batches::route;
-use moratus_tests::client::{Client, each, eventually, list, outcomes, text};
+use moratus_tests::client::{Client, each, list, outcomes, text};
 use moratus_tests::model::{call, say};
 use moratus_tests::world::setup;
 use serde_json::{Value, json};
@@ -54,6 +53,7 @@ async fn a_run_s_template_is_the_default_and_an_edit_keeps_or_drops_it() {
     let run = world
         .run(json!({"input": "Write", "templates": templates}))
         .await;
+    assert_eq!(outcomes(&run)[0], "done", "{run}");
     let made = content(&world, &run["files"][0]).await;
     assert!(made.contains("Harbour Ltd") && made.contains("Own text") && !made.contains("Sample"));
     assert_eq!(run["items"][1]["text"], "1 page");
@@ -64,6 +64,7 @@ async fn a_run_s_template_is_the_default_and_an_edit_keeps_or_drops_it() {
         (json!({"header": "Quay"}), false),
     ] {
         let edited = edit(&world, &run, change).await;
+        assert_eq!(outcomes(&edited), ["done"], "{edited}");
         assert_eq!(
             content(&world, &edited["files"][0])
                 .await
@@ -73,15 +74,11 @@ async fn a_run_s_template_is_the_default_and_an_edit_keeps_or_drops_it() {
     }
 
     let request = json!({"items": [{"input": "Write"}], "templates": templates});
-    let batch = world.post("/v1/batches", request).await.expect(202);
-    eventually("the batch", async || {
-        world.get(&route(&batch, "")).await.expect(200)["status"] == "completed"
-    })
-    .await;
-    let items = world.get(&route(&batch, "/items")).await.expect(200);
-    let run = format!("/v1/runs/{}", text(&items["data"][0]["run_id"]));
+    let items = world.items(&world.batch(request).await).await;
+    let run = world.finished(&json!({"id": items[0]["run_id"]})).await;
+    assert_eq!(outcomes(&run)[0], "done", "{run}");
     assert!(
-        content(&world, &world.get(&run).await.expect(200)["files"][0])
+        content(&world, &run["files"][0])
             .await
             .contains("Harbour Ltd")
     );
@@ -233,12 +230,12 @@ async fn a_result_has_the_scale_and_the_unit_that_its_inputs_call_for() {
             .await
     };
     for (name, cell, shown) in [
-        ("a", "{=B3/200-1}%", "50.0%"),
+        ("a", "{=B3/200-1}%", "50%"),
         ("a", "{=COUNTIF(B2:B3,\">150\")/4}%", "25.0%"),
-        ("a", "{=SUMPRODUCT(B2:B3,C2:C3)/SUM(B2:B3)}%", "35.0%"),
-        ("a", "{=SUM(F2:F3)/COUNT(F2:F3)}%", "50.0%"),
+        ("a", "{=SUMPRODUCT(B2:B3,C2:C3)/SUM(B2:B3)}%", "35%"),
+        ("a", "{=SUM(F2:F3)/COUNT(F2:F3)}%", "50%"),
         ("a", "{=SUMPRODUCT(B2:B3,D2:D3)/SUM(B2:B3)}", "7.4%"),
-        ("a", "{=C2/100}%", "20.0%"),
+        ("a", "{=C2/100}%", "20%"),
         ("a", "{=D3/12}", "0.54%"),
         ("a", "{=(D2-D3)*100} pp", "3.5 pp"),
         ("a", "{=D2*10000}", "1,000.0"),
@@ -287,7 +284,7 @@ async fn markup_is_carried_out_or_warned_of() {
             "<m:oMathPara ",
             false,
         ),
-        ("CO<sub>2</sub> is <b>low</b>", "subscript", false),
+        ("CO<sub>2</sub> is <b>low</b>", "CO₂", false),
         ("يبلغ طول الرصيف 412 مترا", "<w:bidi/>", false),
         ("Table 1: Ships\n\n|a|b|\n|-|-|\n|1|2|", "SEQ", false),
         ("a <!-- Unprinted --> b\n\n<!-- Unprinted -->", ">a", false),

@@ -147,7 +147,8 @@ impl Math {
         match self {
             Math::Row(all) if all.len() == 1 => all[0].as_operand(),
             Math::Row(all) if all.len() > 1 => format!("({})", self.on_one_line()),
-            Math::Atom(Atom::Word, text) if text.contains(|c: char| "+-−–*×/÷".contains(c)) => {
+            Math::Atom(Atom::Word, text) if text.contains(|c: char| "+-−–*×/÷".contains(c)) =>
+            {
                 format!("({text})")
             }
             Math::Fraction(..) | Math::Grid { .. } | Math::Root { .. } => {

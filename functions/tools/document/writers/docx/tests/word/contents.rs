@@ -47,7 +47,10 @@ fn every_entry_links_to_its_heading_and_every_field_ends() {
     let mut bookmarks = file.body().each("w:bookmarkStart", "w:name");
     bookmarks.retain(|name| name.starts_with("_Toc"));
     assert_eq!(bookmarks.len(), 13);
-    assert_eq!(file.body().each("w:hyperlink", "w:anchor"), bookmarks);
+    assert_eq!(
+        file.body().all("w:sdt")[0].each("w:hyperlink", "w:anchor"),
+        bookmarks
+    );
     let marks = file.body().each("w:fldChar", "w:fldCharType");
     let count = |kind| marks.iter().filter(|mark| **mark == kind).count();
     assert_eq!(count("begin"), count("end"));

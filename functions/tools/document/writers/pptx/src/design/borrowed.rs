@@ -217,8 +217,8 @@ fn candidate<'a>(
         path: layout.path.clone(),
         title,
         bodies,
-        footer: of_kind("ftr").map(|it| (it.fixture(), it.text())),
-        number: of_kind("sldNum").map(|it| it.fixture()),
+        footer: of_kind("ftr").map(|it| (it.fixture(&template.theme), it.text())),
+        number: of_kind("sldNum").map(|it| it.fixture(&template.theme)),
         margins: Margin::both(title.area, unit * SLIDE.height, title.colour).map(|it| {
             ornaments(root, master).fold(it, |it, shape| it.minding(shape, master, &template.theme))
         }),

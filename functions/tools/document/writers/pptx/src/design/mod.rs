@@ -53,6 +53,7 @@ pub struct Fixture {
     pub placeholder: Placeholder,
     /// A template's. Unless a slide repeats it, LibreOffice sets the words in a font of its own.
     pub area: Option<Area>,
+    pub text: Option<Slot>,
 }
 
 #[derive(Clone, Copy)]
@@ -193,6 +194,7 @@ fn own_placement(layout: Layout) -> Placement {
         (!is_cover).then_some(Fixture {
             placeholder,
             area: None,
+            text: None,
         })
     };
     let [top, foot] = Margin::both(BODY, SLIDE.height, if is_cover { "bg1" } else { "accent6" });

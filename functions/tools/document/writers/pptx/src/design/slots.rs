@@ -145,15 +145,20 @@ impl<'a> Inherited<'a> {
             .map(|it| -it / EMU_PER_POINT)
     }
 
-    pub fn fixture(&self) -> Fixture {
+    pub fn fixture(&self, theme: &Theme) -> Fixture {
         Fixture {
             placeholder: self.placeholder,
-            area: self.shapes.iter().find_map(|it| area_of(it)),
+            area: self.area(),
+            text: self.slot(theme),
         }
     }
 
+    fn area(&self) -> Option<Area> {
+        self.shapes.iter().find_map(|it| area_of(it))
+    }
+
     pub fn slot(&self, theme: &Theme) -> Option<Slot> {
-        let outer = self.fixture().area?;
+        let outer = self.area()?;
         let inset = |key, usual: f64| {
             self.frame(key)
                 .and_then(|it| it.parse::<u32>().ok())
@@ -199,7 +204,7 @@ impl<'a> Inherited<'a> {
         (inner.width > 20.0 && inner.height > 0.0).then(|| Slot {
             placeholder: self.placeholder,
             area: inner,
-            is_moved: false,
+            is_moved: self.style.is_none(),
             size: runs()
                 .find_map(|it| it.number("sz"))
                 .map_or(18.0, |it| (it / 100.0).clamp(6.0, 200.0)),

@@ -13,6 +13,7 @@ use crate::text::Text;
 /// So many characters fit the footer in any script.
 const MAX_TITLE: usize = 68;
 const SIZE: f64 = 11.0;
+const LEAST_SIZE: f64 = 8.0;
 
 /// `theirs` is what the layout has.
 pub fn footer_text(document: &Document, theirs: &str) -> String {
@@ -38,7 +39,20 @@ impl Shapes<'_> {
         if let Some((place, text)) = footer.filter(|it| !it.1.is_empty()) {
             self.open_text("Footer", Some(place.placeholder), place.area, None);
             self.xml.markup("<a:bodyPr/><a:lstStyle/>");
-            self.plain_paragraph(&text);
+            let text = Text::plain(&text);
+            // A second line would run off the slide.
+            let size = place.text.and_then(|it| {
+                let fitting = (it.area.width / text.extent(it.font).1).floor();
+                (fitting < it.size).then_some(fitting.max(LEAST_SIZE))
+            });
+            self.line(
+                &text,
+                None,
+                Look {
+                    size,
+                    ..Look::default()
+                },
+            );
             self.close_text();
         }
         if let Some(place) = placement.number {

@@ -42,7 +42,7 @@ impl Shapes<'_> {
                 self.design.mark,
             );
         }
-        let is_inherited = slot.is_some_and(|it| it.area == area);
+        let is_inherited = slot.is_some_and(|it| it.area == area && !it.is_moved);
         self.open_text(
             name,
             slot.map(|it| it.placeholder),

@@ -138,6 +138,8 @@ fn part(
             values(
                 if axis.is_secondary {
                     drawing.y2_axis()
+                } else if chart.is_horizontal {
+                    drawing.x_axis()
                 } else {
                     drawing.y_axis()
                 },
@@ -147,7 +149,11 @@ fn part(
         }
     }
     if kind != ChartKind::Pie {
-        let labels = drawing.x_axis();
+        let labels = if chart.is_horizontal {
+            drawing.y_axis()
+        } else {
+            drawing.x_axis()
+        };
         labels
             .set_font(&font(SOFT_INK))
             .set_format(&mut line(RULE, 0.75))

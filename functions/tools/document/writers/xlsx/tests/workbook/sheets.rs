@@ -17,6 +17,7 @@ fn a_workbook_of_tables_opens_on_the_first() {
         "Türkiye'de marka satışları",
         "Riskler ve önlemler",
         "Yıllara göre satış",
+        "Türkiye'de pazar payı",
         "Şarj noktaları",
         "Genel Bakış",
         "Kaynaklar",
@@ -34,7 +35,7 @@ fn a_workbook_of_tables_opens_on_the_first() {
         assert!(book.xml(0).contains(expected), "{expected}");
     }
     assert!(book.parts["xl/workbook.xml"].contains("Print_Titles"));
-    assert_eq!(book.cell(4, "A1"), text("Elektrikli otomobil pazarı"));
+    assert_eq!(book.cell(5, "A1"), text("Elektrikli otomobil pazarı"));
     assert!(book.warnings.is_empty());
 }
 
@@ -129,12 +130,43 @@ fn nested_tables_have_sheets_too() {
 fn charts_are_native_and_follow_their_cells() {
     let book = workbook("tr", SAMPLE);
     assert_eq!(book.cell(2, "B5"), number(105315.0, "#,##0"));
-    assert!(book.parts["xl/charts/chart2.xml"].contains("'Yıllara göre satış'!$B$2:$B$5"));
-    let pie = &book.parts["xl/charts/chart1.xml"];
-    assert!(pie.contains("<c:pieChart>") && pie.contains("marka satışları'!$A$2:$A$5"));
+    assert!(book.parts["xl/charts/chart1.xml"].contains("'Yıllara göre satış'!$B$2:$B$5"));
+    assert!(book.parts["xl/charts/chart2.xml"].contains("<c:pieChart>"));
     let chart = r#"{"type":"bar","title":"=Other!A1","labels":["a"],"series":[{"values":[1]}]}"#;
     let book = workbook("en", &format!("```chart\n{chart}\n```"));
-    assert!(book.parts["xl/charts/chart1.xml"].contains("<c:v>=Other!A1</c:v>"));
+    assert!(!book.parts["xl/charts/chart1.xml"].contains("<c:f>Other"));
+}
+
+#[test]
+fn lying_bars_are_read_from_the_top_and_grow_to_the_right() {
+    let chart = r#"{"type":"bar","horizontal":true,"labels":["a"],"series":[{"values":[1]}]}"#;
+    let book = workbook("en", &format!("```chart\n{chart}\n```"));
+    let (labels, values) = book.parts["xl/charts/chart1.xml"]
+        .split_once("<c:valAx>")
+        .unwrap();
+    assert!(labels.contains("maxMin") && !values.contains("maxMin"));
+}
+
+#[test]
+fn a_chart_follows_no_table_that_only_happens_to_have_its_values() {
+    let table = "|Year|Cost|Rate|\n|-|-|-|\n|a|10|5%|\n|b|20|8%|";
+    let (cost, staff) = (
+        r#"{"name":"Cost","values":[10,20]}"#,
+        r#"{"name":"Staff","values":[10,20]}"#,
+    );
+    let mixed = format!(r#"{cost},{{"name":"Rate","values":[5,8]}}"#);
+    for (series, follows) in [(cost, true), (staff, false), (&mixed, false)] {
+        let chart = format!(r#"{{"type":"bar","labels":["a","b"],"series":[{series}]}}"#);
+        let book = workbook(
+            "en",
+            &format!("## Costs\n\n{table}\n\n## Other\n\n```chart\n{chart}\n```"),
+        );
+        assert_eq!(
+            book.parts["xl/charts/chart1.xml"].contains("Costs!"),
+            follows,
+            "{series}"
+        );
+    }
 }
 
 #[test]
