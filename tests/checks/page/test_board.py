@@ -29,6 +29,9 @@ def test_a_chart_in_an_answer_is_drawn_and_a_broken_one_stays_code(visit):
     first.locator("summary").click()
     expect(first.locator("table")).to_contain_text("291.775")
     expect(first.locator("table")).to_contain_text(LABELS[0])
+    # Just before twelve o'clock is the last slice.
+    last = turn.locator("svg.pie path").last
+    assert last.evaluate("it => it.isPointInFill(new DOMPoint(-0.01, -0.9))")
     tab.audit("charts")
 
 
@@ -36,6 +39,7 @@ def test_a_chosen_template_goes_with_each_message_until_it_is_removed(visit, ser
     tab = visit(390)
     tab("#attach").click()
     tab.audit("origins")
+    assert tab("#origins").evaluate("it => it.scrollWidth <= it.clientWidth")
     with tab.page.expect_file_chooser() as chooser:
         tab("#from-template").click()
     chooser.value.set_files(TEMPLATE)

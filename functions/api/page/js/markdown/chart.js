@@ -60,14 +60,17 @@ function pie({ labels, series: [{ values }] }) {
   const total = values.reduce((/** @type {number} */ sum, value) => sum + (value ?? 0), 0);
   const shares = values.map((value) => (value ?? 0) / total);
   let start = 0;
-  // Each slice is a stretch of one thick ring.
+  const rim = (/** @type {number} */ part) =>
+    `${Math.sin(2 * Math.PI * part)} ${-Math.cos(2 * Math.PI * part)}`;
+  // In two arcs, since one cannot go all the way round.
   const slices = shares.map((part, index) => {
-    const dash = { "stroke-dasharray": `${part} 1`, "stroke-dashoffset": -start };
+    const [from, middle, to] = [0, 0.5, 1].map((it) => rim(start + it * part));
     start += part;
-    return shape("circle", { class: colour(index), r: 1, pathLength: 1, ...dash });
+    const d = `M0 0L${from}A1 1 0 0 1 ${middle}A1 1 0 0 1 ${to}Z`;
+    return shape("path", { class: colour(index), d });
   });
   return [
-    shape("svg", { class: "pie", viewBox: "-2 -2 4 4" }, slices),
+    shape("svg", { class: "pie", viewBox: "-1 -1 2 2" }, slices),
     legend(labels.map((label, index) => `${label} ${share.format(shares[index])}`)),
   ];
 }

@@ -17,6 +17,8 @@ const RESERVE: f64 = 0.03;
 
 /// A template's fonts and spacing are known less well than our own.
 const RESERVE_IN_TEMPLATE: f64 = 0.05;
+/// The layout errs toward the longer, so the pages that are reported count on this much more room.
+const BIAS: f64 = 0.012;
 
 pub struct Plan<'a> {
     pub flow: Flow<'a>,
@@ -99,7 +101,7 @@ fn fit<'a>(
         pages,
         limit: limit.unwrap_or_default(),
     })?;
-    let estimate = layout::estimate(&flow, contents.as_ref(), page, 0.0);
+    let estimate = layout::estimate(&flow, contents.as_ref(), page, -BIAS);
     Ok(Plan {
         flow,
         page,
