@@ -78,9 +78,7 @@ def test_a_template_gives_its_look_and_none_of_its_sample(make, template):
     assert bool(pictures(ours, holders)) == bool(pictures(theirs, holders))
     body = r"word/(document|footnotes).xml|ppt/(slides|notesSlides)/\w+.xml"
     sample = {it for it in paragraphs(theirs, body) if len(it) > 12}
-    assert not sample & paragraphs(ours, r".*\.xml") - paragraphs(
-        theirs, r"ppt/slide[LM].*\.xml"
-    )
+    assert not sample & paragraphs(ours, r".*\.xml") - paragraphs(theirs, r"ppt/slide[LM].*\.xml")
 
     if is_word:
         before, after = docx.Document(template), docx.Document(made.path)
@@ -254,7 +252,10 @@ def varied_report(seed):
 
 @pytest.mark.parametrize("count", [4, pytest.param(30, marks=pytest.mark.slow)])
 def test_pages_and_contents_are_within_one_of_libreoffice_s(make, tmp_path, count):
-    templates = [None, *(FOLDER / f"{it}.docx" for it in ("strategy-unit", "hamburg-university", "unhcr"))]
+    templates = [
+        None,
+        *(FOLDER / f"{it}.docx" for it in ("strategy-unit", "hamburg-university", "unhcr")),
+    ]
     made = [make(templates[seed % len(templates)], **varied_report(seed)) for seed in range(count)]
     misses = []
     for ours, pdf in zip(made, word.converted([it.path for it in made], "pdf", tmp_path)):

@@ -14,6 +14,7 @@ impl Story<'_> {
     pub fn table(&mut self, table: &Table, indent: usize, keep_with_next: bool) {
         let columns = columns::fit(table, self.page, indent);
         self.open_table(table, &columns.widths, indent);
+        let is_table_right_to_left = self.page.design.document.reads_right_to_left(table);
         for row in rows(table, keep_with_next) {
             self.xml.markup("<w:tr><w:trPr>");
             self.xml.flag("w:cantSplit", !row.may_split);
@@ -23,11 +24,15 @@ impl Story<'_> {
                 self.xml.markup("<w:tc><w:tcPr>");
                 self.xml.length("w:tcW", columns.widths[column]);
                 self.xml.close("w:tcPr");
+                let is_right_to_left =
+                    is_right_to_left([plain_text(cell).as_str()].into_iter()) == Some(true);
                 let paragraph = Paragraph {
                     keep_with_next: row.keep_with_next,
-                    is_right_to_left: is_right_to_left([plain_text(cell).as_str()].into_iter())
-                        == Some(true),
-                    justification: justification(table.alignments[column]),
+                    is_right_to_left,
+                    justification: justification(
+                        table.alignments[column],
+                        is_right_to_left != is_table_right_to_left,
+                    ),
                     indent: columns.indents[column],
                     ..Paragraph::styled(columns.style)
                 };
@@ -66,10 +71,11 @@ impl Story<'_> {
     }
 }
 
-fn justification(alignment: Alignment) -> Option<&'static str> {
-    match alignment {
-        Alignment::Left => None,
-        Alignment::Center => Some("center"),
-        Alignment::Right => Some("right"),
+/// Word's `right` is a paragraph's end, so a cell that runs against its table takes the other side.
+fn justification(alignment: Alignment, is_against_table: bool) -> Option<&'static str> {
+    match (alignment, is_against_table) {
+        (Alignment::Center, _) => Some("center"),
+        (Alignment::Right, false) | (Alignment::Left, true) => Some("right"),
+        (Alignment::Left, false) | (Alignment::Right, true) => None,
     }
 }

@@ -54,6 +54,13 @@ fn number_columns_align_right() {
 }
 
 #[test]
+fn numbers_stand_under_their_header_in_a_table_that_runs_right_to_left() {
+    // The header's `right` is its end, where a number that runs the other way starts.
+    let file = docx("|العلامة|المبيعات|\n|-|-|\n|توغ|30|\n|تسلا|11|");
+    assert_eq!(file.body().values("w:jc"), ["right"]);
+}
+
+#[test]
 fn prose_takes_the_room_that_short_columns_leave() {
     let prose = "uzun bir açıklama ".repeat(30);
     let widths = widths(&docx(&format!(
