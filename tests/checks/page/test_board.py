@@ -32,6 +32,7 @@ def test_a_chart_in_an_answer_is_drawn_and_a_broken_one_stays_code(visit):
     # Just before twelve o'clock is the last slice.
     last = turn.locator("svg.pie path").last
     assert last.evaluate("it => it.isPointInFill(new DOMPoint(-0.01, -0.9))")
+    expect(last).to_have_css("stroke", "none")
     tab.audit("charts")
 
 
