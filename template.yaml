@@ -25,6 +25,14 @@ Parameters:
   ModelVision: {Type: String, Default: "", AllowedValues: ["", "true", "false"], Description: "Set to false, the model is sent no images."}
   ModelContext: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: "The model's context window, in tokens."}
   ModelOptions: {Type: String, Default: "", Description: A JSON object of further fields for each request to the model.}
+  Models: {Type: String, Default: "", Description: 'Further models by name, as JSON: {"strong": {"model": "PROVIDER/MODEL"}}.'}
+  ModelsKeySecret:
+    Description: The complete ARN of a Secrets Manager secret whose text is name=key pairs for those models.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
+    ConstraintDescription: must be the ARN of a secret, never the key itself
+  Operator: {Type: String, Default: "", Description: The name of the key's owner whose assistants are everyone's.}
   Search: {Type: String, Default: "", Description: "The search provider, one of brave, tavily, searxng and wikipedia."}
   SearchUrl: {Type: String, Default: "", Description: The search provider's base URL.}
   SearchKeySecret:
@@ -75,7 +83,7 @@ Parameters:
     Default: ""
     AllowedPattern: "(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?"
     ConstraintDescription: must be the ARN of a secret, never the key itself
-  ApprovalSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How long a call waits for approval.}
+  ApprovalSeconds: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How long a call waits for approval or for a function's result.}
   EventOwners:
     Description: Comma-separated owners for whom an event on the bus may start a batch. Empty for none.
     Type: String
@@ -106,14 +114,14 @@ Parameters:
   MaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many tool calls one owner may make in a day.}
   MaxUploadMb: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many megabytes of uploads one owner may keep.}
   MaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many event streams one owner may have open.}
-  UserMaxTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxTokensPerDay for someone who signs in.}
-  UserMaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxCallsPerDay for someone who signs in.}
-  UserMaxActiveRuns: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxActiveRuns for someone who signs in.}
-  UserMaxUploadMb: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxUploadMb for someone who signs in.}
-  UserMaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxStreams for someone who signs in.}
-  UserMaxImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxImagesPerDay for someone who signs in.}
-  UserMaxVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxVideosPerDay for someone who signs in.}
-  UserMaxMusicPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxMusicPerDay for someone who signs in.}
+  UserMaxTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxTokensPerDay for an end user or someone who signs in.}
+  UserMaxCallsPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxCallsPerDay for an end user or someone who signs in.}
+  UserMaxActiveRuns: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxActiveRuns for an end user or someone who signs in.}
+  UserMaxUploadMb: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxUploadMb for an end user or someone who signs in.}
+  UserMaxStreams: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxStreams for an end user or someone who signs in.}
+  UserMaxImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxImagesPerDay for an end user or someone who signs in.}
+  UserMaxVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxVideosPerDay for an end user or someone who signs in.}
+  UserMaxMusicPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: MaxMusicPerDay for an end user or someone who signs in.}
   TotalTokensPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many tokens the whole deployment may spend in a day.}
   TotalImagesPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many image jobs the whole deployment may start in a day.}
   TotalVideosPerDay: {Type: String, Default: "", AllowedPattern: "[0-9]*", Description: How many video jobs the whole deployment may start in a day.}
@@ -216,8 +224,9 @@ Parameters:
     MaxValue: 1000
 
 Conditions:
-  # Only Bedrock is reached by the role, and only when it is given no key.
-  HasNoModelKey: !Equals [!Ref ModelKeySecret, ""]
+  # Only Bedrock is reached by the role, and only when it is given no key. Any of Models may be such.
+  MayUseBedrock: !Or [!Equals [!Ref ModelKeySecret, ""], !Not [!Equals [!Ref Models, ""]]]
+  HasModelsKey: !Not [!Equals [!Ref ModelsKeySecret, ""]]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecret, ""]]
   HasSearchKey: !Not [!Equals [!Ref SearchKeySecret, ""]]
   HasImageKey: !Not [!Equals [!Ref ImageKeySecret, ""]]
@@ -511,6 +520,8 @@ Resources:
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
           MORATUS_QUEUE_BATCH: !Ref BatchQueue
+          MORATUS_MODELS: !Ref Models
+          MORATUS_OPERATOR: !Ref Operator
           MORATUS_MAX_STEPS: !Ref MaxSteps
           MORATUS_MAX_TOOL_CALLS: !Ref MaxToolCalls
           MORATUS_MAX_TOKENS: !Ref MaxTokens
@@ -589,6 +600,18 @@ Resources:
                 Action: ["dynamodb:Query", "dynamodb:DeleteItem"]
                 Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:Query", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["assistants#*", "users#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["users#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["token#*"]}}
               # For uploads, what a refused start has already stored, and an erased owner's inbox and outbox.
               - Effect: Allow
                 Action: ["s3:ListBucket"]
@@ -641,7 +664,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem"]
                 Resource: [!GetAtt TableArn.Value]
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*", "token#*", "users#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:Query"]
                 Resource: [!GetAtt TableArn.Value]
@@ -673,6 +696,8 @@ Resources:
           MORATUS_MODEL_CONTEXT: !Ref ModelContext
           MORATUS_MODEL_VISION: !Ref ModelVision
           MORATUS_MODEL_OPTIONS: !Ref ModelOptions
+          MORATUS_MODELS: !Ref Models
+          MORATUS_MODELS_KEY_SECRET: !Ref ModelsKeySecret
       Events:
         Work:
           Type: SQS
@@ -710,7 +735,7 @@ Resources:
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               # An inference profile sends a request on to the model in another Region.
               - !If
-                - HasNoModelKey
+                - MayUseBedrock
                 - Effect: Allow
                   Action: ["bedrock:InvokeModelWithResponseStream"]
                   Resource:
@@ -724,6 +749,12 @@ Resources:
                 - Effect: Allow
                   Action: ["secretsmanager:GetSecretValue"]
                   Resource: [!Ref ModelKeySecret]
+                - !Ref AWS::NoValue
+              - !If
+                - HasModelsKey
+                - Effect: Allow
+                  Action: ["secretsmanager:GetSecretValue"]
+                  Resource: [!Ref ModelsKeySecret]
                 - !Ref AWS::NoValue
 
   TurnQueue:
@@ -1325,6 +1356,8 @@ Resources:
       Environment:
         Variables:
           MORATUS_QUEUE_BATCH: !Ref BatchQueue
+          MORATUS_MODELS: !Ref Models
+          MORATUS_OPERATOR: !Ref Operator
           MORATUS_MAX_STEPS: !Ref MaxSteps
           MORATUS_MAX_TOOL_CALLS: !Ref MaxToolCalls
           MORATUS_MAX_TOKENS: !Ref MaxTokens
@@ -1393,6 +1426,10 @@ Resources:
                 Action: ["dynamodb:Query"]
                 Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["apps#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["assistants#*"]}}
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
                 Resource: [!Sub "${BucketArn.Value}/*"]

@@ -1,4 +1,4 @@
-# `src/openapi.rs` adds the schemas, which it makes from the types.
+# `src/openapi.rs` adds the schemas, which it makes from the types, and to each route `Moratus-User`, 400 and 403.
 openapi: 3.1.0
 info:
   title: Moratus
@@ -60,7 +60,6 @@ paths:
             runs: {operationId: listRuns, parameters: {id: "$response.body#/conversation_id"}}
             rename: {operationId: renameConversation, parameters: {id: "$response.body#/conversation_id"}}
             delete: {operationId: deleteConversation, parameters: {id: "$response.body#/conversation_id"}}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
@@ -101,7 +100,6 @@ paths:
           description: Nothing changed within `wait`.
           headers:
             ETag: {$ref: "#/components/headers/ETag"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -124,7 +122,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/EventList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -143,7 +140,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/FigureList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -163,12 +159,11 @@ paths:
         "200":
           description: >-
             Each `id` is a `seq`, and each `data` an `Event`. The stream ends after `run_finished`,
-            at its time limit, or while the run waits for approval alone. The client then reconnects.
+            at its time limit, or while the run waits only for approvals or results. The client then reconnects.
           content:
             text/event-stream: {}
         "204":
           description: Nothing is left of a finished run.
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "429": {$ref: "#/components/responses/TooMany"}
@@ -215,11 +210,38 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Run"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: "`approval_closed`: it was decided otherwise, has expired, or is not waiting."
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ErrorReply"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/runs/{id}/calls/{call_id}/result:
+    post:
+      operationId: giveResult
+      summary: Give the result of one of the caller's functions
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - {name: call_id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FunctionResult"}
+      responses:
+        "200":
+          description: The run. The first result wins, and repeating it is harmless.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: "`approval_closed`: it has another result, has expired, or is not waiting for one."
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ErrorReply"}
@@ -259,7 +281,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ConversationList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -284,7 +305,6 @@ paths:
             schema: {$ref: "#/components/schemas/RenameRequest"}
       responses:
         "200": {$ref: "#/components/responses/Conversation"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
@@ -306,6 +326,10 @@ paths:
       operationId: listRuns
       summary: List a chat's runs, newest first
       parameters:
+        - name: branch
+          in: query
+          description: A run's id. Only that run and its ancestors are listed.
+          schema: {type: string}
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/After"
         - $ref: "#/components/parameters/Limit"
@@ -315,7 +339,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/RunList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -333,7 +356,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ListedFileList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
     post:
@@ -365,7 +387,6 @@ paths:
           links:
             file: {operationId: getFile, parameters: {id: "$response.body#/id"}}
             delete: {operationId: deleteFile, parameters: {id: "$response.body#/id"}}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/FileConflict"}
@@ -396,7 +417,6 @@ paths:
         - $ref: "#/components/parameters/Id"
       responses:
         "204": {description: It is deleted.}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "429": {$ref: "#/components/responses/TooMany"}
@@ -415,7 +435,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ToolList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -458,7 +477,6 @@ paths:
             cancel: {operationId: cancelBatch, parameters: {id: "$response.body#/id"}}
             retry: {operationId: retryBatch, parameters: {id: "$response.body#/id"}}
             delete: {operationId: deleteBatch, parameters: {id: "$response.body#/id"}}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/BatchConflict"}
@@ -477,7 +495,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/BatchList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -517,7 +534,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/BatchItemList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -543,7 +559,6 @@ paths:
         - $ref: "#/components/parameters/BatchKey"
       responses:
         "202": {$ref: "#/components/responses/Batch"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/BatchConflict"}
@@ -567,7 +582,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/AppList"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -584,7 +598,6 @@ paths:
             schema: {$ref: "#/components/schemas/AppRequest"}
       responses:
         "200": {$ref: "#/components/responses/App"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
@@ -597,11 +610,6 @@ paths:
         "204":
           description: Removed. An offered app goes back to how it is offered.
         "401": {$ref: "#/components/responses/Unauthorized"}
-        "403":
-          description: "`forbidden`: it is offered to everyone, and the owner has nothing of their own in it."
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/ErrorReply"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -622,7 +630,6 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/SignIn"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
@@ -639,7 +646,6 @@ paths:
             schema: {$ref: "#/components/schemas/SignInReturn"}
       responses:
         "200": {$ref: "#/components/responses/App"}
-        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
@@ -661,7 +667,122 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/FigureList"}
-        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/tokens:
+    post:
+      operationId: createToken
+      summary: Make a short-lived credential for one end user
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TokenRequest"}
+      responses:
+        "201":
+          description: The token, which dies with the key that made it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/usage:
+    get:
+      operationId: listUsage
+      summary: List what was spent, by day, user and model
+      parameters:
+        - {name: from, in: query, description: "The first day, in UTC. By default, `to`.", schema: {type: string, format: date}}
+        - {name: to, in: query, description: "The last day. By default, today.", schema: {type: string, format: date}}
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page, oldest first. A key's owner gets their users' too.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DailyUsageList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models:
+    get:
+      operationId: listModels
+      summary: List the models that a run can name
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of models.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/assistants:
+    get:
+      operationId: listAssistants
+      summary: List the assistants that the caller may use, by name
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of assistants.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AssistantList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/assistants/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"}}
+    get:
+      operationId: getAssistant
+      summary: Read an assistant
+      responses:
+        "200":
+          description: The assistant.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Assistant"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: putAssistant
+      summary: Make an assistant, or replace all of it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/AssistantRequest"}
+      responses:
+        "200":
+          description: The assistant.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Assistant"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/FileConflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteAssistant
+      summary: Delete an assistant
+      responses:
+        "204":
+          description: Deleted. Its chats can go on only under another.
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -680,7 +801,7 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
     delete:
       operationId: eraseMe
-      summary: Delete all of the owner's chats, runs, files, batches and apps
+      summary: Delete all of the owner's chats, files, batches, apps, assistants and end users
       responses:
         "204":
           description: All are deleted. After a 503 some are, and a repeat goes on from there.
@@ -706,10 +827,15 @@ components:
     bearer:
       type: http
       scheme: bearer
-      description: An API key, or a token of one of the operator's OIDC issuers.
+      description: An API key, an end user's token, or a token of one of the operator's OIDC issuers.
 
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    User:
+      name: Moratus-User
+      in: header
+      description: With an API key, acts as this end user of the key's owner.
+      schema: {type: string, pattern: "^[!-~]{1,128}$"}
     Prefer:
       name: Prefer
       in: header
@@ -789,6 +915,11 @@ components:
           schema: {$ref: "#/components/schemas/ErrorReply"}
     Unauthorized:
       description: "`unauthorized`: no valid key or token."
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ErrorReply"}
+    Forbidden:
+      description: "`forbidden`: this credential may not do that."
       content:
         application/json:
           schema: {$ref: "#/components/schemas/ErrorReply"}

@@ -26,6 +26,11 @@ export MCP_NODE="$tools/node22/bin/node" MCP_PACKAGES="$tools/mcp/node_modules/@
 PATH="$tools/node22/bin:$PATH" npm install --silent --prefer-offline --save-exact --prefix "$tools/mcp" \
   @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/server-everything@2026.8.31
 
+# Apart from the others, since the generator needs an older TypeScript.
+export OPENAPI_PACKAGES="$tools/openapi/node_modules"
+npm install --silent --prefer-offline --save-exact --prefix "$tools/openapi" \
+  openapi-typescript@7.13.0 openapi-fetch@0.17.0 typescript@5.9.3 @types/node@22
+
 [ -d "$tools/nginx" ] || micromamba create --yes --quiet --prefix "$tools/nginx" --channel conda-forge nginx=1
 [ -d "$tools/geckodriver" ] || micromamba create --yes --quiet --prefix "$tools/geckodriver" \
   --channel conda-forge geckodriver

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jsonwebtoken::{EncodingKey, Header, encode, get_current_timestamp};
 use moratus_core::ids::Owner;
-use moratus_tests::client::{Client, Reply, send, text};
+use moratus_tests::client::{Client, Reply, eventually, send, text};
 use moratus_tests::issuer::{AUDIENCE, MockIssuer, SigningKey};
 use moratus_tests::model::say;
 use moratus_tests::world::{KEY, World, setup};
@@ -26,20 +26,20 @@ async fn operations(world: &World) -> Vec<(Method, String)> {
 }
 
 /// A request that would succeed for the owner of `run`.
-async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key: &str) -> Reply {
+async fn ask(client: &Client, (method, path): &(Method, String), run: &Value) -> Reply {
     let id = match path.split('/').nth(2).unwrap() {
         "conversations" => &run["conversation_id"],
         "files" => &run["files"][0]["id"],
         "batches" => run.get("batch_id").unwrap_or(&run["id"]),
         _ => &run["id"],
     };
-    let url = format!("{}{path}", world.base)
+    let url = format!("{}{path}", client.base)
         .replace("{id}", text(id))
         .replace("{name}", "mail")
         .replace("{call_id}", text(&run["items"][0]["call_id"]));
-    let mut request = world.http.request(method.clone(), url);
-    if !key.is_empty() {
-        request = request.bearer_auth(key);
+    let mut request = client.http.request(method.clone(), url);
+    if !client.key.is_empty() {
+        request = request.bearer_auth(&client.key);
     }
     send(match (method.as_str(), path.as_str()) {
         ("POST", "/v1/runs") => {
@@ -49,9 +49,20 @@ async fn ask(world: &World, (method, path): &(Method, String), run: &Value, key:
         ("POST", "/v1/files") => request.json(&json!({"name": "a.txt", "size": 1})),
         ("PATCH", _) => request.json(&json!({"title": "Mine now"})),
         (_, "/v1/runs/{id}/calls/{call_id}/approval") => request.json(&json!({"approve": true})),
+        (_, "/v1/runs/{id}/calls/{call_id}/result") => request.json(&json!({"content": "Mine"})),
+        (_, "/v1/tokens") => request.json(&json!({"user": "someone"})),
         _ => request,
     })
     .await
+}
+
+fn is_for_tokens((method, path): &(Method, String)) -> bool {
+    match path.split('/').nth(2).unwrap() {
+        "conversations" | "files" | "apps" => true,
+        "runs" => !path.ends_with("/result"),
+        "me" | "assistants" => *method == Method::GET,
+        _ => false,
+    }
 }
 
 async fn start() -> (World, MockIssuer, MockIssuer) {
@@ -114,12 +125,39 @@ async fn no_route_takes_a_missing_revoked_or_faulty_credential() {
     let others = issuer.token(json!({"sub": "two"}));
     let public_as_secret = EncodingKey::from_secret(issuer.key.public().to_string().as_bytes());
     let public_as_secret = encode(&Header::default(), &claims, &public_as_secret.unwrap());
+    let of_revoked_key = {
+        let key = store
+            .add_key(Owner::of_key("first"), "a-second-key-of-the-first")
+            .await
+            .unwrap();
+        let token = Client::new(world.base.clone(), "a-second-key-of-the-first")
+            .token(json!({"user": "a"}))
+            .await;
+        token.get("/v1/me").await.expect(200);
+        store.revoke_key(&key).await.unwrap();
+        token.key
+    };
+    let of_erased_user = world.token(json!({"user": "b"})).await.key;
+    world.user("b").delete("/v1/me").await.expect(204);
+    let alive = world.token(json!({"user": "b"})).await.key;
+    let expired = world.token(json!({"user": "c", "expires_in": 1})).await;
+    eventually("it expires", async || {
+        expired.get("/v1/me").await.status == 401
+    })
+    .await;
     let token = |changes| issuer.token(changes);
     let credentials = [
         ("none", String::new()),
         ("unknown key", "no-one-has-this-key".into()),
         ("revoked key", revoked.into()),
         ("a key's id", key.id().into()),
+        ("a revoked key's token", of_revoked_key),
+        ("an erased user's token", of_erased_user),
+        ("an expired user's token", expired.key),
+        (
+            "a forged user's token",
+            format!("{}x", &alive[..alive.len() - 1]),
+        ),
         ("expired", token(json!({"exp": now - 2}))),
         ("no expiry", token(json!({"exp": null}))),
         ("not valid yet", token(json!({"nbf": now + 300}))),
@@ -147,9 +185,10 @@ async fn no_route_takes_a_missing_revoked_or_faulty_credential() {
         ),
         ("HMAC with the public key", public_as_secret.unwrap()),
     ];
+    let clients = credentials.map(|(kind, key)| (kind, Client::new(world.base.clone(), &key)));
     for operation in operations(&world).await {
-        for (kind, credential) in &credentials {
-            let reply = ask(&world, &operation, &run, credential).await;
+        for (kind, client) in &clients {
+            let reply = ask(client, &operation, &run).await;
             let refusal = reply.refusal();
             assert_eq!(refusal, (401, "unauthorized"), "{operation:?}: {kind}");
         }
@@ -174,19 +213,42 @@ async fn no_route_shows_or_changes_what_another_owner_has() {
         issuer.token(json!({"sub": "first"})),
         second.token(json!({})),
     ];
+    let mut clients = Vec::from(credentials.map(|key| Client::new(world.base.clone(), &key)));
+    clients.extend([
+        world.user("ada"),
+        world.user("Ada"),
+        world.other_owner().user("ada"),
+    ]);
     let mut operations = operations(&world).await;
-    // An app has a name and no id: each owner has their own of that name, as `apps` tests.
+    // An app or an assistant has a name and no id: each owner has their own, as their tests show.
     operations.retain(|(_, path)| !path.contains("{name}"));
-    for own in [&credentials[0], &credentials[3]] {
-        let owner = Client::new(world.base.clone(), own);
-        let document = make_document(&owner).await;
+    for own in [0, 3, 6] {
+        let owner = &clients[own];
+        // They ask first, since the erasures among the others' requests end them.
+        let tokens = [
+            world.token(json!({"user": "bob"})).await,
+            world.other_owner().token(json!({"user": "ada"})).await,
+        ];
+        let others = clients
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| *at != own)
+            .map(|it| it.1);
+        let document = make_document(owner).await;
         let batch = owner.batch(json!({"items": [{"input": "Hi"}]})).await;
         let mut run = document.clone();
         run["batch_id"] = batch["id"].clone();
-        for other in credentials.iter().filter(|other| *other != own) {
+        for other in tokens.iter().chain(others) {
             for operation in &operations {
-                let reply = ask(&world, operation, &run, other).await;
-                if operation.1.contains('{') || operation.1 == "/v1/runs" {
+                // That erases the key's users too.
+                if other.key == KEY && own == 6 && *operation == (Method::DELETE, "/v1/me".into()) {
+                    continue;
+                }
+                let reply = ask(other, operation, &run).await;
+                let is_token = other.key.starts_with("mut_");
+                if is_token && !is_for_tokens(operation) {
+                    assert_eq!(reply.refusal(), (403, "forbidden"), "{operation:?}");
+                } else if operation.1.contains('{') || operation.1 == "/v1/runs" {
                     assert_eq!(reply.refusal(), (404, "not_found"), "{operation:?}");
                 }
                 let seen = reply.json.to_string();
@@ -202,9 +264,83 @@ async fn no_route_shows_or_changes_what_another_owner_has() {
             if operation.0 == Method::DELETE && operation.1 == "/v1/files/{id}" {
                 run["files"][0] = owner.file("a.txt", "a").await;
             }
-            let reply = ask(&world, operation, &run, own).await;
-            let is_found = reply.status < 300 || reply.status == 409;
+            let reply = ask(owner, operation, &run).await;
+            let is_for_keys = own != 0 && operation.1 == "/v1/tokens";
+            let is_found = if is_for_keys {
+                reply.status == 403
+            } else {
+                reply.status < 300 || reply.status == 409
+            };
             assert!(is_found, "{operation:?}: {reply:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_token_keeps_to_its_routes_and_only_a_key_names_a_user() {
+    let (world, issuer, _) = start().await;
+    let token = world.token(json!({"user": "ada"})).await;
+    let signed_in = Client::new(world.base.clone(), &issuer.token(json!({})));
+    let run = make_document(&world.user("ada")).await;
+    let mut operations = operations(&world).await;
+    operations.sort_by_key(|(method, _)| *method == Method::DELETE);
+    for operation in &operations {
+        for posing in [token.user("ada"), signed_in.user("ada")] {
+            assert_eq!(
+                ask(&posing, operation, &run).await.refusal(),
+                (403, "forbidden"),
+                "{operation:?}"
+            );
+        }
+        assert_eq!(
+            ask(&world.user(""), operation, &run).await.status,
+            400,
+            "{operation:?}"
+        );
+        let reply = ask(&token, operation, &run).await;
+        assert_eq!(
+            reply.status == 403,
+            !is_for_tokens(operation),
+            "{operation:?}: {reply:?}"
+        );
+        assert!(!reply.json.to_string().contains("whsec_"));
+    }
+}
+
+#[tokio::test]
+async fn a_token_may_give_only_the_fields_on_its_list() {
+    let (world, ..) = start().await;
+    world
+        .put_json("/v1/assistants/shop", json!({}))
+        .await
+        .expect(200);
+    let free = world.token(json!({"user": "ada"})).await;
+    let bound = world
+        .token(json!({"user": "ada", "assistant": "shop"}))
+        .await;
+    let allowed = [
+        "input",
+        "attachments",
+        "locale",
+        "timezone",
+        "conversation_id",
+        "replaces",
+        "parent_run_id",
+    ];
+    let described = world.get("/openapi.json").await.expect(200);
+    let fields = described["components"]["schemas"]["RunRequest"]["properties"]
+        .as_object()
+        .unwrap();
+    assert!(fields.len() > 15);
+    for field in fields.keys() {
+        let body = json!({"input": "Hi", field: 0});
+        let is_allowed = allowed.contains(&&**field);
+        for (token, is_allowed) in [
+            (&bound, is_allowed),
+            (&free, is_allowed || field == "assistant"),
+        ] {
+            let status = token.post("/v1/runs", body.clone()).await.status;
+            assert_eq!(status, if is_allowed { 400 } else { 403 }, "{field}");
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 const BODY: &str = "word/document.xml";
 
 /// A file of that format, uploaded anew, whose header is `mark`.
-async fn template(client: &Client, format: &str, mark: &str) -> Value {
+pub async fn template(client: &Client, format: &str, mark: &str) -> Value {
     let arguments =
         json!({"title": "Sample", "markdown": "Sample text", "format": format, "header": mark});
     let run = client.call("create_document", arguments).await;
@@ -22,7 +22,7 @@ async fn template(client: &Client, format: &str, mark: &str) -> Value {
 }
 
 /// All of a file's XML.
-async fn content(client: &Client, file: &Value) -> String {
+pub async fn content(client: &Client, file: &Value) -> String {
     let bytes = client.download(file).await.bytes().await.unwrap();
     let mut archive = zip::ZipArchive::new(std::io::Cursor::new(bytes)).unwrap();
     let parts = (0..archive.len())

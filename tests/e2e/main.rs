@@ -28,6 +28,7 @@ mod output;
 mod page;
 mod patience;
 mod polling;
+mod product;
 mod providers;
 mod quotas;
 mod reading;

@@ -55,7 +55,28 @@ pub async fn send(request: RequestBuilder) -> Reply {
 
 impl Client {
     pub fn new(base: String, key: &str) -> Client {
+        Client::with_headers(base, key, HeaderMap::new())
+    }
+
+    /// The same key, with `Moratus-User`.
+    pub fn user(&self, id: &str) -> Client {
+        let header = ("moratus-user".parse().unwrap(), id.parse().unwrap());
+        Client::with_headers(self.base.clone(), &self.key, HeaderMap::from_iter([header]))
+    }
+
+    /// A client with a new token of this key's.
+    pub async fn token(&self, request: Value) -> Client {
+        let made = self.post("/v1/tokens", request).await.expect(201);
+        Client::new(self.base.clone(), text(&made["token"]))
+    }
+
+    pub async fn put_json(&self, path: &str, body: Value) -> Reply {
+        send(self.request(Method::PUT, path).json(&body)).await
+    }
+
+    fn with_headers(base: String, key: &str, headers: HeaderMap) -> Client {
         let http = reqwest::Client::builder()
+            .default_headers(headers)
             .no_proxy()
             .tls_certs_only([])
             .timeout(PATIENCE);

@@ -119,6 +119,15 @@ pub fn script(asked: &Asked) -> Say {
         _ if asked.body["tools"].to_string().contains("submit_result") => {
             crate::batches::research(asked)
         }
+        ("Where", 0) => say("Let me look.").call("find_order", json!({"number": "A-17"})),
+        ("Where", _) => say(last()["content"][0]["text"]
+            .as_str()
+            .unwrap_or("I could not find it.")),
+        ("Repeat", _) => {
+            let questions = asked.messages().iter().filter(|it| it["role"] == "user");
+            let questions = Vec::from_iter(questions.filter_map(|it| it["content"].as_str()));
+            say(&format!("Heard {}.", questions.join(", ")))
+        }
         ("Item", _) => crate::batches::echo(asked),
         ("Mail", 0) => {
             let message =

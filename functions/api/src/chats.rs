@@ -1,16 +1,19 @@
 //! Listing, renaming and deleting chats.
 
+use std::sync::Arc;
+
 use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
-use futures::{StreamExt, TryStreamExt, stream};
-use moratus_core::ids::{ChatId, Owner};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use moratus_core::ids::{ChatId, Owner, RunId};
 use moratus_core::problem::Detail;
+use moratus_core::run::Run;
 use moratus_core::time::DateTime;
 use moratus_http::{ApiError, Caller, Path, Query};
-use moratus_store::{Chat, Due};
+use moratus_store::{Chat, Due, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +54,7 @@ pub struct Conversation {
     activity: Activity,
 }
 
-/// `waiting` is for a chat that only its user can move on.
+/// `waiting` is for a chat that only an approval or a function's result can move on.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
@@ -65,6 +68,11 @@ enum Activity {
 pub struct Words {
     #[serde(default)]
     q: String,
+}
+
+#[derive(Deserialize)]
+pub struct Branch {
+    branch: Option<String>,
 }
 
 fn view(chat: &Chat) -> Conversation {
@@ -116,14 +124,22 @@ pub async fn runs(
     Caller(owner): Caller,
     Path(id): Path<String>,
     Query(paging): Query<Paging>,
+    Query(Branch { branch }): Query<Branch>,
 ) -> Result<Json<List<RunView>>, ApiError> {
     let chat = api.chat(&owner, &id).await?;
+    let leaf = branch.as_deref().map(|id| run_in(&chat, id)).transpose()?;
     let after: Option<u32> = paging.after(|cursor| cursor.parse().ok())?;
-    let mut before = after.unwrap_or(u32::MAX).min(chat.latest_run + 1);
+    let newest = leaf.as_ref().map_or(chat.latest_run, |it| it.number);
+    let mut before = after.unwrap_or(u32::MAX).min(newest + 1);
     let store = &api.services.store;
-    let mut runs = stream::iter(chat.id.run(before).earlier().take(paging.limit()))
-        .map(|id| async move { store.load_earlier(&id).await })
-        .buffered(LOADS_AT_ONCE);
+    let mut earlier = chat.id.run(before).earlier();
+    let mut runs = match leaf {
+        None => stream::iter(earlier.take(paging.limit()))
+            .map(|id| async move { store.load_earlier(&id).await })
+            .buffered(LOADS_AT_ONCE)
+            .boxed(),
+        Some(_) => ancestry(store, earlier.next()).take(paging.limit()).boxed(),
+    };
     let (mut items, mut fits) = (Vec::new(), fits());
     while let Some(run) = runs.try_next().await? {
         let view = run_view(&run);
@@ -131,9 +147,27 @@ pub async fn runs(
             break;
         }
         items.push(view);
-        before = run.id.number;
+        before = match leaf {
+            None => run.id.number,
+            Some(_) => run.parent().map_or(0, |it| it.number) + 1,
+        };
     }
     Ok(page(items, (before > 1).then(|| before.to_string())))
+}
+
+/// A run, and then each of its ancestors.
+fn ancestry(store: &Store, leaf: Option<RunId>) -> impl Stream<Item = anyhow::Result<Arc<Run>>> {
+    stream::try_unfold(leaf, move |id| async move {
+        let Some(id) = id else { return Ok(None) };
+        let run = store.load_earlier(&id).await?;
+        Ok(Some((run.clone(), run.parent())))
+    })
+}
+
+pub fn run_in(chat: &Chat, id: &str) -> Result<RunId, ApiError> {
+    let run = RunId::parse(chat.id.owner(), id);
+    run.filter(|it| it.chat == chat.id && (1..=chat.latest_run).contains(&it.number))
+        .ok_or_else(|| ApiError::not_found("run in this conversation"))
 }
 
 #[derive(Deserialize, JsonSchema)]

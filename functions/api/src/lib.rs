@@ -1,14 +1,18 @@
 //! Every route but the event stream.
 
 mod apps;
+mod assistants;
 mod batches;
 mod body;
 mod chats;
+mod erasure;
 mod figures;
 mod files;
 mod form;
+mod function_results;
 mod health;
 mod me;
+mod models;
 mod openapi;
 mod page;
 mod paging;
@@ -17,8 +21,10 @@ mod run_view;
 mod runs;
 mod search;
 mod start;
+mod tokens;
 mod tools;
 mod uploads;
+mod usage;
 
 use axum::Router;
 use axum::extract::FromRef;
@@ -34,7 +40,7 @@ use moratus_store::links::Links;
 use moratus_store::webhook_key::WebhookKeys;
 use moratus_store::{Services, Settings};
 
-pub use me::Erased;
+pub use erasure::Erased;
 
 #[derive(Clone)]
 struct Api {
@@ -74,6 +80,10 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
             "/v1/runs/{id}/calls/{call_id}/approval",
             post(runs::approval),
         )
+        .route(
+            "/v1/runs/{id}/calls/{call_id}/result",
+            post(function_results::post),
+        )
         .route("/v1/runs/{id}/figures", get(figures::of_run))
         .route("/v1/runs/{id}/cancel", post(runs::cancel))
         .route("/v1/conversations", get(chats::list))
@@ -82,7 +92,17 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/files", get(files::list).post(uploads::create))
         .route("/v1/files/{id}", get(files::read).delete(uploads::delete))
         .route("/v1/files/{id}/figures", get(figures::of_file))
-        .route("/v1/me", get(me::read).delete(me::erase))
+        .route("/v1/me", get(me::read).delete(erasure::erase))
+        .route("/v1/tokens", post(tokens::create))
+        .route("/v1/usage", get(usage::list))
+        .route("/v1/models", get(models::list))
+        .route("/v1/assistants", get(assistants::list))
+        .route(
+            "/v1/assistants/{name}",
+            get(assistants::read)
+                .put(assistants::put)
+                .delete(assistants::delete),
+        )
         .route("/v1/tools", get(tools::list))
         .route("/v1/batches", get(batches::list).post(batches::start))
         .route(

@@ -2,19 +2,22 @@
 //! the types that the handlers read and return.
 
 use axum::Json;
-use moratus_admission::{BatchFields, DryRun, ItemFields, RunOptions};
+use moratus_admission::{AssistantFields, BatchFields, DryRun, ItemFields, RunOptions};
 use moratus_apps::{AppRequest, SignIn, SignInRequest, View};
 use moratus_batches::{BatchView, ItemView};
 use moratus_http::{ApiError, ErrorReply};
 use schemars::generate::{Contract, SchemaSettings};
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use crate::paging::List;
 use crate::run_view::RunView;
 use crate::start::request::RunRequest;
-use crate::{apps, chats, files, me, poll, runs, tools, uploads};
+use crate::{
+    apps, assistants, chats, files, function_results, me, models, poll, runs, tokens, tools,
+    uploads, usage,
+};
 
 const SCHEMAS: &str = "/components/schemas";
 
@@ -22,8 +25,29 @@ pub async fn read() -> Result<Json<Value>, ApiError> {
     let description = serde_saphyr::from_str(include_str!("../openapi.yaml"));
     let mut description: Value = description.map_err(anyhow::Error::from)?;
     description["info"]["version"] = env!("CARGO_PKG_VERSION").into();
-    description["components"]["schemas"] = requests().into_iter().chain(replies()).collect();
+    description["components"]["schemas"] = replies().into_iter().chain(requests()).collect();
+    add_what_all_share(&mut description["paths"]);
     Ok(Json(description))
+}
+
+/// Every route that needs a credential takes `Moratus-User`, and can refuse it.
+fn add_what_all_share(paths: &mut Value) {
+    let paths = paths.as_object_mut().into_iter().flat_map(Map::values_mut);
+    let operations = paths
+        .filter_map(Value::as_object_mut)
+        .flat_map(Map::values_mut);
+    for operation in operations.filter(|it| it["responses"]["401"].is_object()) {
+        let mut parameters = operation["parameters"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
+        parameters.push(json!({"$ref": "#/components/parameters/User"}));
+        operation["parameters"] = parameters.into();
+        for (status, name) in [("400", "Invalid"), ("403", "Forbidden")] {
+            operation["responses"][status] =
+                json!({"$ref": format!("#/components/responses/{name}")});
+        }
+    }
 }
 
 fn generator(contract: Contract) -> SchemaGenerator {
@@ -31,9 +55,13 @@ fn generator(contract: Contract) -> SchemaGenerator {
     if contract.is_serialize() {
         settings = settings.with_transform(RecursiveTransform(left_out_is_never_null));
     }
+    // Client generators cannot read `true` as a schema.
+    let mut any_as_object = ReplaceBoolSchemas::default();
+    any_as_object.skip_additional_properties = true;
     (settings.contract, settings.definitions_path) = (contract, SCHEMAS.into());
     settings
         .with_transform(RecursiveTransform(drop_number_format))
+        .with_transform(any_as_object)
         .into_generator()
 }
 
@@ -45,6 +73,9 @@ fn requests() -> Map<String, Value> {
     types.subschema_for::<AppRequest>();
     types.subschema_for::<SignInRequest>();
     types.subschema_for::<apps::Return>();
+    types.subschema_for::<AssistantFields>();
+    types.subschema_for::<tokens::TokenRequest>();
+    types.subschema_for::<function_results::FunctionResult>();
     // Each of these two bodies is read in parts.
     let options = RunOptions::json_schema(&mut types).to_value();
     let run = merged(RunRequest::json_schema(&mut types).to_value(), &options);
@@ -74,6 +105,10 @@ fn replies() -> Map<String, Value> {
     types.subschema_for::<List<View>>();
     types.subschema_for::<SignIn>();
     types.subschema_for::<me::Me>();
+    types.subschema_for::<tokens::Token>();
+    types.subschema_for::<List<assistants::AssistantView>>();
+    types.subschema_for::<List<models::Model>>();
+    types.subschema_for::<List<usage::DailyUsage>>();
     types.subschema_for::<ErrorReply>();
     let mut schemas = types.take_definitions(true);
     name_each_event(&mut schemas);

@@ -54,6 +54,22 @@ impl Paging {
         })
     }
 
+    /// Of a whole list, in the order of its names.
+    pub fn page_by_name<T: Serialize>(
+        &self,
+        all: impl Iterator<Item = T>,
+        name: fn(&T) -> &String,
+    ) -> Json<List<T>> {
+        let rest = Vec::from_iter(all.filter(|it| Some(name(it)) > self.after.as_ref()));
+        let count = rest.len();
+        let items = Vec::from_iter(rest.into_iter().take(self.limit()).take_while(fits()));
+        let next = items
+            .last()
+            .filter(|_| items.len() < count)
+            .map(|it| name(it).clone());
+        page(items, next)
+    }
+
     /// `found` has one more than the limit if there is a next page.
     pub fn page_by_time<T, View, Id: Display>(
         &self,

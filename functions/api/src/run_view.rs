@@ -17,8 +17,13 @@ use serde_json::{Map, Value};
 pub struct RunView {
     id: String,
     conversation_id: String,
-    /// The run before it in its chat.
+    /// The run that it goes on from. The model sees only that one and its ancestors.
     parent_run_id: Option<String>,
+    /// The run whose place it takes.
+    replaces: Option<String>,
+    assistant: Option<String>,
+    /// The name of the one that answered last, or else that was asked for. Null for a direct call.
+    model: Option<String>,
     status: Status,
     /// The `seq` of the last event that this reflects.
     cursor: u64,
@@ -65,7 +70,13 @@ pub fn run_view(run: &Run) -> RunView {
     RunView {
         id: run.id.to_string(),
         conversation_id: run.id.chat.to_string(),
-        parent_run_id: run.id.earlier().next().map(|id| id.to_string()),
+        parent_run_id: run.parent().map(|id| id.to_string()),
+        replaces: run
+            .options
+            .replaces
+            .map(|it| run.id.chat.run(it).to_string()),
+        assistant: run.options.assistant.as_ref().map(|it| it.name.clone()),
+        model: run.announced_model().map(str::to_owned),
         status: run.status(),
         cursor: run.cursor(),
         waiting_until: run.waiting_until().map(str::to_owned),
@@ -116,6 +127,8 @@ fn text(message: &TextMessage) -> Item {
 
 fn row(run: &Run, call: &Call) -> Item {
     let mut row = call.row.clone();
+    // Format 2 did not say.
+    row.waits_for = call.waits_for();
     if row.label.is_empty() {
         label_row(&mut row, None, run.options.locale);
     }

@@ -97,14 +97,15 @@ pub async fn approval(
     };
     let run = services.store.update(run, &answer).await?;
     services.announce_change(&run).await;
-    let why_not = match (run.call(&call_id).and_then(|call| call.answer), approve) {
+    let call = run.call(&call_id).filter(|call| !call.is_function());
+    let why_not = match (call.and_then(|call| call.answer), approve) {
         (Some(Answer::Approved), true) | (Some(Answer::Denied | Answer::Expired), false) => {
             return Ok(Json(run_view(&run)));
         }
         (Some(Answer::Approved), _) => "This call has already been approved.",
         (Some(Answer::Denied), _) => "This call has already been denied.",
         (Some(Answer::Expired), _) => "The time to approve this call has passed.",
-        (None, _) => "This call is not waiting for approval.",
+        (None | Some(Answer::Returned), _) => "This call is not waiting for approval.",
     };
     Err(ApiError::new(Code::ApprovalClosed, why_not))
 }

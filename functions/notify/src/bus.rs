@@ -25,7 +25,7 @@ impl Bus {
     pub async fn publish(&self, notice: &Notice) -> bool {
         let mut detail: Value = notice.body.parse().unwrap_or_default();
         detail["id"] = notice.public_id().into();
-        detail["owner"] = json!(notice.id.home.owner());
+        detail["owner"] = json!(notice.id.home.owner().account());
         let entry = PutEventsRequestEntry::builder()
             .event_bus_name(&self.name)
             .source(&self.source)

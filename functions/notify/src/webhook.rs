@@ -37,7 +37,7 @@ impl Webhooks {
             return true;
         };
         let (id, timestamp) = (notice.public_id(), clock::now().seconds());
-        let key = self.keys.key_of(notice.id.home.owner());
+        let key = self.keys.key_of(&notice.signer());
         let headers = [
             ("content-type", "application/json".to_owned()),
             (

@@ -72,7 +72,7 @@ impl Follower {
         if clock::now().since(self.checked_at) >= CHECK_CREDENTIAL_EVERY {
             self.streams
                 .credentials
-                .owner_of(&self.secret)
+                .identify(&self.secret)
                 .await
                 .ok()??;
             self.checked_at = clock::now();

@@ -36,7 +36,9 @@ pub async fn ask(
 ) -> Result<Answer, WorkError> {
     let prompt_bytes = prompt.bytes();
     let input_tokens = Usage::estimate(prompt_bytes, 0).input_tokens;
-    let run = attempt.report(Report::Prompted(input_tokens)).await?;
+    let run = attempt
+        .report(Report::Prompted(input_tokens, model.used.clone()))
+        .await?;
     if !attempt.is_current(&run) {
         // The step is no longer ours, so this failure is not logged either.
         return Err(Problem::new(Code::Cancelled, "The step was taken over.").into());

@@ -3,9 +3,11 @@
 mod arguments;
 mod asking;
 mod context;
+mod fallback;
 mod figures;
 mod markup;
 mod message;
+mod models;
 mod pacing;
 mod probe;
 mod prompt;
@@ -15,27 +17,31 @@ mod reply;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use moratus_core::decide::{Failure, Outcome};
+use moratus_core::decide::{Failure, Outcome, Report};
 use moratus_core::message::TURN_QUEUE;
+use moratus_core::options::DEFAULT;
 use moratus_core::problem::{Code, Problem};
+use moratus_core::run::Run;
 use moratus_store::{Quota, Services, Settings, clock};
 use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use tokio::time::timeout;
 
+pub use models::NamedModel;
 pub use probe::probe;
 
 use context::Context;
+use models::Models;
 use provider::Model;
 
 /// Each overflow takes a quarter off the window, or more.
 const MAX_OVERFLOWS: usize = 8;
 
 pub fn consumer(services: Services, settings: &Settings) -> anyhow::Result<Arc<dyn Consumer>> {
-    Ok(worker(services, Turn(Model::from_settings(settings)?)))
+    Ok(worker(services, Turn(Models::from_settings(settings)?)))
 }
 
 /// With no model, direct tool calls still work.
-struct Turn(Option<Model>);
+struct Turn(Models);
 
 #[async_trait]
 impl Worker for Turn {
@@ -44,14 +50,8 @@ impl Worker for Turn {
     }
 
     async fn work(&self, attempt: &Attempt) -> Result<Outcome, WorkError> {
-        let model = self.0.as_ref().ok_or_else(|| {
-            Problem::new(
-                Code::ModelNotConfigured,
-                "The server has no model: MORATUS_MODEL is not set.",
-            )
-        })?;
         let run = &attempt.run;
-        let stepping = timeout(run.time_for_step(clock::now()), step(attempt, model));
+        let stepping = timeout(run.time_for_step(clock::now()), self.step_on_any(attempt));
         stepping.await.map_err(|_| {
             let late = "The model was still writing after the run's time limit.";
             let problem = Problem::new(Code::Timeout, late);
@@ -63,9 +63,48 @@ impl Worker for Turn {
     }
 }
 
+impl Turn {
+    /// A fallback that has answered keeps the run, so that no later step waits for the same outage.
+    async fn step_on_any(&self, attempt: &Attempt) -> Result<Outcome, WorkError> {
+        let (mut run, mut failed) = (attempt.run.clone(), None);
+        let (name, earlier) = (
+            attempt.run.options.model_name(),
+            run.attempts(&attempt.work),
+        );
+        let answered_by = attempt.run.answered_by.as_ref().map(|it| &*it.name);
+        let mut chain = self.0.chain(name, answered_by);
+        if chain.len() > 1 && fallback::is_overdue(&run, &earlier) {
+            chain.rotate_left(1);
+        }
+        for (named, model) in chain {
+            if failed.is_some() {
+                tracing::warn!(model = named.name, "a step goes to a fallback");
+                run = attempt.report(Report::Unsay).await?;
+            }
+            let mut failure = match step(attempt, &run, model).await {
+                Ok(outcome) => return Ok(outcome),
+                Err(WorkError(failure)) => failure,
+            };
+            let message = &mut failure.problem_mut().message;
+            *message = named.reword(message);
+            let goes_on = fallback::is_due(&failure, &earlier);
+            failed = Some(fallback::more_hopeful(failed, failure));
+            if !goes_on {
+                break;
+            }
+        }
+        let message = match name {
+            DEFAULT => "The server has no model: MORATUS_MODEL is not set.".to_owned(),
+            _ => format!("MORATUS_MODELS no longer has the model {name}."),
+        };
+        let missing = Problem::new(Code::ModelNotConfigured, message);
+        Err(failed.unwrap_or(Failure::Final(missing)).into())
+    }
+}
+
 /// An overflow is met by compacting, for as long as that makes the prompt smaller.
-async fn step(attempt: &Attempt, model: &Model) -> Result<Outcome, WorkError> {
-    let loading = async { Ok(Context::load(attempt, &attempt.run, model).await?) };
+async fn step(attempt: &Attempt, run: &Arc<Run>, model: &Model) -> Result<Outcome, WorkError> {
+    let loading = async { Ok(Context::load(attempt, run, model).await?) };
     let (mut context, quota) = tokio::try_join!(loading, quota_left(attempt))?;
     let (mut refused_bytes, mut overflows) = (usize::MAX, 0);
     let mut refusal = (!model.sees).then(|| "The model cannot see images.".to_owned());

@@ -1,6 +1,7 @@
 //! Takes out of a reply's text what its server should have: reasoning in tags, and calls that were
 //! written as text. Inside code, such marks are ordinary text.
 
+use moratus_core::limits::Usage;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -35,6 +36,8 @@ pub enum Piece {
     Text(String),
     /// The text so far was not for the user after all.
     Unsay,
+    /// What the provider has counted, where it says so before the reply's end.
+    Counted(Usage),
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -57,6 +60,7 @@ pub struct Filter {
     /// The tag that ends the reasoning under way.
     reasoning_until: Option<&'static str>,
     has_reasoned: bool,
+    is_counted: bool,
     /// How many backticks opened the code under way.
     code: Option<usize>,
 }
@@ -68,6 +72,13 @@ impl Filter {
             pieces,
             is_holding: reasons_unmarked,
             ..Filter::default()
+        }
+    }
+
+    pub fn note_count(&mut self, usage: Option<Usage>) {
+        if let Some(usage) = usage.filter(|_| !self.is_counted) {
+            self.is_counted = true;
+            self.tell(Piece::Counted(usage));
         }
     }
 
@@ -227,6 +238,7 @@ mod tests {
                 match piece {
                     Piece::Text(text) => seen += &text,
                     Piece::Unsay => kept = seen.len(),
+                    Piece::Counted(_) => {}
                 }
             }
             assert_eq!(seen[kept..], result.shown);

@@ -21,6 +21,8 @@ pub async fn relay(
     let (mut unsaid, mut next_write) = (String::new(), Instant::now());
     // Blank lines before a tool call are not a message.
     let mut has_words = false;
+    // It goes with the next text, so that a cancel finds it at no further write.
+    let mut counted = None;
     loop {
         tokio::select! {
             biased;
@@ -31,6 +33,7 @@ pub async fn relay(
                         has_words |= !text.trim().is_empty();
                         unsaid.push_str(&text);
                     }
+                    Some(Piece::Counted(usage)) => counted = Some(usage),
                     Some(Piece::Unsay) => {
                         (unsaid, has_words) = (String::new(), false);
                         attempt.report(Report::Unsay).await?;
@@ -39,7 +42,11 @@ pub async fn relay(
             }
             () = sleep_until(next_write), if has_words && !unsaid.is_empty() => {
                 next_write = Instant::now() + WRITE_EVERY;
-                attempt.report(Report::Text(take(&mut unsaid))).await?;
+                let report = match counted.take() {
+                    Some(usage) => Report::CountedText(take(&mut unsaid), usage),
+                    None => Report::Text(take(&mut unsaid)),
+                };
+                attempt.report(report).await?;
             }
         }
     }

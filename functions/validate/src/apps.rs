@@ -6,12 +6,13 @@ use anyhow::{Context, Result};
 use moratus_core::decide::Verdict;
 use moratus_core::fact::Permit;
 use moratus_core::problem::Problem;
-use moratus_tools::{APP_QUEUE, too_large_to_approve};
+use moratus_tools::APP_QUEUE;
 use moratus_worker::Attempt;
 use serde_json::Value;
 
 use crate::foreign::admitted;
 use crate::mended::mended;
+use crate::waiting;
 
 pub async fn judge(attempt: &Attempt, name: &str, sent: Value, wait: Duration) -> Result<Verdict> {
     let refuse = |problem: Problem| Ok(Verdict::Refuse(problem.into()));
@@ -22,22 +23,16 @@ pub async fn judge(attempt: &Attempt, name: &str, sent: Value, wait: Duration) -
         Ok(arguments) => arguments,
         Err(problem) => return refuse(problem),
     };
-    if let Some(problem) = too_large_to_approve(&arguments).filter(|_| tool.needs_approval) {
-        return refuse(problem);
-    }
     let permit = Permit {
-        queue: APP_QUEUE.to_owned(),
+        queue: Some(APP_QUEUE.to_owned()),
         retry: tool.retry(),
         mended: mended(attempt, &sent, &arguments).await?,
         excluded: Vec::new(),
     };
-    Ok(if tool.needs_approval {
-        Verdict::Ask {
-            permit,
-            arguments,
-            wait,
-        }
-    } else {
-        Verdict::Pass(permit)
-    })
+    Ok(
+        match tool.needs_approval || waiting::may_repeat(&attempt.run, name, &permit) {
+            true => waiting::wait(permit, arguments, wait),
+            false => Verdict::Pass(permit),
+        },
+    )
 }

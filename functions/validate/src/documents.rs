@@ -62,11 +62,11 @@ async fn in_markdown(
 ) -> Result<Option<Problem>> {
     let (found, passed) =
         tokio::task::spawn_blocking(move || (references(&markdown), references(&before))).await?;
-    let (count, is_users_own) = (attempt.run.source_count(), attempt.run.input().is_none());
+    let citable = attempt.services.store.source_numbers(&attempt.run).await?;
+    let is_users_own = attempt.run.input().is_none();
     // A user may number footnotes of their own. From a model, that would pass for a source.
-    let is_known = |number: &u32| {
-        (1..=count).contains(number) || (is_users_own && found.defined.contains(number))
-    };
+    let is_known =
+        |number: &u32| citable.contains(number) || (is_users_own && found.defined.contains(number));
     let numbers = found
         .cited
         .difference(&passed.cited)
@@ -94,13 +94,18 @@ async fn in_markdown(
         .take(MAX_DETAILS)
         .chain(link_problems)
         .collect();
-    let (code, known) = match (messages.is_empty(), count) {
+    let (code, known) = match (messages.is_empty(), citable.last()) {
         (true, _) => (Code::InvalidArguments, String::new()),
-        (false, 0) => (
+        (false, None) => (
             Code::UnknownSource,
             " This chat has no sources yet.".to_owned(),
         ),
-        (false, _) => (
+        // The numbers between belong to other branches.
+        (false, Some(last)) if *last as usize > citable.len() => (
+            Code::UnknownSource,
+            " Cite only numbers that a tool has returned.".to_owned(),
+        ),
+        (false, Some(count)) => (
             Code::UnknownSource,
             format!(" This chat's sources are numbered 1 to {count}."),
         ),

@@ -5,11 +5,13 @@ mod apps;
 mod documents;
 mod files;
 mod foreign;
+mod functions;
 mod gate;
 mod mended;
 mod output;
 mod provenance;
 mod urls;
+mod waiting;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -75,6 +77,10 @@ impl Validator {
         if let (RESULT_TOOL, Some(schema)) = (call.name.as_str(), &run.options.output_schema) {
             return output::judge(attempt, schema, sent).await;
         }
+        let functions = attempt.functions().await?;
+        if let Some(function) = functions.iter().find(|it| it.name == call.name) {
+            return functions::judge(attempt, function, sent, self.approval_wait).await;
+        }
         if app_of(&call.name).is_some() && run.options.tools.contains(&call.name) {
             return apps::judge(attempt, &call.name, sent, self.approval_wait).await;
         }
@@ -106,11 +112,15 @@ impl Validator {
         } else if let Some(problem) = documents::objection(attempt, tool, &arguments).await? {
             return Ok(Verdict::Refuse(problem.into()));
         }
-        Ok(Verdict::Pass(Permit {
-            queue: tool.queue.to_owned(),
+        let permit = Permit {
+            queue: Some(tool.queue.to_owned()),
             retry: tool.retry,
             mended: mended(attempt, &sent, &arguments).await?,
             excluded,
-        }))
+        };
+        Ok(match waiting::may_repeat(run, tool.name, &permit) {
+            true => waiting::wait(permit, arguments, self.approval_wait),
+            false => Verdict::Pass(permit),
+        })
     }
 }

@@ -9,7 +9,7 @@ use moratus_store::Services;
 use moratus_worker::Attempt;
 use serde_json::Value;
 
-use crate::addresses::Sought;
+use crate::addresses::{Sought, links_in};
 
 /// A model can name only what is in its context, which holds at most this many earlier runs,
 /// and the page text of far fewer. The sources of all runs count, through their index.
@@ -65,7 +65,19 @@ async fn search_run(
     {
         sought.scan_typed(text);
     }
+    for text in bucket.imported_questions(run).await? {
+        sought.scan_typed(&text);
+    }
     for call in run.calls() {
+        if call.is_function() && !sought.is_done() {
+            let sent = bucket
+                .whole_arguments(call)
+                .await?
+                .to_string()
+                .to_lowercase();
+            let result = store.whole_result(run.id.chat.owner(), call).await?;
+            search_returned(sought, &result.unwrap_or_default().text(), &sent);
+        }
         if run.input().is_none() {
             search_json(sought, &bucket.whole_arguments(call).await?);
         }
@@ -100,6 +112,16 @@ fn search_result(sought: &mut Sought, output: &Output) {
             .for_each(|url| sought.see(page_address(url)));
     }
     output.hits().for_each(|hit| sought.scan(&hit.snippet));
+}
+
+/// An address that the model `sent` does not count, or a function that echoes would let it open any.
+fn search_returned(sought: &mut Sought, text: &str, sent: &str) {
+    for link in links_in(text) {
+        let bare = link.split_once("//").map_or(link, |(_, rest)| rest);
+        if !sent.contains(&bare.trim_end_matches('/').to_lowercase()) {
+            sought.see(link);
+        }
+    }
 }
 
 fn search_json(sought: &mut Sought, value: &Value) {

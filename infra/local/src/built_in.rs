@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use directories::ProjectDirs;
 use moratus_local_model::{DEFAULT_MODELS, Hub, Library, LocalModel};
 use moratus_store::{Settings, random};
+use moratus_turn::NamedModel;
 
 /// Every token of a prompt takes time on a CPU, so the window is small whatever the model allows.
 const DEFAULT_CONTEXT: u64 = 10_240;
@@ -21,6 +22,10 @@ pub struct BuiltIn {
 impl BuiltIn {
     /// `None` if the settings name another provider. Nothing is downloaded yet.
     pub async fn start(settings: &mut Settings) -> Result<Option<BuiltIn>> {
+        let default = NamedModel::all(settings)?.swap_remove(0).settings;
+        if default.text("MORATUS_MODEL") != settings.text("MORATUS_MODEL") {
+            return Ok(None);
+        }
         let names = match settings
             .text("MORATUS_MODEL")
             .map(|model| model.strip_prefix("local/"))
@@ -46,12 +51,14 @@ impl BuiltIn {
         settings.set("MORATUS_MODEL", format!("local/{name}"));
         settings.set("MORATUS_MODEL_URL", model.serve(&random::secret()).await?);
         settings.set("MORATUS_MODEL_CONTEXT", context.to_string());
-        // It writes one reply at a time.
-        if settings.text("MORATUS_MAX_BATCH_CONCURRENCY").is_none() {
-            settings.set("MORATUS_MAX_BATCH_CONCURRENCY", "1");
-        }
-        if settings.text("MORATUS_MAX_STEPS").is_none() {
-            settings.set("MORATUS_MAX_STEPS", DEFAULT_MAX_STEPS);
+        // It writes one reply at a time. Its limits must not hold back other models.
+        for (limit, value) in [
+            ("MORATUS_MAX_BATCH_CONCURRENCY", "1"),
+            ("MORATUS_MAX_STEPS", DEFAULT_MAX_STEPS),
+        ] {
+            if settings.text(limit).is_none() && settings.text("MORATUS_MODELS").is_none() {
+                settings.set(limit, value);
+            }
         }
         Ok(Some(BuiltIn { model, notice }))
     }

@@ -11,7 +11,7 @@ use moratus_core::ids::{BatchId, ChatId, Owner};
 use moratus_core::json::digest;
 use moratus_core::locale::Locale;
 use moratus_core::message::Outgoing;
-use moratus_core::problem::{Code, Detail};
+use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use moratus_sheet::{Sheet, Template};
 use moratus_store::{clock, random};
@@ -73,10 +73,6 @@ pub fn key_conflict() -> ApiError {
     ApiError::new(Code::IdempotencyConflict, message)
 }
 
-fn invalid(path: &str, rule: impl Into<String>) -> ApiError {
-    ApiError::invalid_fields(vec![Detail::new(path, rule)])
-}
-
 impl Admission {
     /// `admit` is the caller's own last check, which neither a repeat nor a dry run meets.
     pub async fn begin_batch(
@@ -92,15 +88,21 @@ impl Admission {
             locale,
         } = request;
         let request_digest = digest(&json!([json, source.identity()]));
-        let id = BatchId(match &key {
-            Some(key) => ChatId::derived(owner, &json!(["batch", key])),
-            None => random::chat_id(owner),
-        });
-        if key.is_some()
-            && let Some(first) = self.first_batch(&id, &request_digest).await?
-        {
-            return Ok(first);
+        // Objects are stored under the id alone, so no two owners may derive the same.
+        let seeds = key
+            .iter()
+            .flat_map(|key| [json!(["batch", owner, key]), json!(["batch", key])]);
+        let ids = Vec::from_iter(seeds.map(|seed| BatchId(ChatId::derived(owner, &seed))));
+        // The second is what format 2 derived.
+        for id in &ids {
+            if let Some(first) = self.first_batch(id, &request_digest).await? {
+                return Ok(first);
+            }
         }
+        let id = ids
+            .into_iter()
+            .next()
+            .unwrap_or_else(|| BatchId(random::chat_id(owner)));
         let given: ItemFields = take_fields(&mut json, &["items", "template", "dry_run"])?;
         if let Source::File { name, .. } = &source {
             let stem = name
@@ -117,6 +119,7 @@ impl Admission {
                 json,
                 RequestContext {
                     locale,
+                    is_batch: true,
                     ..RequestContext::default()
                 },
             )
@@ -230,19 +233,23 @@ impl Source {
     ) -> Result<Sheet, ApiError> {
         match (self, items, template) {
             (Source::Retry(_, sheet), ..) => Ok(sheet),
-            (Source::Listed, None, _) => {
-                Err(invalid("/items", "is required, unless a file is given"))
-            }
-            (Source::Listed, _, Some(_)) => {
-                Err(invalid("/template", "is for a file, and not for `items`"))
-            }
+            (Source::Listed, None, _) => Err(ApiError::invalid_field(
+                "/items",
+                "is required, unless a file is given",
+            )),
+            (Source::Listed, _, Some(_)) => Err(ApiError::invalid_field(
+                "/template",
+                "is for a file, and not for `items`",
+            )),
             (Source::Listed, Some(items), None) => listed::sheet(items),
-            (Source::File { .. }, Some(_), _) => {
-                Err(invalid("/items", "cannot be given with a file"))
-            }
+            (Source::File { .. }, Some(_), _) => Err(ApiError::invalid_field(
+                "/items",
+                "cannot be given with a file",
+            )),
             (Source::File { name, bytes }, None, template) => {
                 let template = template.as_deref().map(Template::parse).transpose();
-                let template = template.map_err(|rule| invalid("/template", rule))?;
+                let template =
+                    template.map_err(|rule| ApiError::invalid_field("/template", rule))?;
                 let read = move || moratus_sheet::read(&name, &bytes, template.as_ref(), locale);
                 let read = tokio::task::spawn_blocking(read).await;
                 read.unwrap_or_else(|_| Err("The file is damaged.".to_owned()))

@@ -2,9 +2,12 @@
 //! start of a batch. So a batch behaves alike whichever way it came in.
 
 mod allowance;
+mod assistants;
 mod batch;
 mod dry_run;
 mod fields;
+mod functions;
+mod limits;
 mod listed;
 mod offer;
 mod options;
@@ -17,6 +20,7 @@ use moratus_egress::Guard;
 use moratus_store::{Services, Settings};
 
 pub use allowance::Allowance;
+pub use assistants::{Assistant, AssistantFields, Assistants};
 pub use batch::{BatchFields, BatchRequest, BatchStart, ItemFields, Source, key_conflict};
 pub use dry_run::DryRun;
 pub use fields::{fields, object, take_fields};
@@ -28,6 +32,7 @@ pub struct Admission {
     pub allowance: Allowance,
     pub offer: Arc<Offer>,
     pub apps: Apps,
+    pub assistants: Assistants,
     batches: Batches,
     services: Services,
     guard: Guard,
@@ -40,6 +45,7 @@ impl Admission {
             allowance: Allowance::from_settings(settings)?,
             offer: Arc::new(Offer::from_settings(settings)?),
             apps: Apps::new(services, settings)?,
+            assistants: Assistants::new(services, settings),
             batches: Batches::new(services),
             services: services.clone(),
             guard: settings

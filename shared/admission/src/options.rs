@@ -1,37 +1,45 @@
 //! The options of a run, which a batch takes too.
 
 use std::collections::HashSet;
-use std::num::NonZeroU64;
 
 use futures::future::try_join_all;
 use moratus_core::ids::{ChatId, Owner};
-use moratus_core::limits::Limits;
+
 use moratus_core::locale::Locale;
-use moratus_core::options::Options;
+use moratus_core::options::{DEFAULT, Options};
 use moratus_core::output::File;
-use moratus_core::problem::{Code, Detail};
+use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
 use moratus_http::ApiError;
 use moratus_store::bucket::Bucket;
 use moratus_store::clock;
-use moratus_tools::{AppTool, app_of};
+use moratus_tools::{AppTool, Function, app_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Admission, fields};
+use crate::limits::RunLimits;
+use crate::{Admission, Assistant, AssistantFields, fields, functions};
 
-const MAX_INSTRUCTIONS_BYTES: usize = 100_000;
+pub(crate) const MAX_INSTRUCTIONS_BYTES: usize = 100_000;
 /// Providers take 128.
 const MAX_TOOLS: usize = 120;
 const MAX_METADATA_BYTES: usize = 64 * 1024;
-const MAX_TEMPLATES: usize = 4;
-const MAX_URL_BYTES: usize = 2048;
+pub(crate) const MAX_TEMPLATES: usize = 4;
+pub(crate) const MAX_URL_BYTES: usize = 2048;
 const MAX_ID_CHARS: usize = 100;
+pub(crate) const UNKNOWN_MODEL: &str = "is not one of /v1/models";
+pub(crate) const UNKNOWN_TOOL: &str = "is not one of /v1/tools";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RunOptions {
+    /// One of `/v1/assistants`. The chat keeps it for its later runs.
+    assistant: Option<String>,
+    /// One of `/v1/models`. The chat keeps it too.
+    model: Option<String>,
+    /// The caller's own tools, beside the assistant's. A batch refuses them.
+    functions: Option<Vec<Function>>,
     locale: Option<Locale>,
     /// An IANA name such as `Europe/Istanbul`, which sets the model's "today". UTC by default.
     timezone: Option<String>,
@@ -42,25 +50,15 @@ pub struct RunOptions {
     /// Ids of a Word and a PowerPoint file, in which documents of each kind are written.
     #[schemars(length(max = MAX_TEMPLATES))]
     templates: Option<Vec<String>>,
-    /// Each is lowered to the operator's.
+    /// Each is lowered to the assistant's and the operator's.
     limits: Option<RunLimits>,
     /// A JSON Schema of an object, for the run's `output`. Any property may come back null.
     output_schema: Option<Map<String, Value>>,
-    /// Told when it ends or needs approval.
+    /// Told when it ends or waits.
     #[schemars(length(max = MAX_URL_BYTES))]
     webhook_url: Option<String>,
     /// Returned with the run. At most 64 KB.
     metadata: Option<Map<String, Value>>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(inline)]
-struct RunLimits {
-    max_steps: Option<NonZeroU64>,
-    max_tool_calls: Option<u64>,
-    max_tokens: Option<NonZeroU64>,
-    max_seconds: Option<NonZeroU64>,
 }
 
 /// What the rest of the request has to say.
@@ -72,11 +70,17 @@ pub struct RequestContext<'a> {
     pub locale: Option<Locale>,
     /// Found in the other fields, to be told together with those of the options.
     pub problems: Vec<Detail>,
+    /// Those of the run that it follows or replaces.
+    pub earlier: Option<&'a Options>,
+    /// The only one that the credential may use.
+    pub bound_assistant: Option<&'a str>,
+    pub is_batch: bool,
 }
 
 pub struct Admitted {
     options: Options,
     app_tools: Vec<AppTool>,
+    functions: Vec<Function>,
 }
 
 impl Admitted {
@@ -95,6 +99,9 @@ impl Admitted {
         if !self.app_tools.is_empty() {
             self.options.app_tools = Some(bucket.keep(chat, json!(self.app_tools)).await?);
         }
+        if !self.functions.is_empty() {
+            self.options.functions = Some(bucket.keep(chat, json!(self.functions)).await?);
+        }
         Ok(self.options)
     }
 }
@@ -106,61 +113,137 @@ impl Admission {
         json: Map<String, Value>,
         context: RequestContext<'_>,
     ) -> Result<Admitted, ApiError> {
+        let mut asked: RunOptions = fields(json.into())?;
+        let assistant = self.assistant(owner, &asked, &context).await?;
+        let (id, preset, preset_templates) = match assistant {
+            Some(Assistant {
+                id,
+                fields,
+                templates,
+            }) => (Some(id), fields, templates),
+            None => Default::default(),
+        };
         let RequestContext {
             called,
             locale,
             mut problems,
+            earlier,
+            is_batch,
+            ..
         } = context;
-        let asked: RunOptions = fields(json.into())?;
-        problems.extend(asked.oversizes());
-        if let Some(None) = asked
-            .timezone
-            .as_ref()
-            .map(|name| clock::now().date_in(name))
-        {
-            let rule = "must be an IANA name, such as Europe/Istanbul";
-            problems.push(Detail::new("/timezone", rule));
+        problems.extend(asked.problems());
+
+        // Another assistant brings its own model.
+        let kept = earlier.filter(|it| it.assistant == id || preset.model.is_none());
+        let kept = kept.and_then(|it| it.named_model.clone());
+        let named_model = asked
+            .model
+            .take()
+            .or(kept.filter(|it| self.offer.models.contains(it)));
+        let model = named_model.clone().or(preset.model.clone());
+        if let Some(name) = model.as_ref().filter(|it| !self.offer.models.contains(it)) {
+            problems.push(Detail::new(
+                "/model",
+                format!("{} {UNKNOWN_MODEL}", shorten(name, MAX_ID_CHARS)),
+            ));
         }
-        let mut app_tools = self.app_tools(owner, &asked, called).await?;
+
+        let functions = asked
+            .take_functions(&preset, is_batch, &mut problems)
+            .await?;
+        let named = asked.tools.as_deref().or(preset.tools.as_deref());
+        let mut app_tools = self.app_tools(owner, named, called).await?;
+        app_tools.retain(|tool| functions.iter().all(|it| it.name != tool.name));
         let own = self.offer.tools.iter().map(|tool| tool.name);
         let known = Vec::from_iter(own.chain(app_tools.iter().map(|tool| tool.name.as_str())));
-        let tools = asked.tools_among(&known, called, &mut problems);
+        let tools = asked.tools_among(&known, &preset, &functions, called, &mut problems);
         app_tools.retain(|tool| tools.contains(&tool.name));
+
         let mut output_schema = asked.output_schema.map(Value::Object);
         if let Some(schema) = &mut output_schema {
             let flaw = output_flaw(schema, called).await?;
             problems.extend(flaw.map(|flaw| Detail::new("/output_schema", flaw)));
         }
-        let templates = asked.templates.unwrap_or_default();
-        if templates.len() > MAX_TEMPLATES {
-            problems.push(Detail::new(
-                "/templates",
-                format!("may have at most {MAX_TEMPLATES} files"),
-            ));
-        }
         if !problems.is_empty() {
             return Err(ApiError::invalid_fields(problems));
         }
-        if let Some(Err(refusal)) = asked.webhook_url.as_ref().map(|url| self.guard.check(url)) {
-            return Err(ApiError::new(
-                Code::BlockedAddress,
-                format!("`webhook_url`: {refusal}"),
-            ));
-        }
+        self.check_webhook(asked.webhook_url.as_deref())?;
+
+        let mut templates = self
+            .files(owner, "/templates", asked.templates.unwrap_or_default())
+            .await?;
+        templates.extend(preset_templates);
+        let instructions = [preset.instructions, asked.instructions]
+            .into_iter()
+            .flatten();
+        let ceilings = preset.limits.unwrap_or_default().under(self.allowance.run);
+        let has_preset_webhook = asked.webhook_url.is_none() && preset.webhook_url.is_some();
+        let webhook_url = asked.webhook_url.or(preset.webhook_url);
         let options = Options {
             locale: asked.locale.or(locale).unwrap_or_default(),
             timezone: asked.timezone,
-            instructions: asked.instructions,
+            webhook_owner: id
+                .as_ref()
+                .filter(|_| has_preset_webhook)
+                .map(|it| it.owner.clone()),
+            assistant: id,
+            named_model,
+            model,
+            instructions: instructions.reduce(|first, second| format!("{first}\n\n{second}")),
             tools,
-            templates: self.files(owner, "/templates", templates).await?,
-            limits: asked.limits.unwrap_or_default().under(self.allowance.run),
+            templates,
+            limits: asked.limits.unwrap_or_default().under(ceilings),
             metadata: asked.metadata.unwrap_or_default(),
             output_schema,
-            is_announced: self.has_event_bus || asked.webhook_url.is_some(),
-            webhook_url: asked.webhook_url,
+            is_announced: self.has_event_bus || webhook_url.is_some(),
+            webhook_url,
             ..Options::default()
         };
-        Ok(Admitted { options, app_tools })
+        Ok(Admitted {
+            options,
+            app_tools,
+            functions,
+        })
+    }
+
+    /// One that has been deleted is an error, since going on without it would lift its ceilings.
+    async fn assistant(
+        &self,
+        owner: &Owner,
+        asked: &RunOptions,
+        context: &RequestContext<'_>,
+    ) -> Result<Option<Assistant>, ApiError> {
+        let kept = context
+            .earlier
+            .and_then(|it| it.assistant.as_ref())
+            .map(|it| &*it.name);
+        let named = context.bound_assistant.or(asked.assistant.as_deref());
+        let name = named.or(kept).unwrap_or(DEFAULT);
+        let mut found = self.assistants.find(owner, name).await?;
+        if found.is_none() && (name != DEFAULT || named.is_some()) {
+            let details = vec![Detail::new("/assistant", shorten(name, MAX_ID_CHARS))];
+            return Err(Problem::new(Code::NotFound, "There is no such assistant.")
+                .with_details(details)
+                .into());
+        }
+        // Otherwise a default with functions would stop every batch.
+        if let Some(default) = found
+            .as_mut()
+            .filter(|_| context.is_batch && named.is_none())
+        {
+            default.fields.functions = None;
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn check_webhook(&self, url: Option<&str>) -> Result<(), ApiError> {
+        match url.map(|url| self.guard.check(url)) {
+            Some(Err(refusal)) => Err(ApiError::new(
+                Code::BlockedAddress,
+                format!("`webhook_url`: {refusal}"),
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// The owner's, each once. `path` is the field that names them.
@@ -186,15 +269,14 @@ impl Admission {
     async fn app_tools(
         &self,
         owner: &Owner,
-        asked: &RunOptions,
+        named: Option<&[String]>,
         called: Option<&str>,
     ) -> anyhow::Result<Vec<AppTool>> {
-        if asked.tools.is_none() && called.is_none() {
+        if named.is_none() && called.is_none() {
             return self.apps.tools(owner, |_| true).await;
         }
-        let named = asked
-            .tools
-            .iter()
+        let named = named
+            .into_iter()
             .flatten()
             .map(String::as_str)
             .chain(called);
@@ -221,45 +303,85 @@ async fn output_flaw(schema: &mut Value, called: Option<&str>) -> anyhow::Result
     Ok(flaw.map(|flaw| format!("is not a usable JSON Schema: {flaw}")))
 }
 
+/// Each is a field's path, its text and the most bytes that it may have.
+pub(crate) fn oversizes<const N: usize>(
+    fields: [(&str, &Option<String>, usize); N],
+) -> Vec<Detail> {
+    let over = fields
+        .into_iter()
+        .filter(|(_, text, most)| text.as_ref().is_some_and(|it| it.len() > *most));
+    over.map(|(path, _, most)| Detail::new(path, format!("may be at most {most} bytes")))
+        .collect()
+}
+
+pub(crate) fn too_many_templates(ids: Option<&[String]>) -> Option<Detail> {
+    let rule = format!("may have at most {MAX_TEMPLATES} files");
+    (ids?.len() > MAX_TEMPLATES).then(|| Detail::new("/templates", rule))
+}
+
 impl RunOptions {
-    fn oversizes(&self) -> impl Iterator<Item = Detail> + use<> {
-        let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
-        let sizes = [
-            (
-                "/instructions",
-                length(&self.instructions),
-                MAX_INSTRUCTIONS_BYTES,
-            ),
+    fn problems(&self) -> Vec<Detail> {
+        let mut problems = oversizes([
+            ("/instructions", &self.instructions, MAX_INSTRUCTIONS_BYTES),
             (
                 "/metadata",
-                json!(self.metadata).to_string().len(),
+                &Some(json!(self.metadata).to_string()),
                 MAX_METADATA_BYTES,
             ),
-            ("/webhook_url", length(&self.webhook_url), MAX_URL_BYTES),
-        ];
-        let over = sizes.into_iter().filter(|(_, bytes, most)| bytes > most);
-        over.map(|(path, _, most)| Detail::new(path, format!("may be at most {most} bytes")))
+            ("/webhook_url", &self.webhook_url, MAX_URL_BYTES),
+        ]);
+        if let Some(None) = self
+            .timezone
+            .as_ref()
+            .map(|name| clock::now().date_in(name))
+        {
+            let rule = "must be an IANA name, such as Europe/Istanbul";
+            problems.push(Detail::new("/timezone", rule));
+        }
+        problems.extend(too_many_templates(self.templates.as_deref()));
+        problems
+    }
+
+    /// The assistant's, and then its own, which take the place of any of the same name.
+    async fn take_functions(
+        &mut self,
+        preset: &AssistantFields,
+        is_batch: bool,
+        problems: &mut Vec<Detail>,
+    ) -> anyhow::Result<Vec<Function>> {
+        let own = self.functions.take().unwrap_or_default();
+        problems.extend(functions::problems(&own).await?);
+        let mut all = preset.functions.clone().unwrap_or_default();
+        all.retain(|it| own.iter().all(|other| other.name != it.name));
+        all.extend(own);
+        if is_batch && !all.is_empty() {
+            let rule = "a batch cannot wait for functions, neither its own nor its assistant's";
+            problems.push(Detail::new("/functions", rule));
+        }
+        Ok(all)
     }
 
     fn tools_among(
         &self,
         known: &[&str],
+        preset: &AssistantFields,
+        functions: &[Function],
         called: Option<&str>,
         problems: &mut Vec<Detail>,
     ) -> Vec<String> {
+        let is_known =
+            |name: &str| known.contains(&name) || functions.iter().any(|it| it.name == name);
         let names = self.tools.iter().flatten().enumerate();
-        let unknown = names
-            .filter(|(_, name)| !known.contains(&name.as_str()))
-            .take(10);
-        problems.extend(
-            unknown.map(|(index, _)| {
-                Detail::new(format!("/tools/{index}"), "is not one of /v1/tools")
-            }),
-        );
+        let unknown = names.filter(|(_, name)| !is_known(name)).take(10);
+        problems
+            .extend(unknown.map(|(index, _)| Detail::new(format!("/tools/{index}"), UNKNOWN_TOOL)));
         let mut tools = Vec::from_iter(known.iter().map(|name| name.to_string()));
-        tools.retain(|name| self.tools.as_ref().is_none_or(|asked| asked.contains(name)));
+        for allowed in [&self.tools, &preset.tools].into_iter().flatten() {
+            tools.retain(|name| allowed.contains(name));
+        }
         // A direct call is shown to no model, so it needs no tool of an app but its own.
         tools.retain(|name| app_of(name).is_none() || called.is_none_or(|called| called == name));
+        tools.extend(functions.iter().map(|it| it.name.clone()));
         if tools.len() > MAX_TOOLS {
             let rule = format!(
                 "a run can offer {MAX_TOOLS} tools, and this one would have {}: name those that it needs, or remove an app",
@@ -268,21 +390,5 @@ impl RunOptions {
             problems.push(Detail::new("/tools", rule));
         }
         tools
-    }
-}
-
-impl RunLimits {
-    fn under(self, ceilings: Limits) -> Limits {
-        let lower =
-            |asked: Option<NonZeroU64>, most: u64| asked.map_or(most, |n| n.get().min(most));
-        Limits {
-            max_steps: lower(self.max_steps, ceilings.max_steps),
-            max_tool_calls: self
-                .max_tool_calls
-                .unwrap_or(u64::MAX)
-                .min(ceilings.max_tool_calls),
-            max_tokens: lower(self.max_tokens, ceilings.max_tokens),
-            max_seconds: lower(self.max_seconds, ceilings.max_seconds),
-        }
     }
 }

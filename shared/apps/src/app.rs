@@ -31,6 +31,9 @@ pub struct Record {
     pub issuer: Option<String>,
     /// `None` leaves it to the operator, or to the default.
     pub approval: Option<Approval>,
+    /// Whether its holder's end users are offered it too.
+    #[serde(default)]
+    pub shared: bool,
     pub credential: Option<Sealed>,
     /// When it was last connected, given a token or signed in to, which may be to another account.
     pub account_since: Option<Time>,
@@ -68,6 +71,14 @@ pub struct App {
     pub record: Record,
     pub url: String,
     pub offered: Option<Arc<Offered>>,
+    /// Set where an end user has it from their key's owner.
+    pub borrowed: Option<Borrowed>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Borrowed {
+    /// The user's own wish, which counts where it is stricter.
+    pub approval: Option<Approval>,
 }
 
 impl App {
@@ -95,6 +106,7 @@ impl App {
             record: row.app,
             url,
             offered,
+            borrowed: None,
         })
     }
 
@@ -108,6 +120,7 @@ impl App {
             },
             url: offer.url.to_string(),
             offered: Some(offer.clone()),
+            borrowed: None,
         }
     }
 
@@ -127,13 +140,16 @@ impl App {
         &self.record.name
     }
 
-    pub fn is_shared(&self) -> bool {
+    pub fn is_operators(&self) -> bool {
         self.holder == Owner::operator()
     }
 
     pub fn approval(&self) -> Approval {
         let offered = self.offered.as_ref().map(|offered| offered.approval);
-        self.record.approval.or(offered).unwrap_or_default()
+        let set = self.record.approval.or(offered).unwrap_or_default();
+        self.borrowed
+            .and_then(|it| it.approval)
+            .map_or(set, |own| own.min(set))
     }
 
     pub fn needs_approval(&self, is_read_only: bool) -> bool {

@@ -1,12 +1,12 @@
 //! One call of an app's tool.
 
-use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
+use moratus_core::run::Run;
 use moratus_core::text::shorten;
 use moratus_core::time::Time;
 use moratus_tools::AppTool;
-use rmcp::model::{CallToolRequestParams, CallToolResult};
-use serde_json::{Map, Value};
+use rmcp::model::{CallToolRequestParams, CallToolResult, MetaObject, RequestMetaObject};
+use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 
 use crate::app::{App, Record};
@@ -22,13 +22,13 @@ impl Apps {
     /// if it needs an approval that was not asked for, since the rule was looser when the run began.
     pub async fn call(
         &self,
-        owner: &Owner,
+        run: &Run,
         tool: &AppTool,
         arguments: &Map<String, Value>,
         asked_at: Option<Time>,
         progress: &watch::Sender<Progress>,
     ) -> Result<Option<CallToolResult>, AppError> {
-        let app = self.find(owner, &tool.app).await?;
+        let app = self.find(run.id.chat.owner(), &tool.app).await?;
         let app = app.filter(|app| app.connection() == tool.connection);
         let app = &app.ok_or_else(AppError::disconnected)?;
         if asked_at.is_none() && app.needs_approval(tool.read_only) {
@@ -44,7 +44,9 @@ impl Apps {
             if tool.schema.to_string().contains(HEADER_KEYWORD) {
                 session.tools().await?;
             }
-            let request = CallToolRequestParams::new(tool.tool.clone());
+            let mut request = CallToolRequestParams::new(tool.tool.clone());
+            // One credential serves many people there. Any other app is a stranger, and is told nothing.
+            request.meta = (app.record.shared || app.offered.is_some()).then(|| who_asks(run));
             let result = session
                 .call(request.with_arguments(arguments.clone()))
                 .await;
@@ -68,7 +70,7 @@ impl Apps {
 
     /// So that the owner is shown the need, and the next sign-in asks for the right scopes.
     async fn note_wanted(&self, app: &App, challenge: Option<String>) {
-        if app.is_shared() || app.record.wanted == challenge {
+        if app.is_operators() || app.record.wanted == challenge {
             return;
         }
         let note = |record: &mut Record| record.wanted.clone_from(&challenge);
@@ -76,4 +78,17 @@ impl Apps {
             tracing::warn!(error = format!("{error:#}"), "an app's state was not noted");
         }
     }
+}
+
+fn who_asks(run: &Run) -> RequestMetaObject {
+    let (owner, account) = (run.id.chat.owner(), run.id.chat.owner().account());
+
+    let fields = [
+        ("moratus/owner", json!(account.name())),
+        ("moratus/user", json!(owner.user_id())),
+        ("moratus/run_id", json!(run.id.to_string())),
+        ("moratus/metadata", json!(run.options.metadata)),
+    ];
+    let fields = fields.map(|(name, value)| (name.to_owned(), value));
+    RequestMetaObject(MetaObject(Map::from_iter(fields)))
 }

@@ -7,7 +7,10 @@ pub const NAME_RULE: &str =
     "must have 1 to 32 letters, digits, `-` or `_`, with no `__` and no `_` at its end";
 const MAX_TOKEN_BYTES: usize = 8192;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// Strictest first.
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub enum Approval {

@@ -14,6 +14,7 @@ mod probe;
 mod registry;
 mod rows;
 mod session;
+mod sharing;
 mod tools;
 mod transport;
 mod vault;

@@ -19,6 +19,7 @@ use crate::fields::{Approval, NAME_RULE, is_token};
 use crate::offered::Offered;
 use crate::rows::AppRow;
 use crate::session::{CONNECT_TIME, require_confidential};
+use crate::sharing::not_theirs;
 use crate::{AppError, Apps, View};
 
 const MAX_APPS: usize = 20;
@@ -44,10 +45,22 @@ pub struct AppRequest {
     /// as `token` is.
     #[schemars(length(max = 2048))]
     issuer: Option<String>,
+    /// Offers it, with its credential, to every end user of the key's owner. It is kept as `token` is.
+    shared: Option<bool>,
+}
+
+impl AppRequest {
+    /// `None` if it asks for anything else too.
+    fn approval_alone(&self) -> Option<Approval> {
+        let texts = [&self.url, &self.token, &self.issuer];
+        let is_alone =
+            texts.iter().all(|it| it.is_none()) && self.scopes.is_none() && self.shared.is_none();
+        self.approval.filter(|_| is_alone)
+    }
 }
 
 impl Apps {
-    /// By name. An owner's own app hides an offered one of its name.
+    /// By name. An owner's own app hides an offered one of its name, and a shared one hides both.
     pub(crate) async fn all(&self, owner: &Owner) -> Result<Vec<App>> {
         let operator = Owner::operator();
         let mut apps = BTreeMap::new();
@@ -61,10 +74,16 @@ impl Apps {
                 self.app_of(holder, row).map(&mut add);
             }
         }
+        for app in self.all_shared_with(owner).await? {
+            add(app);
+        }
         Ok(apps.into_values().collect())
     }
 
     pub(crate) async fn find(&self, owner: &Owner, name: &str) -> Result<Option<App>> {
+        if let Some(shared) = self.shared_with(owner, name).await? {
+            return Ok(Some(shared));
+        }
         match self.held_by(owner, name).await? {
             Some(app) if app.version.is_none() => self.held_by(&Owner::operator(), name).await,
             own => Ok(own),
@@ -86,6 +105,10 @@ impl Apps {
     pub(crate) async fn again(&self, app: &App) -> Result<App, AppError> {
         let now = self.held_by(&app.holder, app.name()).await?;
         now.filter(|now| now.url == app.url && (now.version.is_some() || app.version.is_none()))
+            .map(|now| App {
+                borrowed: app.borrowed,
+                ..now
+            })
             .ok_or_else(AppError::disconnected)
     }
 
@@ -130,6 +153,21 @@ impl Apps {
         if !is_app_name(name) {
             let message = format!("An app's name {NAME_RULE}.");
             return Err(AppError::refused(Code::InvalidRequest, message));
+        }
+        if request.shared == Some(true) && owner.is_user() {
+            return Err(AppError::refused(
+                Code::Forbidden,
+                "Only a key's owner can share an app.",
+            ));
+        }
+        if let Some(shared) = self.shared_with(owner, name).await? {
+            if !self
+                .tighten(owner, &shared, request.approval_alone())
+                .await?
+            {
+                return Err(anyhow::anyhow!("an app's record changed meanwhile").into());
+            }
+            return self.view(owner, name).await;
         }
         let is_scope = |scope: &String| is_token(scope) && scope.len() <= MAX_SCOPE_BYTES;
         if request
@@ -214,6 +252,7 @@ impl Apps {
             .ok_or_else(|| invalid("/url", "is required"))?;
         let record = &mut app.record;
         record.approval = request.approval.or(record.approval);
+        record.shared = request.shared.unwrap_or(record.shared);
         record.scopes = request.scopes.clone().or(record.scopes.take());
         record.issuer = request.issuer.clone().or(record.issuer.take());
         if let Some(listed) = &mut app.record.listed {
@@ -253,6 +292,9 @@ impl Apps {
         {
             return Ok(self.delete(owner, row).await?);
         }
+        if self.shared_with(owner, name).await?.is_some() {
+            return Err(not_theirs());
+        }
         Err(match self.offer(name) {
             Some(_) => AppError::refused(
                 Code::Forbidden,
@@ -282,7 +324,7 @@ impl Apps {
         self.offered.iter().find(|offer| offer.name == name)
     }
 
-    fn app_of(&self, holder: &Owner, row: AppRow<Record>) -> Option<App> {
+    pub(crate) fn app_of(&self, holder: &Owner, row: AppRow<Record>) -> Option<App> {
         let offer = self.offer(&row.app.name);
         App::of(holder, row, offer, &self.vault)
     }

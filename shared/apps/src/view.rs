@@ -24,11 +24,15 @@ const WAIT: Duration = Duration::from_secs(10);
 #[schemars(rename = "App")]
 pub struct View {
     pub name: String,
-    /// Null for an offered app: its address is the operator's, and may hold a key.
+    /// Null for an offered or a borrowed app: its address is someone else's, and may hold a key.
     url: Option<String>,
     approval: Approval,
     /// The operator offers it to everyone.
     offered: bool,
+    /// The key's owner offers it to their end users.
+    shared: bool,
+    /// The caller is one of those, and can only make its `approval` stricter.
+    borrowed: bool,
     removable: bool,
     auth: Auth,
     status: Status,
@@ -113,10 +117,12 @@ impl Apps {
         });
         Ok(View {
             name: app.name().to_owned(),
-            url: app.record.url.clone(),
+            url: app.record.url.clone().filter(|_| app.borrowed.is_none()),
             approval: app.approval(),
             offered: app.offered.is_some(),
-            removable: !app.is_shared(),
+            shared: app.record.shared,
+            borrowed: app.borrowed.is_some(),
+            removable: !app.is_operators() && app.borrowed.is_none(),
             auth: match app.credential(&self.vault) {
                 None => Auth::None,
                 Some(Credential::Token(_)) => Auth::Token,

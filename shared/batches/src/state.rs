@@ -278,16 +278,12 @@ impl Batch {
 
     pub fn notice(&self, plan: &Plan) -> Option<Notice> {
         let at = self.finished_at.filter(|_| self.deleted_at.is_none())?;
-        let data = json!({
-            "id": self.id.to_string(),
-            "status": self.status(),
-            "metadata": plan.options.metadata,
-        });
         let url = plan.webhook_url.clone();
         Some(Notice::new(
             self.notice_id(),
             "batch.finished",
-            data,
+            (self.id.to_string(), self.status()),
+            &plan.options,
             url,
             at,
         ))

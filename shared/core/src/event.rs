@@ -79,7 +79,7 @@ pub struct Ending {
     pub usage: Usage,
 }
 
-/// `waiting` is for a call that needs approval.
+/// `waiting` is for a call that needs approval, or a function's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
@@ -103,6 +103,9 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 1))]
     pub progress: Option<f64>,
+    /// While it is `waiting`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<WaitsFor>,
     /// While it is `waiting`: exactly what will run.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Map<String, Value>")]
@@ -137,6 +140,7 @@ impl Row {
             label: String::new(),
             detail: String::new(),
             progress: None,
+            waits_for: None,
             arguments: None,
             expires_at: None,
             files: None,
@@ -156,4 +160,12 @@ pub enum RowState {
     Done,
     Failed,
     Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub enum WaitsFor {
+    Approval,
+    Result,
 }

@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use crate::event::Event;
 use crate::limits::{StopReason, Usage};
-use crate::options::Options;
+use crate::options::{DEFAULT, Options};
 use crate::output::{Body, Source, StoredText, Warning};
+use crate::price::Price;
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::work::Work;
@@ -62,7 +63,12 @@ pub enum Fact {
     /// The model is being sent about this many tokens, which count even if no reply is logged.
     Prompted {
         input_tokens: u64,
+        /// All that is spent until the next prompt is this model's.
+        #[serde(default, skip_serializing_if = "ModelUsed::is_default")]
+        model: ModelUsed,
     },
+    /// What the provider has counted of that request so far, which stands in for the estimate.
+    Counted(Usage),
     /// What a request that gave no step took.
     Spent(Usage),
     /// The next model step is the last.
@@ -84,7 +90,7 @@ pub enum Fact {
         call_id: String,
         permit: Permit,
     },
-    /// A call that has passed may not run before its owner approves, which they can do until then.
+    /// A call that has passed waits for its owner's approval, or for the caller's result, until then.
     Asked {
         call_id: String,
         until: Time,
@@ -114,6 +120,36 @@ pub enum Fact {
     AnswerChecked(Checked),
 }
 
+/// A model by the operator's name for it, at its price of the time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelUsed {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price: Option<Price>,
+}
+
+impl Default for ModelUsed {
+    fn default() -> ModelUsed {
+        ModelUsed {
+            name: DEFAULT.to_owned(),
+            price: None,
+        }
+    }
+}
+
+impl ModelUsed {
+    fn is_default(&self) -> bool {
+        *self == ModelUsed::default()
+    }
+
+    pub fn priced(&self, usage: Usage) -> Usage {
+        Usage {
+            cost: self.price.map(|price| price.of(usage)),
+            ..usage
+        }
+    }
+}
+
 /// What came of holding figures against their sources.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checked {
@@ -128,6 +164,8 @@ pub enum Answer {
     Approved,
     Denied,
     Expired,
+    /// The caller gave its function's result.
+    Returned,
 }
 
 /// What the model is shown of a long chat. It holds for later runs too, until there is another.
@@ -139,7 +177,7 @@ pub struct Compaction {
     pub window: Option<Window>,
 }
 
-/// Step 0 is the run's question.
+/// Step 0 is the run's question, and run 0 is an imported history.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ChatPosition {
     pub run: u32,
@@ -195,7 +233,8 @@ pub struct CallDetails {
 /// The record that a call has passed the gate, and how it is to be run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Permit {
-    pub queue: String,
+    /// The executor's. The caller's own function has none.
+    pub queue: Option<String>,
     pub retry: Retry,
     /// The checked arguments, where they differ from those sent.
     #[serde(skip_serializing_if = "Option::is_none")]

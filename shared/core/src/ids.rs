@@ -24,14 +24,33 @@ impl Owner {
         Owner(format!("oidc:{issuer}#{subject}"))
     }
 
+    /// An end user of a key's owner. An id has no space, so no two pairs give the same owner.
+    pub fn user(&self, id: &str) -> Owner {
+        Owner(format!("user:{id} {self}"))
+    }
+
+    /// Of an end user.
+    pub fn user_id(&self) -> Option<&str> {
+        Some(self.as_end_user()?.0)
+    }
+
+    /// Who pays: the key's owner for an end user, and otherwise this one.
+    pub fn account(&self) -> Owner {
+        Owner(self.as_end_user().map_or(&*self.0, |it| it.1).to_owned())
+    }
+
+    fn as_end_user(&self) -> Option<(&str, &str)> {
+        self.0.strip_prefix("user:")?.split_once(' ')
+    }
+
     /// Holds what the operator offers to everyone, and the deployment's own counts. No caller is this owner.
     pub fn operator() -> Owner {
         Owner("operator".to_owned())
     }
 
-    /// Someone who signed in, and so has the lower limits.
+    /// Someone who signed in, or an end user. They have the lower limits.
     pub fn is_user(&self) -> bool {
-        self.0.starts_with("oidc:")
+        self.0.starts_with("oidc:") || self.user_id().is_some()
     }
 
     /// Whether a key's owner can be named by a folder of the inbox.
@@ -46,6 +65,11 @@ impl Owner {
             Some(name) => name.to_owned(),
             None => format!("_{}", digest(&json!(self))),
         }
+    }
+
+    /// As apps and webhooks are told it.
+    pub fn name(&self) -> &str {
+        self.key_name().unwrap_or(&self.0)
     }
 
     pub fn key_name(&self) -> Option<&str> {

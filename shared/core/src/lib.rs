@@ -16,6 +16,7 @@ pub mod next;
 pub mod notice;
 pub mod options;
 pub mod output;
+pub mod price;
 pub mod problem;
 pub mod run;
 pub mod text;

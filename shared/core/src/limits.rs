@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::price::Cost;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
     pub max_steps: u64,
@@ -45,6 +47,9 @@ pub struct Usage {
     /// The part of `input_tokens` that the provider read from its cache. Left out when zero.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub cached_input_tokens: u64,
+    /// Left out unless the price of every token is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -59,7 +64,7 @@ impl Usage {
         Usage {
             input_tokens: input_bytes.div_ceil(BYTES_PER_TOKEN) as u64,
             output_tokens: output_bytes.div_ceil(BYTES_PER_TOKEN) as u64,
-            cached_input_tokens: 0,
+            ..Usage::default()
         }
     }
 
@@ -68,6 +73,14 @@ impl Usage {
     }
 
     pub fn add(&mut self, more: Usage) {
+        self.cost = match (self.total(), more.total()) {
+            (_, 0) => self.cost,
+            (0, _) => more.cost,
+            _ => self
+                .cost
+                .zip(more.cost)
+                .map(|(own, more)| Cost(own.0.saturating_add(more.0))),
+        };
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
         self.cached_input_tokens = self

@@ -1,12 +1,14 @@
-//! Word to the outside that a run or batch has ended, or needs approval.
+//! Word to the outside that a run or batch has ended, or waits.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::ids::ChatId;
+use crate::event::Status;
+use crate::ids::{ChatId, Owner};
 use crate::json::digest;
+use crate::options::Options;
 use crate::time::Time;
 
 /// Between tries, in seconds: quick for a hiccup, and about three days in all.
@@ -29,14 +31,38 @@ pub struct Notice {
     pub body: String,
     /// Taken away once the webhook needs no further try.
     pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signer: Option<Owner>,
     pub is_published: bool,
     pub tries: u32,
     pub due_at: Time,
 }
 
 impl Notice {
-    pub fn new(id: NoticeId, kind: &str, data: Value, url: Option<String>, now: Time) -> Notice {
+    /// `subject` is the id of the run or the batch.
+    pub fn new(
+        id: NoticeId,
+        kind: &str,
+        (subject, status): (String, Status),
+        options: &Options,
+        url: Option<String>,
+        now: Time,
+    ) -> Notice {
+        let mut data = json!({"id": subject, "status": status, "metadata": options.metadata});
+        if let Some(user) = id.home.owner().user_id() {
+            data["user"] = user.into();
+        }
+        // The operator hears of everyone's runs on their assistants, and must not take them for their own.
+        let account = id.home.owner().account();
+        if options
+            .webhook_owner
+            .as_ref()
+            .is_some_and(|it| *it != account)
+        {
+            data["owner"] = account.name().into();
+        }
         Notice {
+            signer: options.webhook_owner.clone(),
             id,
             kind: kind.to_owned(),
             body: json!({"type": kind, "timestamp": now.to_string(), "data": data}).to_string(),
@@ -45,6 +71,13 @@ impl Notice {
             tries: 0,
             due_at: now,
         }
+    }
+
+    /// Whose secret signs it.
+    pub fn signer(&self) -> Owner {
+        self.signer
+            .clone()
+            .unwrap_or_else(|| self.id.home.owner().account())
     }
 
     /// What a receiver tells repeats by.

@@ -1,9 +1,12 @@
 //! What is fixed when a run starts. It is stored as the log's first fact.
 
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::ids::BatchId;
+use crate::ids::{BatchId, Owner};
 use crate::limits::Limits;
 use crate::locale::Locale;
 use crate::output::{Body, File};
@@ -11,17 +14,34 @@ use crate::output::{Body, File};
 /// The call by which a model gives the result for `output_schema`. The gate answers it.
 pub const RESULT_TOOL: &str = "submit_result";
 
+/// The name of the model, and of the assistant, that serves when none is named.
+pub const DEFAULT: &str = "default";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     pub locale: Locale,
     /// An IANA name, for the model's "today".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timezone: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assistant: Option<AssistantId>,
+    /// The model that a caller named, which the chat keeps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub named_model: Option<String>,
+    /// That one, or else the assistant's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     pub instructions: Option<String>,
     pub tools: Vec<String>,
     /// The description of each of `tools` that is an app's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub app_tools: Option<Body>,
+    /// And of each that is the caller's own function.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub functions: Option<Body>,
+    /// A list of [`ImportedMessage`]. Only a run with no parent has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<Body>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<File>,
     /// What a document is written in, unless its call names another.
@@ -29,12 +49,18 @@ pub struct Options {
     pub templates: Vec<File>,
     pub limits: Limits,
     pub metadata: Map<String, Value>,
-    /// The number of the run that this one goes on from. By default it is the one before.
+    /// The number of the run that this one goes on from, or 0 for none. By default it is the one before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<u32>,
+    /// The number of the run whose place it takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<u32>,
+    /// The paid and writing tools that it would repeat, whose calls therefore need approval.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub used_before: BTreeSet<String>,
     /// How many sources the chat's earlier runs numbered.
     pub earlier_sources: u32,
-    /// Which run holds each of those.
+    /// Which ancestor holds each of those. Only these can be cited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_index: Option<Body>,
     /// As the caller gave it, except that every property may be null.
@@ -42,6 +68,9 @@ pub struct Options {
     pub output_schema: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub webhook_url: Option<String>,
+    /// Whose secret signs it, if it is an assistant's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webhook_owner: Option<Owner>,
     /// Whether its end and its waits are announced, by webhook or as events.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_announced: bool,
@@ -51,6 +80,34 @@ pub struct Options {
     /// Format 2 named it `batch`.
     #[serde(default, alias = "batch", skip_serializing_if = "Origin::is_user")]
     pub origin: Origin,
+}
+
+impl Options {
+    pub fn model_name(&self) -> &str {
+        self.model.as_deref().unwrap_or(DEFAULT)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AssistantId {
+    pub owner: Owner,
+    pub name: String,
+}
+
+/// A message of a chat that began elsewhere.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ImportedMessage {
+    pub role: Role,
+    #[schemars(length(min = 1), pattern(r"\S"))]
+    pub content: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
 }
 
 /// What started a run.

@@ -79,7 +79,7 @@ pub enum Code {
     InvalidRequest,
     /// Request: No valid key or token
     Unauthorized,
-    /// Request: `moratus serve` was reached by a `Host`, or from an `Origin`, that no flag names; or an app that is offered to everyone cannot be removed
+    /// Request: `moratus serve` was reached by a `Host`, or from an `Origin`, that no flag names; or this credential may not use the route, the field or `Moratus-User`; or an app that is offered or shared may not be changed so
     Forbidden,
     /// Request: No such thing for this owner
     /// Gate: `file_id` names no document of this owner, or no file of this chat
@@ -96,12 +96,12 @@ pub enum Code {
     UploadIncomplete,
     /// Request: The batch is still running, or has no failed item
     NothingToRetry,
-    /// Request: The call does not wait for an approval: it never did, it was decided otherwise, it expired, or its run ended
+    /// Request: The call does not wait for an approval, or for a result: it never did, it was answered otherwise, it expired, or its run ended
     ApprovalClosed,
     /// Request: The app, or its sign-in service, could not be used to sign in; the message says why
     SignInFailed,
-    /// Request: The body is over 4 MB, or an upload over 50 MB
-    /// Gate: The arguments of a call that needs approval, or of a result, are over 256 KB; or a step has over 256 calls
+    /// Request: The body is over 4 MB, an upload over 50 MB, or a function's result over 1 MB
+    /// Gate: The arguments of a function or a call that needs approval, or of a result, are over 256 KB; or a step has over 256 calls
     /// Call: A page, a file, a query, a document or an app's reply is past a limit, which the message names
     TooLarge,
     /// Request: Too many writes, active runs, active batches or open streams; see `Retry-After`
@@ -153,7 +153,7 @@ pub enum Code {
     ProviderError,
     /// Call: The owner denied the call, did not answer in time, or could not be asked, as in a batch; or the app's account changed while the call waited
     Denied,
-    /// Call: The app ran its tool and reported an error
+    /// Call: The app ran its tool, or the caller its function, and reported an error
     ToolError,
     /// Call: The app wants a new token, or its owner to sign in again
     AppUnauthorized,
@@ -161,7 +161,7 @@ pub enum Code {
     AppDisconnected,
     /// Call: A media provider's content rules refused the prompt or its result
     PromptRefused,
-    /// Call: The page's, the tool's, the job's or the run's time ran out
+    /// Call: The page's, the tool's, the job's or the run's time ran out, or a function's result did not come in time
     /// Run: The model did not finish a reply in time
     Timeout,
     /// Call: A call with an outside effect or a price was interrupted, and was not sent again
@@ -171,7 +171,7 @@ pub enum Code {
     /// Call: The work kept failing on our side
     /// Run: The work kept failing on our side
     Internal,
-    /// Run: `MORATUS_MODEL` is empty on AWS
+    /// Run: `MORATUS_MODEL` is empty on AWS, or the run's model has been taken out of `MORATUS_MODELS`
     ModelNotConfigured,
     /// Run: The key or the role was refused
     ModelUnauthorized,

@@ -29,6 +29,12 @@ impl Time {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
     }
 
+    /// The start of a day in UTC, given as `2026-12-25`.
+    pub fn of_date(date: &str) -> Option<Time> {
+        let start: Timestamp = format!("{date}T00:00:00Z").parse().ok()?;
+        Some(Time(start.as_millisecond().try_into().unwrap_or(0)))
+    }
+
     pub fn seconds(self) -> u64 {
         self.0 / 1000
     }

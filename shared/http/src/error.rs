@@ -44,6 +44,14 @@ impl ApiError {
         ApiError::new(Code::InvalidRequest, message)
     }
 
+    pub fn forbidden(message: impl Into<String>) -> ApiError {
+        ApiError::new(Code::Forbidden, message)
+    }
+
+    pub fn invalid_field(path: &str, rule: impl Into<String>) -> ApiError {
+        ApiError::invalid_fields(vec![Detail::new(path, rule)])
+    }
+
     pub fn invalid_fields(details: Vec<Detail>) -> ApiError {
         let mut error = ApiError::invalid("The request is not valid: see the details.");
         error.problem.details = details;

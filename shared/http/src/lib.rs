@@ -9,7 +9,9 @@ mod oidc;
 mod params;
 mod runs;
 
-pub use caller::{Caller, Credentials, bearer};
+pub use caller::{
+    Caller, Credential, Credentials, Identity, MAX_USER_BYTES, USER_RULE, bearer, is_user_id,
+};
 pub use cors::{ORIGINS_SETTING, Origins};
 pub use error::{ApiError, ErrorReply, with_json_errors};
 pub use language::preferred_locale;

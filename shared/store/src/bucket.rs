@@ -12,6 +12,7 @@ use moratus_core::output::Body;
 use moratus_core::time::Time;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::orphans::Marker;
@@ -67,6 +68,14 @@ impl Bucket {
         match body {
             Body::Inline(value) => Ok(value.clone()),
             Body::Stored(key) => Ok(serde_json::from_slice(&self.get(key).await?)?),
+        }
+    }
+
+    /// Empty if there is none.
+    pub async fn open_list<T: DeserializeOwned>(&self, body: Option<&Body>) -> Result<Vec<T>> {
+        match body {
+            Some(body) => Ok(serde_json::from_value(self.open(body).await?)?),
+            None => Ok(Vec::new()),
         }
     }
 

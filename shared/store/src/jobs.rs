@@ -109,17 +109,20 @@ impl Store {
                 .value(":one", number(1))
                 .value(":most", number(most))
         };
-        let own = caps.of(chat.owner());
+        let (owner, account) = (chat.owner(), chat.owner().account());
+        let mut counts = vec![("user", owner.clone(), caps.of(owner))];
+        counts.extend(
+            owner
+                .user_id()
+                .map(|_| ("key's owner", account.clone(), caps.of(&account))),
+        );
+        counts.push(("whole deployment", Owner::operator(), caps.total));
         // The mark comes first, so a call that is counted already is never refused by a count.
-        let writes = vec![
-            mark.only_if_absent(),
-            count(chat.owner(), own),
-            count(&Owner::operator(), caps.total),
-        ];
-        let (who, most) = match self.table.write_all(writes).await? {
+        let mut writes = vec![mark.only_if_absent()];
+        writes.extend(counts.iter().map(|(_, owner, most)| count(owner, *most)));
+        let (who, _, most) = match self.table.write_all(writes).await? {
             None | Some(0) => return Ok(Ok(())),
-            Some(1) => ("user", own),
-            Some(_) => ("whole deployment", caps.total),
+            Some(refused) => &counts[refused - 1],
         };
         let message = format!(
             "The {who} has reached the limit of {most} a day for {}. It renews at midnight UTC.",

@@ -35,7 +35,7 @@ impl ApiKey {
     }
 }
 
-fn partition(secret: &str) -> String {
+pub(crate) fn partition(secret: &str) -> String {
     format!("{PREFIX}{}", hex::encode(Sha256::digest(secret)))
 }
 
@@ -47,7 +47,11 @@ fn row(pk: String) -> Key {
 impl Store {
     /// Read afresh for each request, so a revoked key stops at once.
     pub async fn owner_of(&self, secret: &str) -> Result<Option<Owner>> {
-        let key: Option<ApiKey> = self.table.get(&row(partition(secret))).await?;
+        self.owner_at(partition(secret)).await
+    }
+
+    pub(crate) async fn owner_at(&self, partition: String) -> Result<Option<Owner>> {
+        let key: Option<ApiKey> = self.table.get(&row(partition)).await?;
         Ok(key.map(|key| key.owner))
     }
 

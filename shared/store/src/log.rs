@@ -19,7 +19,7 @@ use crate::payload::Payload;
 use crate::store::Store;
 use crate::table::{self, Key};
 use crate::write::Write;
-use crate::{chats, clock, file_list, jobs, news, notices, observe, owners, quota, random};
+use crate::{chats, clock, file_list, jobs, news, notices, observe, owners, random, usage};
 
 /// A larger entry goes to the bucket, so that no read of a log's head costs over two read units.
 const MAX_INLINE_BYTES: usize = 7 * 1024;
@@ -223,7 +223,7 @@ impl Store {
 /// What must change in the same transaction as the log. What a run spends is counted at once,
 /// and its end frees its chat.
 fn writes_beside(before: &Run, after: &Run) -> Result<Vec<Write>> {
-    let mut writes = quota::on_change(before, after);
+    let mut writes = usage::on_change(before, after);
     if after.is_finished() {
         writes.push(chats::on_finish(after));
         writes.extend(owners::on_finish(after));

@@ -3,15 +3,21 @@
 
 use anyhow::Result;
 use bytes::Bytes;
+use moratus_core::event::MAX_ARGUMENT_CHARS;
 use moratus_core::ids::{ChatId, Owner, UploadId};
-use moratus_core::output::{Output, StoredText, TableInfo};
+use moratus_core::output::{Block, Body, Output, StoredText, TableInfo};
 use moratus_core::problem::{Code, Problem, Reason};
 use moratus_core::run::Call;
+use moratus_core::text::shorten;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::bucket::Bucket;
 use crate::store::Store;
+
+/// Of more than this, the event has only the start.
+pub const MAX_LOGGED_CONTENT_BYTES: usize = 4096;
 
 /// What an object is deleted with.
 #[derive(Clone)]
@@ -71,6 +77,17 @@ impl Bucket {
                 self.put_at(&key, bytes).await.map(|()| key)
             }
         }
+    }
+
+    /// Leaves only the start of a long `content` in `output`, and gives where the whole is.
+    pub async fn put_content(&self, chat: &ChatId, output: &mut Output) -> Result<Option<Body>> {
+        let said = json!([output.content, output.structured_content]).to_string();
+        if said.len() <= MAX_LOGGED_CONTENT_BYTES {
+            return Ok(None);
+        }
+        let text = shorten(&output.text(), MAX_ARGUMENT_CHARS);
+        (output.content, output.structured_content) = (Some(vec![Block::Text { text }]), None);
+        Ok(Some(Body::Stored(self.put(chat, said.into()).await?)))
     }
 
     pub async fn put_pages(&self, home: &Home, pages: &[StoredPage]) -> Result<String> {

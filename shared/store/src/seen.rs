@@ -85,6 +85,7 @@ impl Store {
     }
 
     async fn latest_sources(&self, run: &Run) -> Result<Vec<Source>> {
+        let all = self.source_numbers(run).await?;
         // An attachment that was read again has an old number.
         let own = run
             .sources
@@ -93,7 +94,7 @@ impl Store {
             .map(|it| it.source)
             .rev()
             .take(LATEST_SOURCES);
-        let numbers = own.chain((1..=run.source_count()).rev().take(LATEST_SOURCES));
+        let numbers = own.chain(all.into_iter().rev().take(LATEST_SOURCES));
         self.sources(run, &numbers.collect(), &[]).await
     }
 
@@ -105,11 +106,13 @@ impl Store {
                 .flatten()
                 .map(str::to_owned),
         );
+        words.extend(self.bucket.imported_questions(run).await?);
         let mut parent = run.parent();
         for _ in 0..EARLIER_RUNS {
             let Some(id) = parent else { break };
             let earlier = self.digest(&id).await?;
             words.extend(earlier.input().map(str::to_owned));
+            words.extend(self.bucket.imported_questions(&earlier).await?);
             parent = earlier.parent();
         }
         Ok(words.join("\n\n"))

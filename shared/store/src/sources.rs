@@ -1,4 +1,4 @@
-//! The sources of a chat's earlier runs. A run starts with a small index that says which run holds
+//! The sources of a run's ancestors. A run starts with a small index that says which run holds
 //! each, so that no step has to read the whole chat.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -36,10 +36,17 @@ fn hash(url: &str) -> String {
 }
 
 impl Store {
-    /// The index for the run that follows `previous`.
-    pub async fn source_index_after(&self, previous: &Run) -> Result<Option<Body>> {
+    /// The index for a run that goes on from `previous`, in a chat that has numbered `count` sources.
+    pub async fn source_index_after(
+        &self,
+        previous: Option<&Run>,
+        count: u32,
+    ) -> Result<Option<Body>> {
+        let Some(previous) = previous.filter(|it| it.source_count() > 0) else {
+            return Ok((count > 0).then(|| Body::Inline(json!({}))));
+        };
         let inherited = &previous.options.source_index;
-        if previous.source_count() == 0 || (previous.sources.is_empty() && inherited.is_some()) {
+        if previous.sources.is_empty() && inherited.is_some() {
             return Ok(inherited.clone());
         }
         let mut index = self.source_index(previous).await?;
@@ -64,7 +71,16 @@ impl Store {
             .all(self.table.between(&first, "source$"))
             .await?;
         let entry = |row: SourceRow| (row.source, (hash(&row.url), row.indexed_run));
-        Ok(SourceIndex(rows.into_iter().map(entry).collect()))
+        let earlier = rows
+            .into_iter()
+            .filter(|row| row.source <= run.options.earlier_sources);
+        Ok(SourceIndex(earlier.map(entry).collect()))
+    }
+
+    /// Those that the run can cite: its own and its ancestors'.
+    pub async fn source_numbers(&self, run: &Run) -> Result<BTreeSet<u32>> {
+        let earlier = self.source_index(run).await?.0.into_keys();
+        Ok(earlier.chain(run.sources.keys().copied()).collect())
     }
 
     /// The chat's sources that have one of these numbers or addresses.

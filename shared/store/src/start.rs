@@ -12,7 +12,7 @@ use moratus_core::run::Run;
 
 use crate::counters::Counter;
 use crate::write::Write;
-use crate::{Receipt, Store, chats, clock, owners, quota};
+use crate::{Receipt, Store, chats, clock, owners, usage};
 
 pub struct NewRun {
     pub id: RunId,
@@ -59,7 +59,16 @@ impl Store {
                 Prompt::Direct(call) => call.details.whole.clone(),
                 Prompt::Input(_) | Prompt::WithFiles(..) => None,
             };
-            let bodies = arguments.into_iter().chain(new.options.app_tools);
+            // A later run's history is that of the run which it replaces.
+            let history = new.options.history.filter(|_| new.id.number == 1);
+            let bodies = [
+                arguments,
+                new.options.app_tools,
+                new.options.functions,
+                history,
+            ]
+            .into_iter()
+            .flatten();
             let keys = bodies.filter_map(|body| match body {
                 Body::Stored(key) => Some(key),
                 Body::Inline(_) => None,
@@ -116,7 +125,7 @@ impl Store {
             (one_active, Started::TooManyActive),
         ]);
         let (mut writes, mut refusals): (Vec<_>, Vec<_>) = guarded.into_iter().unzip();
-        writes.extend(quota::on_change(&Run::empty(run.id.clone()), run));
+        writes.extend(usage::on_change(&Run::empty(run.id.clone()), run));
         let refused = match self.append(opening, writes).await? {
             Ok(run) => return Ok(Started::Yes(run)),
             Err(refused) => refused,

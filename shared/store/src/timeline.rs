@@ -41,11 +41,12 @@ impl Moment<'_> {
             Fact::Compacted { usage, .. } => (None, format!("compacted, {}", tokens(usage))),
             Fact::Replied { usage, .. } => (None, format!("model replied, {}", tokens(usage))),
             Fact::Passed { call_id, .. } => (Some(call_id), "passed the gate".to_owned()),
-            Fact::Asked { call_id, .. } => (Some(call_id), "waits for approval".to_owned()),
+            Fact::Asked { call_id, .. } => (Some(call_id), "waits for an answer".to_owned()),
             Fact::Answered { call_id, answer } => (Some(call_id), word(answer)),
             Fact::Event(event) => of_event(event)?,
             Fact::Called(_)
             | Fact::Prompted { .. }
+            | Fact::Counted(_)
             | Fact::ResultStored { .. }
             | Fact::SourcesImported(_)
             | Fact::Cited(_) => {

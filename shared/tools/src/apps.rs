@@ -60,7 +60,7 @@ impl AppTool {
 
 pub fn too_large_to_approve(arguments: &Value) -> Option<Problem> {
     let message = format!(
-        "The call was not run: arguments that need approval may be at most {MAX_SHOWN_BYTES} bytes."
+        "The call was not run: the arguments of a call that waits may be at most {MAX_SHOWN_BYTES} bytes."
     );
     (arguments.to_string().len() > MAX_SHOWN_BYTES).then(|| Problem::new(Code::TooLarge, message))
 }

@@ -1,6 +1,6 @@
 //! The words on a row.
 
-use moratus_core::event::{Row, RowState};
+use moratus_core::event::{Row, RowState, WaitsFor};
 use moratus_core::locale::Locale;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::output::Output;
@@ -27,7 +27,11 @@ const RESULT: Labels = Labels {
 pub fn label_row(row: &mut Row, output: Option<&Output>, locale: Locale) {
     let code = row.error.as_ref().map(|error| error.code);
     let of_error = code.and_then(|code| label_of_error(code, locale));
-    let label = of_error.unwrap_or_else(|| label(&row.name, row.state, locale));
+    let of_wait = (row.waits_for == Some(WaitsFor::Result))
+        .then(|| locale.pick("Waiting for the app", "Uygulama bekleniyor"));
+    let label = of_error
+        .or(of_wait)
+        .unwrap_or_else(|| label(&row.name, row.state, locale));
     row.label = label.to_owned();
     if row.detail.is_empty() {
         row.detail = match (find(&row.name), output, row.state) {

@@ -7,6 +7,7 @@ mod catalogue;
 mod document_source;
 mod documents;
 mod edits;
+mod functions;
 mod labels;
 mod media;
 mod names;
@@ -24,6 +25,7 @@ pub use calculations::{Calculate, Formula, QueryTable};
 pub use catalogue::{TOOLS, find};
 pub use document_source::DocumentSource;
 pub use documents::{CreateDocument, Edit, EditDocument, Format};
+pub use functions::Function;
 pub use labels::label_row;
 pub use media::{
     ENGINES, Engine, GenerateImage, GenerateMusic, GenerateVideo, IMAGE, MUSIC, VIDEO,

@@ -8,7 +8,7 @@ use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::run::Run;
 use moratus_core::work::Work;
 use moratus_store::Services;
-use moratus_tools::{AppTool, DocumentSource};
+use moratus_tools::{AppTool, DocumentSource, Function};
 use tokio::sync::Mutex;
 
 pub struct Attempt {
@@ -51,11 +51,18 @@ impl Attempt {
 
     /// The apps' tools that the run offers.
     pub async fn app_tools(&self) -> Result<Vec<AppTool>> {
-        let Some(body) = &self.run.options.app_tools else {
-            return Ok(Vec::new());
-        };
-        let tools = self.services.bucket.open(body).await?;
-        Ok(serde_json::from_value(tools)?)
+        self.services
+            .bucket
+            .open_list(self.run.options.app_tools.as_ref())
+            .await
+    }
+
+    /// The caller's functions that the run offers.
+    pub async fn functions(&self) -> Result<Vec<Function>> {
+        self.services
+            .bucket
+            .open_list(self.run.options.functions.as_ref())
+            .await
     }
 
     /// What one of the owner's documents was written from. The inner error is for the model.

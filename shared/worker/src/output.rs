@@ -8,20 +8,17 @@ use anyhow::Result;
 use bytes::Bytes;
 use futures::future::{OptionFuture, try_join_all};
 use moratus_core::decide::{Outcome, Progress};
-use moratus_core::event::MAX_ARGUMENT_CHARS;
+
 use moratus_core::fact::{Calculation, StoredFile, StoredImage, StoredResult};
-use moratus_core::output::{Block, Body, File, Output, StoredText};
-use moratus_core::text::shorten;
+use moratus_core::output::{File, Output, StoredText};
+
 use moratus_store::bucket::Bucket;
 use moratus_store::streaming::Streamed;
-use moratus_store::{Home, StoredPage};
+use moratus_store::{Home, MAX_LOGGED_CONTENT_BYTES, StoredPage};
 use moratus_tools::DocumentSource;
 use serde_json::{Value, json};
 
 use crate::attempt::Attempt;
-
-/// Of more than this, the event has only the start.
-const MAX_LOGGED_CONTENT_BYTES: usize = 4096;
 
 pub enum ToolResult {
     Done(ToolOutput),
@@ -186,12 +183,7 @@ impl ToolOutput {
                 bytes <= MAX_LOGGED_CONTENT_BYTES
             });
         }
-        let said = json!([output.content, output.structured_content]).to_string();
-        if said.len() > MAX_LOGGED_CONTENT_BYTES {
-            stored.content = Some(Body::Stored(bucket.put(chat, said.into()).await?));
-            let text = shorten(&output.text(), MAX_ARGUMENT_CHARS);
-            (output.content, output.structured_content) = (Some(vec![Block::Text { text }]), None);
-        }
+        stored.content = bucket.put_content(chat, &mut output).await?;
         let mut list = |name, media_type: &str, size, figures, pages| {
             let media_type = media_type.to_owned();
             output.files.get_or_insert_default().push(File {

@@ -134,7 +134,7 @@ def test_the_demo_streams_previews_plays_and_downloads_also_after_a_restart(visi
     later.close()
 
 
-def test_the_page_loads_with_four_requests_and_works_at_a_ceiling_of_ten(browser, host):
+def test_the_page_loads_with_five_requests_and_works_at_a_ceiling_of_ten(browser, host):
     # Over HTTP/2 nginx counts each request, and answers 503 above the limit, as the gateway does.
     public, _ = host("limit_conn_zone $server_name zone=all:1m; limit_conn all 10;")
     with browser.new_context(ignore_https_errors=True, locale="tr-TR") as context:
@@ -142,7 +142,7 @@ def test_the_page_loads_with_four_requests_and_works_at_a_ceiling_of_ten(browser
         page.on("response", lambda reply: replies.append(reply))
         page.goto(f"{public}#key={KEY}", wait_until="networkidle")
         expect(page.locator("#welcome")).to_be_visible()
-        assert len(replies) <= 4, [reply.url for reply in replies]
+        assert len(replies) <= 5, [reply.url for reply in replies]
         page.locator("#message").fill(QUESTION)
         page.locator("#send").click()
         preview = page.frame_locator("#preview iframe")

@@ -287,3 +287,25 @@ async fn deleting_erasing_and_retention_remove_all_of_a_batch() {
         );
     }
 }
+
+#[tokio::test]
+async fn two_owners_batches_with_one_key_share_nothing() {
+    let world = unswept().start(echo).await;
+    let mut batches = Vec::new();
+    for owner in [&*world, &world.other_owner()] {
+        let request = owner
+            .request(reqwest::Method::POST, "/v1/batches")
+            .header("idempotency-key", "daily");
+        let started = send(request.json(&json!({"items": numbered(1)}))).await;
+        batches.push(owner.ended(&started.expect(202)).await);
+    }
+    world.other_owner().delete("/v1/me").await.expect(204);
+    world.sweep().purge(clock::now() + DAY).await.unwrap();
+    assert_eq!(
+        world
+            .download(&batches[0]["results"]["jsonl"])
+            .await
+            .status(),
+        200
+    );
+}

@@ -114,6 +114,7 @@ pub async fn handle(
             }
             let (name, arguments) = (text(&params["name"]), &params["arguments"]);
             app.acted.push((name.to_owned(), arguments.clone()));
+app.metas.push(params["_meta"].clone());
             let said = |text: String| answer(json!({"content": [{"type": "text", "text": text}]}));
             let progress = |done: u32| {
                 let token = &params["_meta"]["progressToken"];

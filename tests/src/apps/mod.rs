@@ -52,6 +52,8 @@ pub struct State {
     pub mishaps: VecDeque<Mishap>,
     /// The name and arguments of each call that it acted on.
     pub acted: Vec<(String, Value)>,
+    /// The `_meta` of each of those.
+    pub metas: Vec<Value>,
     pub methods: Vec<String>,
     pub open_sessions: usize,
     /// How long a listening stream takes to open. Without this, it is refused.

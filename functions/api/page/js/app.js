@@ -3,6 +3,7 @@
 import { signIn } from "./account/sign-in.js";
 import { takeReturnFromApp } from "./apps/app-sign-in.js";
 import { attachApps } from "./apps/apps.js";
+import { drawAssistant, loadAssistants } from "./chat/assistants.js";
 import { Chat } from "./chat/chat.js";
 import { attachComposer, drawComposer, focusComposer, giveBack } from "./chat/composer.js";
 import { announceEnd, drawConversation, scrollToEnd } from "./chat/conversation.js";
@@ -72,6 +73,7 @@ function watch(chat) {
     correct({ chat: chat.address, file: here().file });
     drawChats();
   });
+  chat.addEventListener("switched", draw);
   chat.addEventListener("paused", refreshChats);
   chat.addEventListener("finished", (event) => {
     draw();
@@ -113,3 +115,4 @@ attachSidebar();
 attachPicker();
 route();
 attachApps(finishAppSignIn);
+loadAssistants().then(() => open && drawAssistant(open));

@@ -60,6 +60,7 @@ interface Row {
   files?: ChatFile[];
   warnings?: Problem[];
   error?: Problem;
+  waits_for?: "approval" | "result";
   arguments?: object;
   expires_at?: string;
 }
@@ -74,6 +75,8 @@ interface Run extends Ending {
   id: string;
   conversation_id: string;
   parent_run_id: string | null;
+  replaces: string | null;
+  assistant: string | null;
   cursor: number;
   waiting_until: string | null;
   input: string | null;
@@ -112,12 +115,19 @@ interface App {
   url: string | null;
   approval: "always" | "writes" | "never";
   removable: boolean;
+  borrowed: boolean;
   auth: "none" | "token" | "oauth";
   status: "connected" | "sign_in_needed" | "unreachable";
   checked: boolean;
   error: Problem | null;
   tools: { name: string; needs_approval: boolean }[];
   skipped: { name: string }[];
+}
+
+interface Assistant {
+  name: string;
+  title: string | null;
+  greeting: string | null;
 }
 
 interface Conversation {

@@ -1,6 +1,7 @@
 //! `POST /v1/runs`.
 
 pub mod idempotency;
+mod place;
 pub mod request;
 
 use std::sync::Arc;
@@ -15,25 +16,24 @@ use futures::future::try_join_all;
 use moratus_admission::{RequestContext, key_conflict};
 use moratus_core::decide::Prompt;
 use moratus_core::fact::CallDetails;
-use moratus_core::ids::Owner;
-use moratus_core::options::Options;
-use moratus_core::problem::Code;
+
 use moratus_core::run::Run;
 use moratus_core::text::one_line;
-use moratus_http::{ApiError, Caller, preferred_locale, visible_run};
+use moratus_http::{ApiError, Identity, preferred_locale};
 use moratus_store::{NewRun, Started, random};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::run_view::run_view;
 use crate::{Api, body, poll};
 use idempotency::Idempotency;
-use request::RunRequest;
+use place::{Place, busy};
+use request::{RunRequest, ensure_allowed};
 
 const TITLE_CHARS: usize = 100;
 
 pub async fn start(
     State(api): State<Api>,
-    Caller(owner): Caller,
+    caller: Identity,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
@@ -42,13 +42,13 @@ pub async fn start(
     let started = async {
         let json = json?;
         let locale = body::named_locale(&json);
-        let started = api.start(&owner, json, &headers, idempotency.as_ref());
+        let started = api.start(&caller, json, &headers, idempotency.as_ref());
         started.await.map_err(|refusal| refusal.in_locale(locale))
     };
     // Whatever refused this request, a first one with its key outranks it, even one that raced it.
     let run = match (started.await, &idempotency) {
         (Err(refusal), Some(key)) => key
-            .first_run(&api.services.store, &owner)
+            .first_run(&api.services.store, &caller.owner)
             .await?
             .ok_or(refusal)?,
         (started, _) => started?,
@@ -65,23 +65,31 @@ pub async fn start(
 impl Api {
     async fn start(
         &self,
-        owner: &Owner,
+        caller: &Identity,
         mut json: Map<String, Value>,
         headers: &HeaderMap,
         idempotency: Option<&Idempotency>,
     ) -> Result<Arc<Run>, ApiError> {
-        let request = RunRequest::take_from(&mut json)?;
+        ensure_allowed(caller, &json)?;
+        let (owner, mut request) = (&caller.owner, RunRequest::take_from(&mut json)?);
+        let problem = request.problem();
+        let place = match problem {
+            None => self.place(owner, &request).await?,
+            Some(_) => None,
+        };
+        if let Some(place) = &place {
+            place.ask_again(&mut request)?;
+        }
         let context = RequestContext {
             called: request.tool_call.as_ref().map(|call| call.name.as_str()),
             locale: preferred_locale(headers),
-            problems: Vec::from_iter(request.problem()),
+            problems: Vec::from_iter(problem),
+            earlier: place.as_ref().and_then(Place::earlier_options),
+            bound_assistant: caller.bound_assistant(),
+            is_batch: false,
         };
         let admitted = self.admission.options(owner, json, context).await?;
         self.admission.ensure_quota_left(owner).await?;
-        let parent = match &request.conversation_id {
-            Some(chat) => Some(self.latest_run(owner, chat).await?),
-            None => None,
-        };
         let attachments = self
             .admission
             .files(
@@ -90,9 +98,9 @@ impl Api {
                 request.attachments.unwrap_or_default(),
             )
             .await?;
-        let (id, services) = match &parent {
-            Some(parent) => (
-                parent.id.chat.run(parent.id.number + 1),
+        let (id, services) = match &place {
+            Some(Place { latest, .. }) => (
+                latest.id.chat.run(latest.id.number + 1),
                 self.services.clone(),
             ),
             None => (random::chat_id(owner).run(1), self.services.for_start()),
@@ -125,9 +133,13 @@ impl Api {
         };
         let mut options = admitted.kept_in(&services.bucket, &id.chat).await?;
         options.attachments = attachments;
-        if let Some(parent) = &parent {
-            options = self.going_on_from(parent, options).await?;
+        if let Some(history) = request.history.filter(|it| !it.is_empty()) {
+            options.history = Some(services.bucket.keep(&id.chat, json!(history)).await?);
         }
+        if let Some(place) = &place {
+            options = place.link(&services.store, options).await?;
+        }
+        let chat = id.chat.to_string();
         let allowance = self.admission.allowance.of(owner);
         let new = NewRun {
             receipt: idempotency.map(|key| key.receipt(&id)),
@@ -144,34 +156,9 @@ impl Api {
             Started::TooManyWrites => Err(allowance.too_many_writes()),
             Started::TooManyActive => Err(allowance.too_many_active()),
             Started::ChatChanged => {
-                self.chat(owner, &request.conversation_id.unwrap_or_default())
-                    .await?;
+                self.chat(owner, &chat).await?;
                 Err(busy())
             }
         }
     }
-
-    async fn latest_run(&self, owner: &Owner, chat: &str) -> Result<Arc<Run>, ApiError> {
-        let chat = self.chat(owner, chat).await?;
-        let latest = visible_run(&self.services.store, &chat.latest()).await?;
-        latest.is_finished().then_some(latest).ok_or_else(busy)
-    }
-
-    /// Leaves what the new run's steps will read in place of the parent's log.
-    async fn going_on_from(&self, parent: &Run, options: Options) -> anyhow::Result<Options> {
-        let store = &self.services.store;
-        let (source_index, ()) =
-            tokio::try_join!(store.source_index_after(parent), store.write_digest(parent))?;
-        Ok(Options {
-            parent: Some(parent.id.number),
-            earlier_sources: parent.source_count(),
-            source_index,
-            ..options
-        })
-    }
-}
-
-fn busy() -> ApiError {
-    let message = "This conversation has an active run. Wait for it, or cancel it.";
-    ApiError::new(Code::ConversationBusy, message)
 }

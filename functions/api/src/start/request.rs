@@ -1,20 +1,30 @@
 //! What `POST /v1/runs` has beside its options.
 
 use moratus_admission::take_fields;
+use moratus_core::options::ImportedMessage;
 use moratus_core::problem::Detail;
-use moratus_http::ApiError;
+use moratus_core::text::shorten;
+use moratus_http::{ApiError, Identity};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 const MAX_ATTACHMENTS: usize = 20;
 
-/// Has exactly one of `input` and `tool_call`. A null counts as left out.
+const MAX_HISTORY: usize = 10_000;
+const TOKEN_FIELDS: [&str; 8] = [
+    "input",
+    "attachments",
+    "locale",
+    "timezone",
+    "conversation_id",
+    "replaces",
+    "parent_run_id",
+    "assistant",
+];
+
+/// Has exactly one of `input` and `tool_call`, or neither beside `replaces`. A null counts as left out.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("oneOf" = [
-    {"required": ["input"], "properties": {"input": {"type": "string"}}},
-    {"required": ["tool_call"], "properties": {"tool_call": {"type": "object"}}},
-]))]
 pub struct RunRequest {
     #[schemars(length(min = 1), pattern(r"\S"))]
     pub input: Option<String>,
@@ -25,6 +35,13 @@ pub struct RunRequest {
     pub attachments: Option<Vec<String>>,
     /// A chat to go on with.
     pub conversation_id: Option<String>,
+    /// The run to go on from. By default the chat's latest.
+    pub parent_run_id: Option<String>,
+    /// A run whose place this one takes. With no `input`, it asks the same again.
+    pub replaces: Option<String>,
+    /// Earlier messages, for a new chat.
+    #[schemars(length(max = MAX_HISTORY))]
+    pub history: Option<Vec<ImportedMessage>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,8 +57,20 @@ impl RunRequest {
     pub fn take_from(json: &mut Map<String, Value>) -> Result<RunRequest, ApiError> {
         take_fields(
             json,
-            &["input", "tool_call", "attachments", "conversation_id"],
+            &[
+                "input",
+                "tool_call",
+                "attachments",
+                "conversation_id",
+                "parent_run_id",
+                "replaces",
+                "history",
+            ],
         )
+    }
+
+    pub fn is_new_chat(&self) -> bool {
+        self.conversation_id.is_none() && self.parent_run_id.is_none() && self.replaces.is_none()
     }
 
     pub fn problem(&self) -> Option<Detail> {
@@ -50,11 +79,48 @@ impl RunRequest {
             let rule = format!("may have at most {MAX_ATTACHMENTS} files, and needs `input`");
             return Some(Detail::new("/attachments", rule));
         }
+        if self.replaces.is_some() && self.parent_run_id.is_some() {
+            return Some(Detail::new(
+                "/parent_run_id",
+                "cannot be given with `replaces`, whose parent is kept",
+            ));
+        }
+        let history = self.history.as_deref().unwrap_or_default();
+        if history.len() > MAX_HISTORY || !(history.is_empty() || self.is_new_chat()) {
+            return Some(Detail::new(
+                "/history",
+                format!("may have at most {MAX_HISTORY} messages, and is only for a new chat"),
+            ));
+        }
+        if let Some(index) = history.iter().position(|it| it.content.trim().is_empty()) {
+            return Some(Detail::new(
+                format!("/history/{index}/content"),
+                "must not be empty",
+            ));
+        }
         let rule = match (&self.input, &self.tool_call) {
+            (None, None) if self.replaces.is_some() => return None,
             (Some(input), None) if input.trim().is_empty() => "must not be empty",
             (Some(_), None) | (None, Some(_)) => return None,
             _ => "give exactly one of `input` and `tool_call`",
         };
         Some(Detail::new("/input", rule))
+    }
+}
+
+/// A token is in the user's hands, so it chooses no prompt, tool, model or limit.
+pub fn ensure_allowed(caller: &Identity, json: &Map<String, Value>) -> Result<(), ApiError> {
+    let is_allowed = |name: &str| {
+        TOKEN_FIELDS.contains(&name) && (name != "assistant" || caller.bound_assistant().is_none())
+    };
+    let mut given = json
+        .iter()
+        .filter(|(_, value)| caller.is_token() && !value.is_null());
+    match given.find(|(name, _)| !is_allowed(name)) {
+        Some((name, _)) => Err(ApiError::forbidden(format!(
+            "This token may not give `{}`.",
+            shorten(name, 100)
+        ))),
+        None => Ok(()),
     }
 }

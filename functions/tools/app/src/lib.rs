@@ -59,7 +59,7 @@ impl Tool for AppTools {
         };
         let (sender, progress) = watch::channel(Progress::default());
         let answer = tokio::select! {
-            answer = self.apps.call(context.owner(), &tool, &call, context.asked_at(), &sender) => answer,
+            answer = self.apps.call(context.run(), &tool, &call, context.asked_at(), &sender) => answer,
             never = show(progress, context) => match never {},
         };
         match answer {

@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use moratus_core::problem::{Code, Detail, Problem};
+use moratus_store::deleted;
 use moratus_tools::Format;
 use moratus_worker::{ToolContext, WorkError};
 use moratus_writer_template::{Kind, Template};
@@ -68,8 +69,18 @@ async fn load(id: &str, context: &ToolContext<'_>) -> Result<Template, WorkError
             "is not a file that is there",
         )])
     };
-    let (_, stored) = context.file(id).await?.map_err(missing)?;
-    let bytes = context.object(&stored.key).await?.map_err(missing)?;
+    let (mut owner, options) = (context.owner(), &context.run().options);
+    let mut found = context.file(id).await?;
+    // An assistant's templates are its owner's files, and serve all who use it.
+    if let (Err(_), Some(assistant)) = (&found, &options.assistant)
+        && options.templates.iter().any(|it| it.id == id)
+    {
+        owner = &assistant.owner;
+        found = context.store().file(owner, id).await?;
+    }
+    let (_, stored) = found.map_err(missing)?;
+    let bytes = context.store().object(owner, &stored.key).await?;
+    let bytes = bytes.ok_or_else(deleted).map_err(missing)?;
     let read = tokio::task::spawn_blocking(move || Template::read(&bytes));
     Ok(read
         .await

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use moratus_core::fact::{ChatPosition, Compaction};
+use moratus_core::options::Role;
 use moratus_core::output::Output;
 use moratus_core::output::id_in_url;
 use moratus_core::run::{Call, Run, Step};
@@ -18,6 +19,7 @@ const DIRECT_CALL: &str = "(The user ran a tool directly.)";
 
 const ATTACHED: &str =
     "(The user has attached files. Their message follows once you have opened them.)";
+const OPENED_CHAT: &str = "(The user has opened the chat.)";
 const OPENED: &str = "(I have opened the files.)";
 /// Only this many direct calls in a row, which no model step follows, push older runs out of reach.
 const MAX_EARLIER_RUNS: usize = 200;
@@ -140,7 +142,8 @@ impl Reader<'_> {
 
     async fn run(&self, run: &Run) -> Result<Vec<Part>> {
         let question = Message::User(run.input().unwrap_or(DIRECT_CALL).to_owned());
-        let mut parts = vec![Part::of(run, 0, vec![question])];
+        let mut parts = self.imported(run).await?;
+        parts.push(Part::of(run, 0, vec![question]));
         let steps = (1..).zip(&run.steps);
         let steps = steps.filter(|(step, _)| {
             self.from.keeps(ChatPosition {
@@ -156,6 +159,29 @@ impl Reader<'_> {
             parts.push(Part::of(run, run.steps.len() + 1, messages));
         }
         Ok(parts)
+    }
+
+    /// A part for each message of the user's, with the answer to it.
+    async fn imported(&self, run: &Run) -> Result<Vec<Part>> {
+        let history = self.services.bucket.history(run).await?;
+        let turns = history.chunk_by(|_, next| next.role == Role::Assistant);
+        let parts = (1..).zip(turns).map(|(step, turn)| {
+            let (asked, said) = match turn[0].role {
+                Role::User => (&*turn[0].content, &turn[1..]),
+                // Providers want the user to speak first.
+                Role::Assistant => (OPENED_CHAT, turn),
+            };
+            let said = Vec::from_iter(said.iter().map(|it| &*it.content)).join("\n\n");
+            let mut messages = vec![Message::User(asked.to_owned())];
+            messages.extend((!said.is_empty()).then(|| Message::said(&said)));
+            Part {
+                position: ChatPosition { run: 0, step },
+                ..Part::of(run, step, messages)
+            }
+        });
+        Ok(parts
+            .filter(|part| self.from.keeps(part.position))
+            .collect())
     }
 
     async fn step(&self, run: &Run, number: usize, step: &Arc<Step>) -> Result<Part> {

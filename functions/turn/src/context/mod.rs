@@ -7,6 +7,7 @@ mod notices;
 pub mod opening;
 mod results;
 mod summary;
+mod system;
 mod transcript;
 
 use std::sync::Arc;
@@ -25,8 +26,8 @@ use history::{Part, Reader};
 use summary::Summary;
 
 /// Each run in view is a read, so a chat of very short turns is compacted too.
-const MAX_RUNS_IN_VIEW: u32 = 100;
-const RUNS_KEPT: u32 = 30;
+const MAX_RUNS_IN_VIEW: usize = 100;
+const RUNS_KEPT: usize = 30;
 
 pub struct Context<'a> {
     attempt: &'a Attempt,
@@ -68,7 +69,12 @@ impl<'a> Context<'a> {
         let mut parts = reader.parts(&runs).await?;
         images::choose(&mut parts, window_bytes);
         Ok(Context {
-            opening: opening::opening(run, attempt.app_tools().await?, model),
+            opening: opening::opening(
+                run,
+                attempt.app_tools().await?,
+                attempt.functions().await?,
+                model,
+            ),
             parts,
             attempt,
             model,
@@ -110,7 +116,8 @@ impl<'a> Context<'a> {
     /// for one, gives the user a row for each, and keeps them out of later prompts.
     pub async fn without_images(&mut self, why: &str) -> Result<Option<Reply>> {
         let Attempt { run, services, .. } = self.attempt;
-        if run.limit.is_some() {
+        // What a fallback cannot see is not hidden from the chat's own model for good.
+        if run.limit.is_some() || self.model.used.name != run.options.model_name() {
             let all = self.parts.iter_mut().flat_map(Part::images_mut);
             all.for_each(|image| image.hidden = Some(images::NOT_SEEN));
             return Ok(None);
@@ -168,9 +175,17 @@ impl<'a> Context<'a> {
 
     /// Where the view should start, if it must move. The run's question always stays.
     fn cut(&self) -> Option<ChatPosition> {
-        let (run, room) = (self.attempt.run.id.number, self.room());
+        let room = self.room();
+        // Counted, since the numbers between two runs may be another branch's.
+        let questions = self
+            .parts
+            .iter()
+            .map(|part| part.position)
+            .filter(|it| it.step == 0);
+        let questions = Vec::from_iter(questions);
+        let runs_after = |run: u32| questions.iter().filter(|it| it.run > run).count();
         let oldest = self.parts.first()?.position.run;
-        if self.history_bytes() <= room && run - oldest < MAX_RUNS_IN_VIEW {
+        if self.history_bytes() <= room && runs_after(oldest) < MAX_RUNS_IN_VIEW {
             return None;
         }
         let sizes = Vec::from_iter(self.parts.iter().map(|part| (part.position, part.bytes())));
@@ -190,7 +205,7 @@ impl<'a> Context<'a> {
         // The model has not seen the latest results yet, so they may take more of the room.
         let fits = |from: &ChatPosition| match *from == latest {
             true => kept_bytes(*from) <= room.max(question + self.window_bytes / 3),
-            false => kept_bytes(*from) <= room / 3 && run - from.run <= RUNS_KEPT,
+            false => kept_bytes(*from) <= room / 3 && runs_after(from.run) <= RUNS_KEPT,
         };
         let from = sizes
             .iter()

@@ -17,6 +17,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use async_trait::async_trait;
 use moratus_core::decide::Failure;
+use moratus_core::fact::ModelUsed;
 use moratus_core::limits::Usage;
 use moratus_store::Settings;
 use serde_json::{Map, Value};
@@ -35,6 +36,8 @@ const MAX_SILENCE: Duration = Duration::from_secs(600);
 const SMALL_CONTEXT_TOKENS: usize = 16_384;
 
 pub struct Model {
+    /// Its name and price in a run's log.
+    pub used: ModelUsed,
     /// `PROVIDER/MODEL`.
     pub name: String,
     pub context_tokens: usize,
@@ -79,6 +82,7 @@ impl Model {
         };
         let name = name.to_owned();
         Ok(Some(Model {
+            used: ModelUsed::default(),
             sees: settings.parsed("MORATUS_MODEL_VISION")?.unwrap_or(true)
                 && !name.starts_with("local/"),
             name,

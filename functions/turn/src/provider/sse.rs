@@ -118,6 +118,7 @@ pub(super) async fn read<A: Assembler>(
                 let event = parse(data.as_bytes()).map_err(|_| errors::broke_off())?;
                 let text = reply.add(&event);
                 (sink.bytes, sink.usage) = reply.spent();
+                sink.text.note_count(sink.usage);
                 sink.text.add(&text?);
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, Write, stdout};
 
-use moratus_core::event::{Event, Row, RowState};
+use moratus_core::event::{Event, Row, RowState, WaitsFor};
 use moratus_core::locale::Locale;
 use moratus_core::text::shorten;
 
@@ -33,9 +33,9 @@ impl Terminal {
 
     /// Clears the way for a question, if a call waits for one.
     pub fn take_waiting(&mut self) -> Option<(String, Row)> {
-        let mut waiting = self
-            .running
-            .extract_if(.., |_, row| row.state == RowState::Waiting);
+        let mut waiting = self.running.extract_if(.., |_, row| {
+            row.state == RowState::Waiting && row.waits_for != Some(WaitsFor::Result)
+        });
         let first = waiting.next()?;
         if stdout().is_terminal() {
             print!("{ERASE_LINE}");

@@ -24,6 +24,7 @@ use crate::app::{App, Credential, Record};
 use crate::grant::{Grant, Registration};
 use crate::registry::{invalid, no_such_app};
 use crate::session::{Session, require_confidential, too_slow};
+use crate::sharing::not_theirs;
 use crate::{AppError, Apps, View};
 
 const SIGN_IN_TIME: Duration = Duration::from_secs(30 * 60);
@@ -65,6 +66,9 @@ impl Apps {
         mut request: SignInRequest,
     ) -> Result<SignIn, AppError> {
         let redirect = request.check()?;
+        if self.shared_with(owner, name).await?.is_some() {
+            return Err(not_theirs());
+        }
         let app = self.held_by(owner, name).await?.ok_or_else(no_such_app)?;
         if let (None, Some(offered)) = (&request.client_id, &app.offered) {
             request.client_id.clone_from(&offered.client_id);

@@ -1,12 +1,13 @@
-//! A call's wait for approval.
+//! A call's wait for approval, or for the result of the caller's function.
 
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::EntryBuilder;
-use crate::event::{Event, Row, RowState};
-use crate::fact::{Answer, Fact};
+use super::{Citations, EntryBuilder};
+use crate::event::{Event, Row, RowState, WaitsFor};
+use crate::fact::{Answer, Fact, StoredResult};
+use crate::output::Output;
 use crate::problem::{Code, Problem};
 
 impl EntryBuilder {
@@ -17,7 +18,9 @@ impl EntryBuilder {
         }
         let (call_id, until) = (id.to_owned(), self.now + wait);
         self.push(Fact::Asked { call_id, until });
+        let waits_for = self.waits_for(id);
         self.show(id, RowState::Waiting, |row| Row {
+            waits_for,
             arguments: Some(arguments.clone()),
             expires_at: Some(until.to_string()),
             ..row
@@ -26,7 +29,7 @@ impl EntryBuilder {
 
     pub(super) fn answer(&mut self, id: &str, approve: bool, reason: Option<&str>) {
         self.expire();
-        if !self.run.call(id).is_some_and(|call| call.is_waiting()) {
+        if self.waits_for(id) != Some(WaitsFor::Approval) {
             return;
         }
         if approve {
@@ -40,13 +43,31 @@ impl EntryBuilder {
         self.deny(id, Answer::Denied, message);
     }
 
+    pub(super) fn take_result(&mut self, id: &str, output: &Output, stored: &StoredResult) {
+        self.expire();
+        if self.waits_for(id) == Some(WaitsFor::Result) {
+            self.note_answer(id, Answer::Returned);
+            self.accept_result(id, output, stored, &Citations::default());
+        }
+    }
+
     pub(super) fn expire(&mut self) {
         let calls = self.run.open_calls();
         let late = calls.filter(|call| call.is_waiting() && call.asked_until <= Some(self.now));
         for id in Vec::from_iter(late.map(|call| call.id.clone())) {
+            if self.waits_for(&id) == Some(WaitsFor::Result) {
+                let message = "The app gave no result in time. The function may or may not have had its effect, so do not call it again unless the user asks.";
+                self.note_answer(&id, Answer::Expired);
+                self.settle_call(&id, Problem::new(Code::Timeout, message).into());
+                continue;
+            }
             let message = "The user did not answer in time, so the call was not run. Do not make it again unless they ask.";
             self.deny(&id, Answer::Expired, message.to_owned());
         }
+    }
+
+    fn waits_for(&self, id: &str) -> Option<WaitsFor> {
+        self.run.call(id)?.waits_for()
     }
 
     fn deny(&mut self, id: &str, answer: Answer, message: String) {

@@ -65,8 +65,18 @@ impl EntryBuilder {
 
     pub(super) fn report(&mut self, work: &Work, report: &Report) {
         match (work, report) {
-            (Work::Step(_), &Report::Prompted(input_tokens)) => {
-                self.push(Fact::Prompted { input_tokens });
+            (Work::Step(_), Report::Prompted(input_tokens, model)) => {
+                self.push(Fact::Prompted {
+                    input_tokens: *input_tokens,
+                    model: model.clone(),
+                });
+            }
+            (Work::Step(_), Report::CountedText(delta, usage)) => {
+                // The text can come after its request has failed and been counted.
+                if self.run.unsettled.is_some() {
+                    self.push(Fact::Counted(*usage));
+                }
+                self.say(delta);
             }
             (Work::Step(_), Report::Spent(usage)) => self.push(Fact::Spent(*usage)),
             (Work::Step(_), Report::Text(delta)) => self.say(delta),

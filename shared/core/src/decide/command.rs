@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::fact::{CallDetails, Checked, Compaction, Opaque, Permit, StoredResult};
+use crate::fact::{CallDetails, Checked, Compaction, ModelUsed, Opaque, Permit, StoredResult};
 use crate::limits::Usage;
 use crate::output::{Output, Source};
 use crate::problem::Problem;
@@ -40,7 +40,13 @@ pub enum Command {
         approve: bool,
         reason: Option<String>,
     },
-    /// Close the approvals whose time is up.
+    /// The caller gives its function's result, by the same rules.
+    Return {
+        call_id: String,
+        output: Box<Output>,
+        stored: Box<StoredResult>,
+    },
+    /// Close the waiting calls whose time is up.
     Expire,
     /// The deployment has started again, and no earlier worker is alive.
     Resume,
@@ -64,10 +70,12 @@ pub struct Renewal {
 #[expect(clippy::large_enum_variant, reason = "a command holds it in a box")]
 pub enum Report {
     /// A prompt of about this many tokens is about to be sent.
-    Prompted(u64),
+    Prompted(u64, ModelUsed),
     /// What that request took, since it failed.
     Spent(Usage),
     Text(String),
+    /// The same, with what the provider has counted by then.
+    CountedText(String, Usage),
     /// What was said so far was not meant for the user.
     Unsay,
     Progress(Progress),
@@ -132,7 +140,11 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn into_problem(self) -> Problem {
+    pub fn into_problem(mut self) -> Problem {
+        self.problem_mut().clone()
+    }
+
+    pub fn problem_mut(&mut self) -> &mut Problem {
         match self {
             Failure::Final(problem)
             | Failure::Retryable { problem, .. }
@@ -182,7 +194,7 @@ pub struct NewCall {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Pass(Permit),
-    /// It passes, and may run once its owner has approved these `arguments`.
+    /// It passes, and waits for its owner to approve these `arguments`, or for the caller's result.
     Ask {
         permit: Permit,
         arguments: Value,

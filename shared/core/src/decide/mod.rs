@@ -77,6 +77,11 @@ pub fn decide(run: &Run, command: &Command, now: Time, label: Labeller) -> Optio
             approve,
             reason,
         } => builder.answer(call_id, *approve, reason.as_deref()),
+        Command::Return {
+            call_id,
+            output,
+            stored,
+        } => builder.take_result(call_id, output, stored),
         Command::Expire => builder.expire(),
         Command::Resume => builder.push(Fact::Resumed),
         Command::Slept(time) => builder.push(Fact::Slept {

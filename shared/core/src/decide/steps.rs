@@ -64,11 +64,14 @@ impl EntryBuilder {
 
     /// A request that was cancelled, or lost with its worker, reports nothing and is still paid for.
     pub(super) fn estimate_unsettled(&mut self) {
-        if let Some(input_tokens) = self.run.unsettled_tokens {
+        if let Some(counted) = self.run.unsettled {
             let spoken = self.run.speaking.as_ref().map_or(0, |it| it.text.len());
+            let output_tokens = counted
+                .output_tokens
+                .max(Usage::estimate(0, spoken).output_tokens);
             self.push(Fact::Spent(Usage {
-                input_tokens,
-                ..Usage::estimate(0, spoken)
+                output_tokens,
+                ..counted
             }));
         }
     }

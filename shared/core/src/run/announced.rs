@@ -2,11 +2,14 @@
 //!
 //! A run's cursor is its `ETag`, so a change that comes with no event is shown from the next event on.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Run;
 use crate::event::Event;
+use crate::fact::ModelUsed;
 use crate::limits::Usage;
 use crate::output::SourceKind;
 
@@ -14,6 +17,7 @@ use crate::output::SourceKind;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Unannounced {
     pub usage_before: Usage,
+    pub answered_by_before: Option<Arc<ModelUsed>>,
     pub sources: Vec<u32>,
     pub cited: Vec<u32>,
 }
@@ -34,6 +38,13 @@ pub struct ListedSource {
 impl Run {
     pub fn announced_usage(&self) -> Usage {
         self.unannounced.usage_before
+    }
+
+    /// The one that answered last, or else the one that was asked for. A direct call has none.
+    pub fn announced_model(&self) -> Option<&str> {
+        let answered = self.unannounced.answered_by_before.as_ref();
+        self.input()
+            .map(|_| answered.map_or(self.options.model_name(), |it| &it.name))
     }
 
     /// When a step that waits for the model is tried again. The next event ends the wait.

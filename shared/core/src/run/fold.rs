@@ -37,7 +37,9 @@ impl Run {
             ending: None,
             created_at: Time::default(),
             updated_at: Time::default(),
-            unsettled_tokens: None,
+            unsettled: None,
+            model: None,
+            answered_by: None,
             uncounted: Default::default(),
             is_deferred: false,
             attempts: Default::default(),
@@ -67,6 +69,7 @@ impl Run {
                 self.events.push(Arc::new(NumberedEvent { seq, event, at }));
                 self.unannounced = Unannounced {
                     usage_before: self.usage,
+                    answered_by_before: self.answered_by.clone(),
                     ..Unannounced::default()
                 };
             }
@@ -100,7 +103,17 @@ impl Run {
                 self.is_deferred = true;
             }
             Fact::Slept { .. } => {}
-            Fact::Prompted { input_tokens } => self.unsettled_tokens = Some(input_tokens),
+            Fact::Prompted {
+                input_tokens,
+                model,
+            } => {
+                self.unsettled = Some(Usage {
+                    input_tokens,
+                    ..Usage::default()
+                });
+                self.model = Some(Arc::new(model));
+            }
+            Fact::Counted(usage) => self.unsettled = Some(usage),
             Fact::Spent(usage) => self.spend(usage),
             Fact::Output(output) => self.output = Some(Arc::new(output)),
             Fact::OutputDoubted(output) => self.doubted_output = Some(Arc::new(output)),
@@ -140,6 +153,7 @@ impl Run {
             Fact::Replied { usage, opaque } => {
                 self.spend(usage);
                 self.attempts.clear();
+                self.answered_by = self.model.clone();
                 self.steps.push(Arc::new(Step {
                     message: self.speaking.take(),
                     opaque,
@@ -205,8 +219,9 @@ impl Run {
     }
 
     fn spend(&mut self, usage: Usage) {
-        self.usage.add(usage);
-        self.unsettled_tokens = None;
+        self.usage
+            .add(self.model.as_ref().map_or(usage, |it| it.priced(usage)));
+        self.unsettled = None;
     }
 
     fn apply_event(&mut self, event: &Event) {

@@ -16,9 +16,10 @@ use serde_json::Value;
 pub use announced::ListedSource;
 pub(crate) use bounds::limit_refusal;
 
-use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status};
+use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status, WaitsFor};
 use crate::fact::{
-    Answer, CallDetails, Checked, Compaction, Opaque, Permit, Retry, StoredFile, StoredResult,
+    Answer, CallDetails, Checked, Compaction, ModelUsed, Opaque, Permit, Retry, StoredFile,
+    StoredResult,
 };
 use crate::ids::RunId;
 use crate::limits::{StopReason, Usage};
@@ -45,6 +46,10 @@ pub struct Run {
     pub sources: BTreeMap<u32, Arc<Source>>,
     pub cited: BTreeSet<u32>,
     pub usage: Usage,
+    /// The one that was last sent a prompt.
+    pub model: Option<Arc<ModelUsed>>,
+    /// The one that took the latest step.
+    pub answered_by: Option<Arc<ModelUsed>>,
     /// The latest that this run made.
     pub compaction: Option<Arc<Compaction>>,
     /// Once set, the next step is the last.
@@ -59,8 +64,8 @@ pub struct Run {
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
-    /// The size of a prompt that was sent, until the log says what that request took.
-    pub(crate) unsettled_tokens: Option<u64>,
+    /// What is known of a request that was sent, until the log says what it took.
+    pub(crate) unsettled: Option<Usage>,
     /// Time that does not count toward `max_seconds`: the deployment was down, a provider was
     /// making something, or the run waited for approval or for a daily cap.
     uncounted: Duration,
@@ -126,6 +131,18 @@ impl Call {
 
     pub fn is_waiting(&self) -> bool {
         self.asked_until.is_some() && self.answer.is_none() && self.result.is_none()
+    }
+
+    /// Whether it has passed the gate as one of the caller's own functions.
+    pub fn is_function(&self) -> bool {
+        self.permit.as_ref().is_some_and(|it| it.queue.is_none())
+    }
+
+    pub fn waits_for(&self) -> Option<WaitsFor> {
+        self.is_waiting().then(|| match self.is_function() {
+            true => WaitsFor::Result,
+            false => WaitsFor::Approval,
+        })
     }
 
     fn retry(&self) -> Option<Retry> {
@@ -264,6 +281,17 @@ impl Run {
     pub fn parent(&self) -> Option<RunId> {
         let number = self.options.parent.unwrap_or(self.id.number - 1);
         (number > 0).then(|| self.id.chat.run(number))
+    }
+
+    /// The paid and writing tools that it, or a run that it replaces, has used.
+    pub fn tools_with_effects(&self) -> BTreeSet<String> {
+        let had_effect =
+            |call: &&Call| call.begun_at.is_some() && call.retry() != Some(Retry::Redo);
+        let own = self
+            .calls()
+            .filter(had_effect)
+            .map(|call| call.name.clone());
+        own.chain(self.options.used_before.clone()).collect()
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&File, &StoredFile)> {

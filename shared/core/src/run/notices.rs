@@ -1,7 +1,5 @@
 //! The notices that tell the outside of a run's end, and of its waits.
 
-use serde_json::json;
-
 use super::Run;
 use crate::event::Status;
 use crate::notice::{Notice, NoticeId};
@@ -16,13 +14,16 @@ impl Run {
     pub fn notice_since(&self, before: &Run) -> Option<Notice> {
         let now = self.announcement();
         let (id, kind) = now.filter(|now| Some(now) != before.announcement().as_ref())?;
-        let data = json!({
-            "id": self.id.to_string(),
-            "status": self.status(),
-            "metadata": self.options.metadata,
-        });
+        let (subject, status) = (self.id.to_string(), self.status());
         let url = self.options.webhook_url.clone();
-        Some(Notice::new(id, kind, data, url, self.updated_at))
+        Some(Notice::new(
+            id,
+            kind,
+            (subject, status),
+            &self.options,
+            url,
+            self.updated_at,
+        ))
     }
 
     fn announcement(&self) -> Option<(NoticeId, &'static str)> {

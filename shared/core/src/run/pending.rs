@@ -23,7 +23,7 @@ impl Run {
         self.pending().contains(work)
     }
 
-    /// While only its owner can move the run on: when the first approval expires.
+    /// While only its owner can move the run on: when the first wait expires.
     pub fn asleep_until(&self) -> Option<Time> {
         let waiting = self.open_calls().filter(|call| call.is_waiting());
         let first = waiting.filter_map(|call| call.asked_until).min();
@@ -40,7 +40,7 @@ impl Run {
         match work {
             Work::Step(_) => Some(TURN_QUEUE),
             Work::Check(_) => Some(VALIDATE_QUEUE),
-            Work::Call(id) => Some(&self.call(id)?.permit.as_ref()?.queue),
+            Work::Call(id) => self.call(id)?.permit.as_ref()?.queue.as_deref(),
         }
     }
 

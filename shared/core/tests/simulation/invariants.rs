@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use moratus_core::event::Event;
-use moratus_core::fact::Entry;
+use moratus_core::fact::{Answer, Entry, Fact};
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
 
-use crate::script::{BAD, JOB, PAY, WRITE};
+use crate::script::{BAD, FUNCTION, JOB, PAY, WRITE};
 use crate::world::World;
 
 /// Returns what the schedule covered.
@@ -41,6 +41,16 @@ pub fn check(world: &World) -> BTreeSet<String> {
                 features.extend(has_ticket.then(|| format!("job ended by {code:?}")));
                 let answer = run.call(call_id).unwrap().answer;
                 features.extend(answer.map(|answer| format!("{answer:?}, then {code:?}")));
+                if answer == Some(Answer::Returned) || (name == FUNCTION && code.is_none()) {
+                    assert_eq!(
+                        (&**name, output),
+                        (FUNCTION, &world.returned[call_id]),
+                        "not the first result"
+                    );
+                }
+                features.extend(
+                    (has_ticket && answer.is_some()).then(|| "job approved in a branch".to_owned()),
+                );
                 check_executions(
                     name,
                     code,
@@ -62,6 +72,7 @@ pub fn check(world: &World) -> BTreeSet<String> {
     assert!(run.steps.len() as u64 <= run.options.limits.max_steps + 1);
     assert!(world.executions.len() as u64 <= run.options.limits.max_tool_calls);
     assert_eq!(world.untold_jobs(), [], "a cancelled job was left running");
+    check_requests(&world.log);
     check_sources(&run);
     check_digest(&run);
     let reached = [
@@ -106,7 +117,7 @@ fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, execution
         "a refused call ran"
     );
     assert!(
-        executions > 0 || error.is_some() || tool == RESULT_TOOL,
+        executions > 0 || error.is_some() || [RESULT_TOOL, FUNCTION].contains(&tool),
         "a call succeeded without running"
     );
     if has_ticket {
@@ -122,8 +133,26 @@ fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, execution
     }
 }
 
+/// A count that came too late would have its request paid for twice.
+fn check_requests(log: &[Entry]) {
+    let mut is_open = false;
+    for fact in log.iter().flat_map(|entry| &entry.facts) {
+        match fact {
+            Fact::Prompted { .. } => is_open = true,
+            Fact::Spent(_) | Fact::Replied { .. } | Fact::Compacted { .. } => is_open = false,
+            Fact::Counted(_) => assert!(is_open, "a settled request was counted again"),
+            _ => {}
+        }
+    }
+}
+
 fn check_sources(run: &Run) {
-    assert!(run.sources.keys().copied().eq(1..=run.source_count()));
+    assert!(
+        run.sources
+            .keys()
+            .copied()
+            .eq(run.options.earlier_sources + 1..=run.source_count())
+    );
     let urls: BTreeSet<_> = run.sources.values().map(|source| &source.url).collect();
     assert_eq!(urls.len(), run.sources.len());
     for hit in run

@@ -23,6 +23,9 @@ pub const BAD: &str = "bad";
 /// It has an outside effect, and needs approval.
 pub const WRITE: &str = "write";
 
+/// The caller's own function.
+pub const FUNCTION: &str = "function";
+
 /// A worker does not know that it has been superseded, so it acts all the same.
 pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
     let roll = world.rng.u8(..100);
@@ -46,7 +49,15 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
                 },
             });
         }
-        Work::Step(_) if roll < 55 => return Report::Prompted(100),
+        Work::Step(_) if roll < 55 => return Report::Prompted(100, Default::default()),
+        Work::Step(_) if roll < 58 => {
+            return Report::CountedText("word ".into(), Usage::estimate(90, 3));
+        }
+        Work::Call(id)
+            if needs_approval(run, run.call(id).unwrap()) && !world.approved.contains(id) =>
+        {
+            panic!("a call ran without approval")
+        }
         Work::Call(_) if roll < 30 => {
             let (fraction, detail) = (Some(world.rng.f64()), String::new());
             return Report::Progress(Progress { fraction, detail });
@@ -57,8 +68,11 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
             }
         }
         Work::Call(id) => {
-            let is_allowed = run.call(id).unwrap().name != WRITE || world.approved.contains(id);
-            assert!(is_allowed, "a call ran without approval");
+            assert_ne!(
+                run.call(id).unwrap().name,
+                FUNCTION,
+                "the server ran a function"
+            );
             *world.executions.entry(id.clone()).or_default() += 1;
         }
         _ => {}
@@ -87,7 +101,7 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
                 usage: Usage {
                     input_tokens: 100,
                     output_tokens: 10,
-                    cached_input_tokens: 0,
+                    ..Usage::default()
                 },
                 ..Reply::default()
             }))
@@ -95,7 +109,7 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
         Work::Check(_) => {
             let verdicts = run
                 .open_calls()
-                .map(|call| (call.id.clone(), verdict(call)));
+                .map(|call| (call.id.clone(), verdict(run, call)));
             Report::Done(Outcome::Verdicts(verdicts.collect()))
         }
         Work::Call(_) => {
@@ -134,7 +148,7 @@ fn tend_job(call: &Call, world: &mut World) -> Option<Report> {
 
 pub fn new_call(rng: &mut Rng) -> NewCall {
     NewCall {
-        name: [READ, READ, PAY, JOB, BAD, WRITE][rng.usize(..6)].into(),
+        name: [READ, READ, PAY, JOB, BAD, WRITE, FUNCTION][rng.usize(..7)].into(),
         arguments: json!({}),
         details: CallDetails {
             digest: rng.u8(..5).to_string(),
@@ -143,7 +157,11 @@ pub fn new_call(rng: &mut Rng) -> NewCall {
     }
 }
 
-fn verdict(call: &Call) -> Verdict {
+fn needs_approval(run: &Run, call: &Call) -> bool {
+    call.name == WRITE || run.options.used_before.contains(&call.name)
+}
+
+fn verdict(run: &Run, call: &Call) -> Verdict {
     if call.name == RESULT_TOOL {
         let checked = moratus_core::fact::Checked {
             figures: moratus_core::output::Body::Inline(json!([])),
@@ -163,16 +181,16 @@ fn verdict(call: &Call) -> Verdict {
         return Verdict::Refuse(Problem::new(Code::InvalidArguments, "").into());
     }
     let permit = Permit {
-        queue: call.name.clone(),
+        queue: (call.name != FUNCTION).then(|| call.name.clone()),
         retry: match call.name.as_str() {
-            PAY | WRITE => Retry::Never,
+            PAY | WRITE | FUNCTION => Retry::Never,
             JOB => Retry::Follow,
             _ => Retry::Redo,
         },
         mended: None,
         excluded: Vec::new(),
     };
-    if call.name != WRITE {
+    if call.name != FUNCTION && !needs_approval(run, call) {
         return Verdict::Pass(permit);
     }
     Verdict::Ask {

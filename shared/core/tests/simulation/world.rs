@@ -11,12 +11,13 @@ use moratus_core::limits::Limits;
 use moratus_core::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
 use moratus_core::next::{Trigger, next_messages};
 use moratus_core::options::{Options, Origin};
+use moratus_core::output::Output;
 use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
 use moratus_core::work::Work;
 use serde_json::json;
 
-use crate::script::new_call;
+use crate::script::{JOB, PAY, new_call};
 use crate::worker::Worker;
 
 pub const LEASE: Duration = Duration::from_secs(10);
@@ -47,6 +48,8 @@ pub struct World {
     /// The calls whose first answer was a yes.
     pub approved: BTreeSet<String>,
     answered: BTreeSet<String>,
+    /// The first result that was given for each call.
+    pub returned: HashMap<String, Output>,
     pub features: BTreeSet<String>,
     pub is_stormy: bool,
     workers: Vec<Worker>,
@@ -94,7 +97,7 @@ impl World {
             0 => Prompt::Direct(new_call(&mut rng).into()),
             _ => Prompt::Input("question".into()),
         };
-        let (id, now) = (
+        let (mut id, now) = (
             ChatId::new(Owner::of_key("a"), [0; 12]).run(1),
             Time(1_000_000),
         );
@@ -103,12 +106,22 @@ impl World {
             id: BatchId(id.chat.clone()),
             slot: 0,
         };
-        let options = Options {
+        let mut options = Options {
             limits,
             output_schema: (asks_model && rng.u8(..5) == 0).then(|| json!({})),
             origin: if rng.u8(..5) == 0 { item } else { Origin::User },
             ..Options::default()
         };
+        // It replaces a run that found three sources and used the paid tools.
+        if rng.u8(..4) == 0 {
+            (
+                id.number,
+                options.parent,
+                options.replaces,
+                options.earlier_sources,
+            ) = (2, Some(0), Some(1), 3);
+            options.used_before = [PAY, JOB].map(String::from).into();
+        }
         let opening = decide::open(id, options, &prompt, now);
         World {
             has_sweep: rng.bool(),
@@ -122,6 +135,7 @@ impl World {
             cancelled_jobs: BTreeSet::new(),
             approved: BTreeSet::new(),
             answered: BTreeSet::new(),
+            returned: HashMap::new(),
             features: BTreeSet::new(),
             is_stormy: true,
             workers: Vec::new(),
@@ -197,7 +211,7 @@ impl World {
         }
     }
 
-    /// The owner answers any call that was ever asked about, perhaps again, late, or both ways.
+    /// The owner answers any call that ever waited: perhaps again, late, both ways, or in the wrong kind.
     fn answer(&mut self) {
         let asked = self.run.calls().filter(|call| call.asked_until.is_some());
         let Some(call_id) = self
@@ -206,6 +220,21 @@ impl World {
         else {
             return;
         };
+        if self.run.call(&call_id).unwrap().is_function() != (self.rng.u8(..8) == 0) {
+            let output = Output {
+                structured_content: Some(self.rng.u64(..).into()),
+                ..Output::default()
+            };
+            self.returned
+                .entry(call_id.clone())
+                .or_insert(output.clone());
+            self.command(&Command::Return {
+                call_id,
+                output: output.into(),
+                stored: Default::default(),
+            });
+            return self.send_next("api", Trigger::Changed);
+        }
         let approve = self.rng.u8(..4) > 0;
         if self.answered.insert(call_id.clone()) && approve {
             self.approved.insert(call_id.clone());

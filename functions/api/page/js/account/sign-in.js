@@ -56,11 +56,16 @@ async function signOut() {
 }
 
 /**
- * @param {{id: string, name: string | null}} me
+ * @param {{id: string, name: string | null, credential: string, assistant: string | null}} me
  * @param {string} key
  */
 function accountOf(me, key) {
-  return { id: me.id, name: me.name ?? nameIn(key) };
+  return {
+    id: me.id,
+    name: me.name ?? nameIn(key),
+    isToken: me.credential === "token",
+    assistant: me.assistant,
+  };
 }
 
 function forgetKey() {

@@ -67,17 +67,17 @@ export function appView(app) {
       element("h3", {}, name),
       element("span", { className: `state ${app.checked ? status : ""}` }, say(state)),
     ),
-    element("small", {}, app.url ?? say("appOffered")),
+    element("small", {}, app.url ?? say(app.borrowed ? "appShared" : "appOffered")),
     app.error && status === "unreachable" && element("small", {}, explain(app.error)),
     app.tools.length + app.skipped.length > 0 && toolsView(app),
-    tokenView(name, status === "sign_in_needed" && app.auth !== "oauth"),
+    !app.borrowed && tokenView(name, status === "sign_in_needed" && app.auth !== "oauth"),
     element(
       "div",
       { className: "choices" },
       approvalChoice(app),
       app.removable && button("remove", remove),
       // Also when it is connected: some apps list their tools to anyone, and refuse only a call.
-      app.auth !== "token" && button("signIn", leaveForApp),
+      !app.borrowed && app.auth !== "token" && button("signIn", leaveForApp),
     ),
   );
 }

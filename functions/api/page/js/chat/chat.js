@@ -6,6 +6,8 @@ import { newId, onSettled, pending, queue, stopRun, stopSending, submit } from "
 import { locale } from "../core/words.js";
 import { chosenTemplates } from "../files/templates.js";
 import { Versions } from "../files/versions.js";
+import { assistantToName } from "./assistants.js";
+import { branchTo, newestUnder, versionsOf } from "./branches.js";
 import { follow } from "./follow.js";
 import { isActive, isAsleep, rowsOf } from "./run.js";
 
@@ -15,12 +17,14 @@ import { isActive, isAsleep, rowsOf } from "./run.js";
 const UNSENT = "new-";
 const TITLE_LENGTH = 60;
 
-/** Also fires `moved` when its address changes, and `paused` and `finished` for a run. */
+/** Also fires `moved` when its address changes, `switched` for another branch, and `paused` and `finished` for a run. */
 export class Chat extends EventTarget {
   title = "";
-  /** @type {Run[]} Oldest first. */
+  /** @type {Run[]} The branch that is shown, oldest first. */
   runs = [];
-  /** @type {string | null} The cursor to the runs before those. */
+  /** @type {Run[]} Those of every branch. */
+  #loaded = [];
+  /** @type {string | null} The cursor to the runs before those that are loaded. */
   earlier = null;
   isLoaded = false;
   /** @type {WeakSet<Run>} Those that were under way while it was open. */
@@ -80,11 +84,11 @@ export class Chat extends EventTarget {
     this.title = chat.title;
     const listed = newest.items.reverse();
     const ids = new Set(listed.map((run) => run.id));
-    const joins = this.runs.some((run) => ids.has(run.id) || ids.has(run.parent_run_id ?? ""));
-    const isAfter = listed[0].parent_run_id === this.runs.at(-1)?.id;
-    if (!joins && !isAfter) [this.runs, this.earlier] = [[], newest.next];
+    const joins = this.#loaded.some((run) => ids.has(run.id) || ids.has(run.parent_run_id ?? ""));
+    const isAfter = listed[0].parent_run_id === this.#loaded.at(-1)?.id;
+    if (!joins && !isAfter) [this.#loaded, this.earlier] = [[], newest.next];
     // What is older than the first one here is left to `loadEarlier`.
-    const first = listed.findIndex((run) => run.id === this.runs[0]?.id);
+    const first = listed.findIndex((run) => run.id === this.#loaded[0]?.id);
     for (const run of listed.slice(Math.max(first, 0))) this.#add(run);
     this.#emit("change");
   }
@@ -92,7 +96,7 @@ export class Chat extends EventTarget {
   /** @param {Conversation[]} listed */
   compareWith(listed) {
     const latest = listed.find(({ id }) => id === this.id)?.latest_run_id;
-    const isKnown = this.runs.some(({ id }) => id === latest);
+    const isKnown = this.#loaded.some(({ id }) => id === latest);
     if (latest && !isKnown && this.isLoaded && !this.outgoing) this.refresh();
   }
 
@@ -101,16 +105,31 @@ export class Chat extends EventTarget {
     /** @type {Listing<Run>} */
     const page = await this.#get(`conversations/${this.id}/runs?after=${after}`);
     if (after !== this.earlier) return;
-    this.runs.unshift(...page.items.reverse());
+    this.#loaded.unshift(...page.items.reverse());
+    this.runs = branchTo(this.#loaded, this.runs.at(-1));
     this.earlier = page.next;
     this.#emit("change");
+  }
+
+  /** @param {Run} run */
+  versionsOf(run) {
+    return versionsOf(this.#loaded, run);
+  }
+
+  /** @param {Run} run Any version, which is shown with what last followed it. */
+  show(run) {
+    this.runs = branchTo(this.#loaded, newestUnder(this.#loaded, run));
+    this.#emit("switched");
   }
 
   /**
    * @param {string} input
    * @param {ChatFile[]} files
+   * @param {Run} [replaced]
    */
-  send(input, files) {
+  send(input, files, replaced) {
+    const shown = this.runs.at(-1);
+    const isOnOlderBranch = !replaced && shown !== this.#loaded.at(-1);
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
     const timezone = zone === "Etc/Unknown" ? undefined : zone;
     const attachments = files.length > 0 ? files.map(({ id }) => id) : undefined;
@@ -123,6 +142,9 @@ export class Chat extends EventTarget {
       locale,
       timezone,
       conversation_id: this.id ?? undefined,
+      replaces: replaced?.id,
+      parent_run_id: isOnOlderBranch ? shown?.id : undefined,
+      assistant: assistantToName(this, replaced),
     };
     const [lane, title] = [this.id ?? UNSENT + newId(), shortened(input, TITLE_LENGTH)];
     submit({ kind: "send", lane, title, method: "POST", path: "runs", body, files });
@@ -230,8 +252,9 @@ export class Chat extends EventTarget {
     this.#moveTo(run?.conversation_id ?? this.id);
     if (!run) return;
     this.title ||= shortened(run.input ?? "", 100);
-    if (run.parent_run_id === (this.runs.at(-1)?.id ?? null)) return this.#add(run);
-    // Another device has had a turn meanwhile.
+    if (!run.replaces && run.parent_run_id === (this.#loaded.at(-1)?.id ?? null))
+      return this.#add(run);
+    // Another device may have had a turn meanwhile.
     const wasStopped = action.isStopped;
     this.#arriving = action;
     try {
@@ -244,8 +267,9 @@ export class Chat extends EventTarget {
 
   /** @param {Run} run */
   #add(run) {
-    if (this.runs.some((known) => known.id === run.id)) return;
-    this.runs.push(run);
+    if (this.#loaded.some((known) => known.id === run.id)) return;
+    this.#loaded.push(run);
+    this.runs = branchTo(this.#loaded, run);
     if (isActive(run)) this.#follow(run);
   }
 

@@ -3,7 +3,9 @@
 import { arrange, byId, element } from "../core/dom.js";
 import { say } from "../core/words.js";
 import { attachedView } from "../files/card.js";
-import { question, TurnView, working } from "./turn.js";
+import { drawAssistant } from "./assistants.js";
+import { question } from "./question.js";
+import { TurnView, working } from "./turn.js";
 
 /** @import {Chat} from "./chat.js" */
 
@@ -23,7 +25,8 @@ let lastTop = 0;
 export function drawConversation(chat) {
   chat.versions.update();
   const sources = chat.sources();
-  const views = chat.runs.map((run) => {
+  const replaced = chat.runs.findIndex((run) => run.id === chat.outgoing?.body?.replaces);
+  const views = chat.runs.slice(0, replaced < 0 ? undefined : replaced).map((run) => {
     const view = turns.get(run) ?? new TurnView(chat, run);
     turns.set(run, view);
     view.update(sources);
@@ -57,6 +60,7 @@ export function drawConversation(chat) {
   if (heading.textContent !== title) heading.textContent = title;
   document.title = chat.title ? `${chat.title.slice(0, 80)} · Moratus` : "Moratus";
   for (const id of ["rename", "delete"]) byId(id, HTMLElement).hidden = !chat.title;
+  drawAssistant(chat);
   earlier.hidden = !chat.earlier;
   earlier.onclick = () => loadEarlier(chat);
 }
@@ -94,7 +98,8 @@ scroller.onscroll = () => {
 };
 // A row that the user opens must stay where it is.
 scroller.addEventListener("click", ({ target }) => {
-  if (target instanceof Element && target.closest("summary, .question button")) isFollowing = false;
+  if (target instanceof Element && target.closest("summary, .question button, .controls button"))
+    isFollowing = false;
 });
 toEnd.onclick = () => {
   scrollToEnd();

@@ -61,7 +61,7 @@ export class RowView {
     if (isNews && row.state !== "queued") announce(`${row.label} ${row.detail}`);
     const files = (row.files ?? []).map((file) => fileView(this.chat, file));
     this.#outcome.replaceChildren(
-      ...(row.state === "waiting"
+      ...(row.state === "waiting" && row.waits_for !== "result"
         ? [this.#approval(row)]
         : [...warningsView(row.warnings), ...files, ...fileFailure(row)]),
     );
@@ -114,7 +114,11 @@ function summary(row) {
   const isNamed = row.detail === row.name.replace("__", ": ");
   const isMeasured = row.state === "running" && row.progress !== undefined;
   return [
-    icon(row.state === "done" && (warnings > 0 || isPartial(row)) ? "alert" : ICONS[row.state]),
+    icon(
+      row.state === "done" && (warnings > 0 || isPartial(row))
+        ? "alert"
+        : ICONS[row.waits_for === "result" ? "running" : row.state],
+    ),
     element(
       "span",
       { className: "line" },

@@ -6,7 +6,7 @@ export function isActive(run) {
 }
 
 /**
- * Whether only an approval can move it on.
+ * Whether only an approval or a function's result can move it on.
  * @param {Run} run
  */
 export function isAsleep(run) {

@@ -6,6 +6,7 @@ import { say } from "../core/words.js";
 import { attachedView } from "../files/card.js";
 import { citedIn } from "../markdown/render.js";
 import { countsView, loadFigures, markFigures, mayHaveFigures } from "./figures.js";
+import { iconButton, QuestionView } from "./question.js";
 import { RowView } from "./row.js";
 import { isActive, rowsOf, textOf } from "./run.js";
 import { problemView, sourceItem } from "./sources.js";
@@ -15,8 +16,6 @@ import { TextView } from "./text.js";
 
 /** After this long with no news, the page says that it is waiting. */
 const SILENCE_MS = 15_000;
-const FOLDED_LENGTH = 700;
-const FOLDED_LINES = 10;
 
 export class TurnView {
   #items = element("div", { className: "items" });
@@ -27,6 +26,10 @@ export class TurnView {
   #texts = new Map();
   /** @type {Figure[] | undefined} Those of the answer, once they have been asked for. */
   #figures;
+  #again = iconButton("answerAgain", "again", () =>
+    this.chat.send(this.run.input ?? "", this.run.attachments, this.run),
+  );
+  #actions = element("div", { className: "actions" });
   #version = "";
   #silence = 0;
 
@@ -37,12 +40,13 @@ export class TurnView {
   constructor(chat, run) {
     this.chat = chat;
     this.run = run;
+    this.question = new QuestionView(chat, run);
     const speaker = element("h2", { className: "unseen" }, say("assistant"));
     this.root = element(
       "article",
       {},
       attachedView(run.attachments),
-      run.input && question(run.input),
+      this.question.root,
       speaker,
       this.#items,
       this.#ending,
@@ -52,6 +56,8 @@ export class TurnView {
   /** @param {Map<number, Source>} sources */
   update(sources) {
     const { run } = this;
+    this.question.update();
+    this.#again.disabled = this.chat.isBusy;
     const canRetry = run === this.chat.runs.at(-1) && !this.chat.isBusy;
     // The sources that a finished run cites are its own, so a later run's do not redraw it.
     const known = isActive(run)
@@ -167,6 +173,9 @@ export class TurnView {
       status === "cancelled"
         ? say("stopped")
         : status === "completed" && stop_reason !== "answered" && stop_reason && say("cutShort");
+    // The clipboard exists only on HTTPS and on this machine.
+    const copy = textOf(this.run) && navigator.clipboard ? [this.#copyButton()] : [];
+    patch(this.#actions, [...copy, ...(input && status === "completed" ? [this.#again] : [])]);
     return [
       error &&
         status === "failed" &&
@@ -187,8 +196,7 @@ export class TurnView {
           element("ul", { className: "sources" }, ...cited.map(sourceItem)),
         ),
       status === "cancelled" && retry,
-      // The clipboard exists only on HTTPS and on this machine.
-      textOf(this.run) && navigator.clipboard && this.#copyButton(),
+      this.#actions,
     ].filter((part) => part instanceof Element);
   }
 
@@ -211,33 +219,6 @@ export class TurnView {
     };
     return button;
   }
-}
-
-/** @param {string} input */
-export function question(input) {
-  const text = element("p", { dir: "auto" }, input);
-  const made = element(
-    "div",
-    { className: "question" },
-    element("h2", { className: "unseen" }, say("you")),
-    text,
-  );
-  if (input.length <= FOLDED_LENGTH && input.split("\n").length <= FOLDED_LINES) return made;
-  const start = `${input
-    .slice(0, FOLDED_LENGTH / 2)
-    .split("\n", FOLDED_LINES / 2)
-    .join("\n")
-    .toWellFormed()}…`;
-  const button = made.appendChild(element("button", { className: "quiet" }));
-  /** @param {boolean} isWhole */
-  const show = (isWhole) => {
-    text.textContent = isWhole ? input : start;
-    button.textContent = say(isWhole ? "showLess" : "showAll");
-    button.ariaExpanded = String(isWhole);
-    button.onclick = () => show(!isWhole);
-  };
-  show(false);
-  return made;
 }
 
 export function working() {

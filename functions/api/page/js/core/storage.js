@@ -1,7 +1,7 @@
 // What the page keeps of a person's own: drafts, and actions that are not done yet. All of it is under
 // its owner's id, and a tab acts for one owner for as long as it lives.
 
-/** @typedef {{id: string, name: string}} Account */
+/** @typedef {{id: string, name: string, isToken?: boolean, assistant?: string | null}} Account */
 
 const MARK = "of:";
 /** @type {Account | null} */

@@ -2,6 +2,7 @@
 
 const WORDS = {
   aboutFiles: ["Tell me what this is about.", "Bunun ne hakkında olduğunu anlat."],
+  answerAgain: ["Answer again", "Yeniden yanıtla"],
   appAddress: ["Address of its MCP server", "MCP sunucusunun adresi"],
   appChecking: ["Checking…", "Denetleniyor…"],
   appConnected: ["Connected", "Bağlı"],
@@ -26,6 +27,7 @@ const WORDS = {
     "The assistant can read from these apps and act in them. Connect only those that you trust.",
     "Asistan bu uygulamalardan veri okuyabilir ve işlem yapabilir. Yalnızca güvendiklerinizi bağlayın.",
   ],
+  appShared: ["Provided by this service", "Bu hizmet tarafından sunuluyor"],
   appSignInNeeded: ["Sign-in needed", "Giriş gerekli"],
   appToken: ["Token (optional)", "Erişim anahtarı (isteğe bağlı)"],
   appUnreachable: ["Cannot be reached", "Ulaşılamıyor"],
@@ -87,6 +89,8 @@ const WORDS = {
   download: ["Download", "İndir"],
   earlier: ["Show earlier messages", "Önceki mesajları göster"],
   earlierFiles: ["Your earlier files", "Önceki dosyalarınız"],
+  earlierVersion: ["Earlier version", "Önceki sürüm"],
+  editMessage: ["Edit the message", "Mesajı düzenle"],
   enlarge: ["Enlarge", "Büyüt"],
   expires: ["Expires", "Son süre"],
   failed: ["The answer could not be finished.", "Yanıt tamamlanamadı."],
@@ -145,6 +149,7 @@ const WORDS = {
     "Avrupa'nın en yoğun on havalimanını grafikli bir Excel tablosuna dök.",
   ],
   key: ["API key", "API anahtarı"],
+  laterVersion: ["Later version", "Sonraki sürüm"],
   leftOut: ["left out", "kullanılmıyor"],
   message: ["Write your message", "Mesajınızı yazın"],
   moreChats: ["Show more", "Daha fazla göster"],

@@ -7,7 +7,13 @@ import { submit } from "../core/queue.js";
 import { say } from "../core/words.js";
 import { confirmed } from "../shell/confirm.js";
 import { nameView } from "./card.js";
-import { chooseTemplate, dropTemplate, templateKind, uploadTemplate } from "./templates.js";
+import {
+  chooseTemplate,
+  dropTemplate,
+  mayChooseTemplate,
+  templateKind,
+  uploadTemplate,
+} from "./templates.js";
 
 const dialog = byId("files-dialog", HTMLDialogElement);
 const list = byId("earlier-files", HTMLElement);
@@ -23,6 +29,7 @@ export function attachPicker() {
     list.replaceChildren(element("li", {}, icon("spinner")));
     showEarlier(null);
   };
+  byId("from-template", HTMLElement).hidden = !mayChooseTemplate();
   byId("close-files", HTMLElement).onclick = () => dialog.close();
   addEventListener("hashchange", () => dialog.close());
   for (const [button, field] of [
@@ -110,7 +117,10 @@ function item(file) {
     "li",
     {},
     element("button", { className: "open", onclick: pick }, nameView(file)),
-    !file.conversation_id && templateKind(file) && element("button", choosing, say("asTemplate")),
+    !file.conversation_id &&
+      templateKind(file) &&
+      mayChooseTemplate() &&
+      element("button", choosing, say("asTemplate")),
     !file.conversation_id && element("button", deleting, icon("trash")),
   );
   return row;

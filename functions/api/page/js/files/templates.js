@@ -2,7 +2,7 @@
 
 import { Refusal } from "../core/api.js";
 import { byId, element, icon } from "../core/dom.js";
-import { keep, read } from "../core/storage.js";
+import { keep, read, signedIn } from "../core/storage.js";
 import { explain, say } from "../core/words.js";
 import { tell } from "../shell/notices.js";
 import { nameView } from "./card.js";
@@ -15,9 +15,14 @@ export function templateKind({ name }) {
   return /\.(d(?=o[ct]x$)|p(?=[po]tx$))/i.exec(name)?.[1].toLowerCase();
 }
 
+/** An end user's token gets those of its assistant. */
+export function mayChooseTemplate() {
+  return !signedIn()?.isToken;
+}
+
 /** @returns {ChatFile[]} */
 export function chosenTemplates() {
-  return JSON.parse(read("templates") ?? "[]");
+  return mayChooseTemplate() ? JSON.parse(read("templates") ?? "[]") : [];
 }
 
 export function isUploadingTemplate() {

@@ -99,5 +99,6 @@ fn usage(tokens: TokenUsage) -> Usage {
             + cached_input_tokens,
         output_tokens: count(Some(tokens.output_tokens)),
         cached_input_tokens,
+        cost: None,
     }
 }

@@ -13,6 +13,7 @@ use clap::Args;
 use moratus::wiring;
 use moratus_core::ids::Owner;
 use moratus_store::{Settings, random};
+use moratus_turn::NamedModel;
 use moratus_worker::secrets;
 
 use crate::account::{Account, Described, Pairs};
@@ -181,6 +182,11 @@ fn with_any_keys(settings: &Settings) -> Settings {
     let mut whole = settings.clone();
     for (key, _) in secrets::references(settings).filter(|(key, _)| *key != "MORATUS_APPS_KEY") {
         whole.set(key, random::secret());
+    }
+    if whole.text("MORATUS_MODELS_KEY").is_some() {
+        let models = NamedModel::all(settings).into_iter().flatten();
+        let pairs = Vec::from_iter(models.map(|it| format!("{}={}", it.name, random::secret())));
+        whole.set("MORATUS_MODELS_KEY", pairs.join(","));
     }
     whole
 }

@@ -36,14 +36,18 @@ impl Doctor {
             let outcome = self.trial.run(stack.as_ref()?).await;
             Some(Finding::new("stack", outcome.map(str::to_owned)))
         };
-        let (model, search, issuers, apps, trial) = join!(
-            probes::model(&settings),
+        let (models, search, issuers, apps, trial) = join!(
+            probes::models(&settings),
             probes::search(&settings),
             probes::issuers(&settings),
             probes::apps(&settings),
             trial,
         );
-        let services = [model, search].into_iter().chain(issuers).chain(apps);
+        let services = models
+            .into_iter()
+            .chain([search])
+            .chain(issuers)
+            .chain(apps);
         let mut findings = Vec::from_iter(services);
         let accepted = accepted(&settings);
         findings.extend(

@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use futures::future::join_all;
+use moratus_core::options::DEFAULT;
 use moratus_core::problem::{Code, Problem};
 use moratus_http::Oidc;
 use moratus_store::Settings;
 use moratus_tools::ENGINES;
+use moratus_turn::NamedModel;
 use tokio::time::timeout;
 use url::Url;
 
@@ -34,7 +37,15 @@ pub fn is_built_in(settings: &Settings) -> bool {
     name.is_none_or(|name| name.starts_with("local/"))
 }
 
-pub async fn model(settings: &Settings) -> Finding {
+pub async fn models(settings: &Settings) -> Vec<Finding> {
+    match NamedModel::all(settings) {
+        Ok(all) => join_all(all.iter().map(model)).await,
+        Err(error) => vec![Finding::new("model", Err(error))],
+    }
+}
+
+async fn model(named: &NamedModel) -> Finding {
+    let settings = &named.settings;
     let probe = async {
         if is_built_in(settings) {
             return Ok("the built-in one is not tried, since it takes minutes".to_owned());
@@ -48,7 +59,13 @@ pub async fn model(settings: &Settings) -> Finding {
             Err(problem) => bail!(problem.message),
         }
     };
-    Finding::new("model", probe.await)
+    let outcome = probe
+        .await
+        .map_err(|error| anyhow!(named.reword(&format!("{error:#}"))));
+    match &*named.name {
+        DEFAULT => Finding::new("model", outcome),
+        name => Finding::new(format!("model {name}"), outcome),
+    }
 }
 
 /// Whether it called a tool.

@@ -1,0 +1,33 @@
+//! Judges a call to one of the caller's own functions.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use moratus_core::decide::Verdict;
+use moratus_core::fact::{Permit, Retry};
+use moratus_tools::Function;
+use moratus_worker::Attempt;
+use serde_json::Value;
+
+use crate::foreign::admitted;
+use crate::mended::mended;
+use crate::waiting;
+
+pub async fn judge(
+    attempt: &Attempt,
+    function: &Function,
+    sent: Value,
+    wait: Duration,
+) -> Result<Verdict> {
+    let arguments = match admitted(&function.schema(), sent.clone()).await? {
+        Ok(arguments) => arguments,
+        Err(problem) => return Ok(Verdict::Refuse(problem.into())),
+    };
+    let permit = Permit {
+        queue: None,
+        retry: Retry::Never,
+        mended: mended(attempt, &sent, &arguments).await?,
+        excluded: Vec::new(),
+    };
+    Ok(waiting::wait(permit, arguments, wait))
+}
