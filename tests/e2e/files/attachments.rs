@@ -31,8 +31,10 @@ async fn an_attachment_is_a_source_that_the_model_has_at_its_first_step() {
             world.file("notes.txt", "Ships: 810").await,
         ];
         let mut request = asking("How many?", &[&files[0], &files[1], &files[0]]);
-        (request["tools"], request["limits"]) =
-            (json!([]), json!({"max_tool_calls": 0, "max_steps": 1}));
+        (request["tools"], request["limits"]) = (
+            json!(["web_search"]),
+            json!({"max_tool_calls": 0, "max_steps": 1}),
+        );
         let run = world.run(request).await;
         assert_eq!(rows(&run), ["File read · read_file · notes.txt"; 2]);
         assert_eq!(
