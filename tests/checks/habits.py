@@ -109,4 +109,9 @@ def missing(expected: list[str], shown: str) -> list[str]:
     def pattern(text: str) -> str:
         return r"(?<![\d.,])" + r"[\s|]*".join(map(re.escape, text.replace(" ", "")))
 
+    # A document raises what the page shows between its tags.
+    raised = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+    plain = str.maketrans(raised, string.digits + "-")
+    shown = re.sub(f"[{raised}]+", lambda it: f"<sup>{it[0].translate(plain)}</sup>", shown)
+    shown = re.sub(r"\^\(([^)]+)\)", r"<sup>\1</sup>", shown)
     return [text for text in expected if not re.search(pattern(text), shown)]

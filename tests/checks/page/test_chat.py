@@ -176,7 +176,7 @@ def test_the_keyboard_alone_does_the_demo_and_a_screen_reader_is_told(visit):
     expect(tab("#announcer")).to_contain_text(re.compile("Doküman hazır.*Özet hazır"))
     keys.press("Escape")
     expect(tab("#panel")).to_be_hidden()
-    for _ in range(10):
+    for _ in range(15):
         if not tab(".file .open:focus").count():
             keys.press("Shift+Tab")
     keys.press("Enter")

@@ -55,7 +55,9 @@ OUTLINES = """async texts => {
 
 
 def test_each_case_is_shown_as_in_a_document(visit):
-    cases = dict(case for group in json.loads(CASES.read_text()).values() for case in group)
+    groups = json.loads(CASES.read_text())
+    groups["documents only"] = [("10<sup>6</sup> and $$a/b$$",) * 2]
+    cases = dict(case for group in groups.values() for case in group)
     page = visit().page
     page.route(
         "**/source/**",

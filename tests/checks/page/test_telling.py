@@ -70,10 +70,10 @@ def test_every_code_is_told_in_turkish_wherever_it_can_stand(visit, binaries, wi
     def with_every_code(route):
         page = route.fetch().json()
         [run] = page["items"]
-        failed = [
-            run | {"id": each["code"], "status": "failed", "error": each}
-            for each in words["errors"]
-        ]
+        chain = [run]
+        for each in words["errors"]:
+            failed = {"id": each["code"], "status": "failed", "error": each}
+            chain.insert(0, run | failed | {"parent_run_id": chain[0]["id"]})
         row = {
             "type": "tool",
             "call_id": "a",
@@ -83,11 +83,11 @@ def test_every_code_is_told_in_turkish_wherever_it_can_stand(visit, binaries, wi
             "detail": "",
         }
         run["items"] = [row | {"warnings": words["warnings"]}]
-        route.fulfill(json=page | {"items": [run, *failed]})
+        route.fulfill(json=page | {"items": chain})
 
     tab.page.route("**/conversations/*/runs", with_every_code)
     tab.page.reload()
-    tab.ended(turns=len(words["errors"]) + 1)
+    tab.ended("failed", len(words["errors"]) + 1)
     assert shown_codes(tab) == CODES
     assert_is_turkish(tab)
 
@@ -124,7 +124,7 @@ def test_a_stopped_turn_can_be_copied_and_tried_again_and_a_copy_has_all_of_a_tu
     expect(tab("article").last).to_contain_text("Starting to think.")
     tab("#stop").click()
     stopped = tab.ended("cancelled", 2)
-    expect(stopped.get_by_role("button")).to_have_count(2)
+    expect(stopped.locator(".ending").get_by_role("button")).to_have_count(2)
     stopped.get_by_role("button", name="Try again").click()
     expect(tab("article[data-status=running]")).to_contain_text("Hang on")
 
