@@ -699,6 +699,7 @@ paths:
       parameters:
         - {name: from, in: query, description: "The first day, in UTC. By default, `to`.", schema: {type: string, format: date}}
         - {name: to, in: query, description: "The last day. By default, today.", schema: {type: string, format: date}}
+        - {name: user, in: query, description: "Only this end user's.", schema: {type: string, pattern: "^[!-~]{1,128}$"}}
         - $ref: "#/components/parameters/After"
         - $ref: "#/components/parameters/Limit"
       responses:

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use moratus_core::price::Cost;
 use moratus_core::time::Time;
-use moratus_http::{ApiError, Caller, Query};
+use moratus_http::{ApiError, Caller, Query, USER_RULE, is_user_id};
 use moratus_store::usage::UsageLine;
 use moratus_store::{Services, clock};
 use schemars::JsonSchema;
@@ -15,9 +15,10 @@ use crate::paging::{List, Paging, page};
 const MAX_CURSOR_BYTES: usize = 512;
 
 #[derive(Deserialize)]
-pub struct Days {
+pub struct Filter {
     from: Option<String>,
     to: Option<String>,
+    user: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,7 +42,7 @@ pub struct DailyUsage {
 pub async fn list(
     State(Services { store, .. }): State<Services>,
     Caller(owner): Caller,
-    Query(Days { from, to }): Query<Days>,
+    Query(Filter { from, to, user }): Query<Filter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<DailyUsage>>, ApiError> {
     let day = |name: &str, date: Option<String>| {
@@ -60,6 +61,14 @@ pub async fn list(
             .filter(|it| it.len() <= MAX_CURSOR_BYTES)?;
         String::from_utf8(place).ok()
     })?;
+    let owner = match user {
+        Some(id) if !is_user_id(&id) => {
+            return Err(ApiError::invalid(format!("`user` {USER_RULE}.")));
+        }
+        Some(id) if owner.user_id().is_none() => owner.user(&id),
+        Some(id) if owner.user_id() != Some(&id) => return Ok(page(Vec::new(), None)),
+        _ => owner,
+    };
     let (days, limit) = ((first.unwrap_or(last), last), paging.limit());
     let mut lines = store
         .usage(&owner, days, after.as_deref(), limit + 1)

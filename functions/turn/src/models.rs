@@ -52,7 +52,7 @@ impl NamedModel {
         let json = settings.text("MORATUS_MODELS").unwrap_or("{}");
         let mut entries: BTreeMap<String, Entry> = serde_json::from_str(json).map_err(|error| {
             anyhow!(
-                r#"MORATUS_MODELS must be JSON such as {{"strong": {{"model": "PROVIDER/MODEL"}}}}, with `url`, `context`, `options`, `vision`, `fallback` and `price` if needed; see line {}, column {}"#,
+                r#"MORATUS_MODELS must be JSON such as {{"strong": {{"model": "PROVIDER/MODEL"}}}}, with `url`, `context`, `options`, `vision`, `fallback` and `price` if needed, and `input` and `output` in a price; see line {}, column {}"#,
                 error.line(),
                 error.column()
             )

@@ -142,10 +142,13 @@ impl Admission {
             .or(kept.filter(|it| self.offer.models.contains(it)));
         let model = named_model.clone().or(preset.model.clone());
         if let Some(name) = model.as_ref().filter(|it| !self.offer.models.contains(it)) {
-            problems.push(Detail::new(
-                "/model",
-                format!("{} {UNKNOWN_MODEL}", shorten(name, MAX_ID_CHARS)),
-            ));
+            problems.push(match named_model {
+                Some(_) => Detail::new(
+                    "/model",
+                    format!("{} {UNKNOWN_MODEL}", shorten(name, MAX_ID_CHARS)),
+                ),
+                None => Detail::new("/assistant", "has a model that is no longer offered"),
+            });
         }
 
         let functions = asked

@@ -160,7 +160,7 @@ fn user_in(headers: &HeaderMap) -> Result<&str, ApiError> {
         .to_str()
         .ok()
         .filter(|id| values.len() == 1 && is_user_id(id));
-    id.ok_or_else(|| ApiError::invalid(format!("`Moratus-User` {USER_RULE}.")))
+    id.ok_or_else(|| ApiError::invalid(format!("`Moratus-User` {USER_RULE}, and come once.")))
 }
 
 pub fn is_user_id(id: &str) -> bool {

@@ -147,6 +147,15 @@ async fn each_sees_only_their_own_days_and_an_unknown_price_gives_no_cost() {
         world.other_owner().all_pages("/v1/usage", 9).await,
         json!([])
     );
+    for (client, users) in [
+        (&*world, json!(["a!"])),
+        (&world.user("a!"), json!(["a!"])),
+        (&world.user("a"), json!([])),
+    ] {
+        let reply = client.get("/v1/usage?user=a!").await;
+        assert_eq!(each(&reply.expect(200)["items"], "user"), users);
+    }
+    world.get("/v1/usage?user=").await.expect(400);
     for (days, count) in [
         (format!("to={earlier}"), 0),
         (format!("from=1970-01-01&to={today}"), 7),

@@ -86,11 +86,12 @@ impl RunRequest {
             ));
         }
         let history = self.history.as_deref().unwrap_or_default();
-        if history.len() > MAX_HISTORY || !(history.is_empty() || self.is_new_chat()) {
-            return Some(Detail::new(
-                "/history",
-                format!("may have at most {MAX_HISTORY} messages, and is only for a new chat"),
-            ));
+        if !history.is_empty() && !self.is_new_chat() {
+            return Some(Detail::new("/history", "is only for a new chat"));
+        }
+        if history.len() > MAX_HISTORY {
+            let rule = format!("may have at most {MAX_HISTORY} messages");
+            return Some(Detail::new("/history", rule));
         }
         if let Some(index) = history.iter().position(|it| it.content.trim().is_empty()) {
             return Some(Detail::new(
