@@ -81,6 +81,27 @@ impl AwsTap {
         *self.plan.lock().unwrap() = Some(Box::new(plan));
     }
 
+    /// Breaks the last of `calls`, which are the counted ones of a sound run. They are counted
+    /// within their kind, so that a slow run's heartbeats shift no append.
+    pub fn break_last(
+        &self,
+        calls: &[AwsCall],
+        fault: Option<Fault>,
+        is_counted: fn(&AwsCall) -> bool,
+    ) {
+        fn kind(call: &AwsCall) -> (&'static str, &str, bool) {
+            (call.function, &call.operation, call.is_append())
+        }
+        if let Some((target, before)) = calls.split_last() {
+            let nth = before.iter().filter(|it| kind(it) == kind(target)).count();
+            let (target, mut seen) = (target.clone(), 0..);
+            self.plan(move |call| {
+                let is_alike = is_counted(call) && kind(call) == kind(&target);
+                fault.filter(|_| is_alike && seen.next() == Some(nth))
+            });
+        }
+    }
+
     /// Breaks every call that `is_hit`, from the first that `starts` it. That is far longer than
     /// the SDK's own retries last.
     pub fn outage(

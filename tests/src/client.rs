@@ -101,6 +101,20 @@ impl Client {
         send(self.request(Method::POST, path).json(&body)).await
     }
 
+    /// As a phone would, repeats a request that got no answer.
+    pub async fn insist(&self, path: &str, body: Value) -> Value {
+        loop {
+            let request = self
+                .request(Method::POST, path)
+                .header("idempotency-key", "once");
+            match try_send(request.json(&body)).await {
+                Ok(reply) if reply.status < 300 => break reply.json,
+                Ok(reply) => assert_eq!(reply.status, 503, "{reply:?}"),
+                Err(_) => {}
+            }
+        }
+    }
+
     pub async fn start(&self, body: Value) -> Value {
         self.post("/v1/runs", body).await.expect(202)
     }

@@ -5,17 +5,12 @@ use std::collections::BTreeSet;
 use futures::{StreamExt, stream};
 use moratus_tests::apps::Mishap;
 use moratus_tests::aws::{AwsCall, Fault};
-use moratus_tests::client::{eventually, outcomes, try_send};
+use moratus_tests::client::{eventually, outcomes};
 use moratus_tests::matrix::{CASES_AT_ONCE, is_full, named, sample};
 
 use super::*;
 
 const FAULTS: [Fault; 3] = [Fault::CrashBefore, Fault::CrashAfter, Fault::ReplyLost];
-
-/// Calls are counted within their kind, so that a slow run's heartbeats shift no append.
-fn kind(call: &AwsCall) -> (&'static str, &str, bool) {
-    (call.function, &call.operation, call.is_append())
-}
 
 /// Breaks the last of `calls`, which are those of the gate, the executor and the approval in a
 /// sound run. Gives the outcome, how often the app acted, and this run's calls.
@@ -31,31 +26,15 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> (String, usize, Vec<Aw
         function => ["validate", "connected-app"].contains(&function),
     };
     world.aws.take();
-    if let Some((target, before)) = calls.split_last() {
-        let nth = before.iter().filter(|it| kind(it) == kind(target)).count();
-        let (target, mut seen) = (target.clone(), 0..);
-        world.aws.plan(move |call| {
-            let is_alike = is_counted(call) && kind(call) == kind(&target);
-            fault.filter(|_| is_alike && seen.next() == Some(nth))
-        });
-    }
-    // As a phone would, the client repeats a request that got no answer.
-    let insist = async |route: &str, body: Value| loop {
-        let request = world
-            .request(Method::POST, route)
-            .header("idempotency-key", "once");
-        match try_send(request.json(&body)).await {
-            Ok(reply) if reply.status < 300 => break reply.json,
-            Ok(reply) => assert_eq!(reply.status, 503, "{reply:?}"),
-            Err(_) => {}
-        }
-    };
+    world.aws.break_last(calls, fault, is_counted);
     let call = json!({"name": "mail__send", "arguments": {"to": "a"}});
-    let run = insist("/v1/runs", json!({"tool_call": call})).await;
+    let run = world.insist("/v1/runs", json!({"tool_call": call})).await;
     let run = world.until(&run, |run| run["status"] == "waiting").await;
     assert!(app.acted().is_empty());
     let route = format!("/calls/{}/approval", text(&tool_items(&run)[0]["call_id"]));
-    insist(&path(&run, &route), json!({"approve": true})).await;
+    world
+        .insist(&path(&run, &route), json!({"approve": true}))
+        .await;
     let run = world.finished(&run).await;
     let (outcome, acted) = (outcomes(&run)[0].to_owned(), app.acted().len());
     let is_sound =

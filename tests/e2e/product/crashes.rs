@@ -3,9 +3,7 @@
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 use moratus_tests::aws::{AwsCall, Fault};
-use moratus_tests::client::try_send;
 use moratus_tests::matrix::{CASES_AT_ONCE, named, sample};
-use reqwest::Method;
 
 use super::*;
 
@@ -15,11 +13,6 @@ const FAULTS: [Fault; 4] = [
     Fault::ReplyLost,
     Fault::Doubled,
 ];
-
-/// Calls are counted within their kind, so that a slow run's heartbeats shift no append.
-fn kind(call: &AwsCall) -> (&'static str, &str, bool) {
-    (call.function, &call.operation, call.is_append())
-}
 
 fn is_counted(call: &AwsCall) -> bool {
     call.function != "sweep" && (call.is_write() || call.operation == "SendMessage")
@@ -40,31 +33,18 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
     let first = world.run(json!({"input": "Old"})).await;
     let second = world.go_on(&first, json!({"input": "Old"})).await;
     world.aws.take();
-    if let Some((target, before)) = calls.split_last() {
-        let nth = before.iter().filter(|it| kind(it) == kind(target)).count();
-        let (target, mut seen) = (target.clone(), 0..);
-        world.aws.plan(move |call| {
-            fault.filter(|_| kind(call) == kind(&target) && seen.next() == Some(nth))
-        });
-    }
-    let insist = async |route: &str, body: Value| loop {
-        let request = world
-            .request(Method::POST, route)
-            .header("idempotency-key", "once");
-        match try_send(request.json(&body)).await {
-            Ok(reply) if reply.status < 300 => break reply.json,
-            Ok(reply) => assert_eq!(reply.status, 503, "{reply:?}"),
-            Err(_) => {}
-        }
-    };
-    let run = insist(
-        "/v1/runs",
-        json!({"input": "New", "replaces": second["id"], "functions": [find_order()]}),
-    )
-    .await;
+    world.aws.break_last(calls, fault, is_counted);
+    let run = world
+        .insist(
+            "/v1/runs",
+            json!({"input": "New", "replaces": second["id"], "functions": [find_order()]}),
+        )
+        .await;
     let run = waiting(&world, &run).await;
     let route = format!("/calls/{}/result", text(&tool_items(&run)[0]["call_id"]));
-    insist(&path(&run, &route), json!({"content": "Shipped."})).await;
+    world
+        .insist(&path(&run, &route), json!({"content": "Shipped."}))
+        .await;
     let run = world.finished(&run).await;
     assert_eq!(
         (outcomes(&run), texts(&run)),
