@@ -1,14 +1,14 @@
 //! The document engine with no deployment around it, for checks of thousands of files and for
 //! benchmarks. It takes Markdown files as arguments and writes each beside itself in the format
 //! that comes first. For each it prints a line of JSON: its warnings' codes or its error, and the
-//! peak memory so far. `MORATUS_TEMPLATE` names a file to write them in.
+//! peak memory so far.
 
 use std::fs;
 use std::path::Path;
 
 use moratus_markdown::{Request, parse};
 use moratus_writer_common::Options;
-use moratus_writer_template::Template;
+
 use serde_json::json;
 
 use moratus_tests::measure::peak_megabytes;
@@ -38,18 +38,11 @@ fn write(file: &Path, format: &str) -> anyhow::Result<Vec<&'static str>> {
         pictures: &[],
         created: "2026-01-01T00:00:00Z",
     };
-    let template = std::env::var_os("MORATUS_TEMPLATE")
-        .map(fs::read)
-        .transpose()?;
-    let template = template.as_deref().map(Template::read).transpose()?;
     let (document, warnings) = parse(&request)?;
     let written = moratus_document::write(
         &document,
         serde_json::from_value(format.into())?,
-        Options {
-            template: template.as_ref(),
-            ..Options::default()
-        },
+        Options::default(),
     )?;
     fs::write(file.with_extension(format), written.bytes)?;
     Ok(warnings

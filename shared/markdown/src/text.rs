@@ -9,7 +9,7 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// Drops unprintable characters. One that parts two words, such as a form feed, leaves a space.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let repair = |c: char| match is_unprintable(c) {

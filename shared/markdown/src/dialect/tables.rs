@@ -47,8 +47,13 @@ pub fn widened(row: &str, missing: usize, cell: &str) -> String {
 
 /// Straight under a table, such a line would become one of its rows.
 pub fn names_source(line: &str) -> bool {
-    let start = line.trim_start_matches(['*', '_']).to_lowercase();
-    !line.contains('|') && SOURCE_LABELS.iter().any(|label| start.starts_with(label))
+    let words = line.trim_start_matches(['*', '_']);
+    let start = words
+        .split_inclusive([':', ' '])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    !line.contains('|') && SOURCE_LABELS.contains(&start.as_str())
 }
 
 fn cells(row: &str) -> Vec<&str> {

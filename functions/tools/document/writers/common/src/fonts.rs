@@ -57,6 +57,7 @@ impl Metrics {
         Metrics { face, tabled }
     }
 
+    #[inline]
     pub fn ems(&self, c: char) -> f64 {
         self.tabled
             .get(c as usize)
@@ -75,8 +76,13 @@ fn advance(face: &Face, c: char) -> f64 {
     })
 }
 
+#[inline]
+pub(crate) fn carlito(bold: bool, italic: bool) -> &'static Metrics {
+    &METRICS[usize::from(bold) + 2 * usize::from(italic)]
+}
+
 /// The width of text on one line, without kerning, in the unit of `size`.
 pub fn width(text: &str, size: f64, bold: bool, italic: bool) -> f64 {
-    let metrics = &METRICS[usize::from(bold) + 2 * usize::from(italic)];
+    let metrics = carlito(bold, italic);
     size * text.chars().map(|c| metrics.ems(c)).sum::<f64>()
 }

@@ -73,8 +73,9 @@ impl Typeface {
     }
 
     /// In ems.
+    #[inline]
     pub fn advance(self, c: char, bold: bool, italic: bool) -> f64 {
-        let calibri = || fonts::width(c.encode_utf8(&mut [0; 4]), 1.0, bold, italic);
+        let calibri = || fonts::carlito(bold, italic).ems(c);
         // Other letters are measured by how much wider than Calibri's they are on average.
         let is_latin = c < '\u{370}';
         let (table, ratios) = match self {

@@ -187,17 +187,13 @@ fn measure(c: char, font: Font) -> (f64, f64) {
         '\u{2E80}'.. => (1.0, SCRIPT_HEIGHT),
         _ if font.code => (CODE_WIDTH, 0.0),
         '\u{2300}'.. => (1.0, SYMBOL_HEIGHT),
-        _ => (
-            font.typeface.advance(
-                c.to_uppercase()
-                    .next()
-                    .filter(|_| font.is_in_capitals)
-                    .unwrap_or(c),
-                font.bold,
-                font.italic,
-            ),
-            0.0,
-        ),
+        _ => {
+            let shown = match font.is_in_capitals {
+                true => c.to_uppercase().next().unwrap_or(c),
+                false => c,
+            };
+            (font.typeface.advance(shown, font.bold, font.italic), 0.0)
+        }
     };
     (advance * font.size, height * font.size)
 }

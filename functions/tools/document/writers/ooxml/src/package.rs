@@ -20,6 +20,9 @@ const TYPE_PREFIX: &str = "application/vnd.openxmlformats";
 const PROPERTIES: &str = "docProps/core.xml";
 /// Office keeps a property to 255 characters.
 const MAX_TITLE: usize = 250;
+/// Setting up a compressor takes longer than the rest of a small part's writing.
+const MIN_DEFLATED_BYTES: usize = 1024;
+const DEFLATE_LEVEL: i64 = 2;
 
 /// Every path that it takes or returns is relative to its folder.
 pub struct Package {
@@ -178,14 +181,16 @@ fn zipped(files: impl Iterator<Item = (String, Vec<u8>)>) -> ZipResult<Vec<u8>> 
     // A fixed date and system keep the bytes the same on every run and host.
     let options = SimpleFileOptions::default()
         .last_modified_time(DateTime::DEFAULT)
-        .system(System::Dos);
+        .system(System::Dos)
+        .compression_method(CompressionMethod::Deflated);
     for (path, bytes) in files {
         // Pictures and workbooks are compressed already.
-        let method = match path.ends_with(".xml") || path.ends_with(".rels") {
-            true => CompressionMethod::Deflated,
-            false => CompressionMethod::Stored,
+        let is_xml = path.ends_with(".xml") || path.ends_with(".rels");
+        let options = match is_xml && bytes.len() >= MIN_DEFLATED_BYTES {
+            true => options.compression_level(Some(DEFLATE_LEVEL)),
+            false => options.compression_method(CompressionMethod::Stored),
         };
-        zip.start_file(path.as_str(), options.compression_method(method))?;
+        zip.start_file(path.as_str(), options)?;
         zip.write_all(&bytes)?;
     }
     Ok(zip.finish()?.into_inner())

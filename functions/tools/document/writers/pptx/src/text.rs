@@ -1,5 +1,6 @@
 //! Formatted text, and where its lines break.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use moratus_markdown::model::{Format, Inline};
@@ -17,7 +18,7 @@ const SLACK: f64 = 1.015;
 /// The fonts that show other scripts and emoji have taller lines than Calibri.
 const FOREIGN_LINE_HEIGHT: f64 = 1.45;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Font {
     pub typeface: Typeface,
     /// Of its lines, as a multiple of single spacing.
@@ -49,6 +50,8 @@ pub struct Text {
     string: String,
     runs: Vec<Run>,
     is_foreign: bool,
+    /// Where its lines last started, and in what room and font. A layout asks the same many times.
+    wrapped: RefCell<Option<(f64, Font, Vec<usize>)>>,
 }
 
 #[derive(Clone)]
@@ -143,11 +146,26 @@ impl Text {
         })
     }
 
-    /// Breaks at spaces, and inside a word only if it is wider than a line.
     pub fn lines(&self, size: f64, room: f64, font: Font) -> Lines<'_> {
-        let (mut starts, room) = (vec![0], room / size);
-        let (mut line, mut word, mut word_start) = (0.0, 0.0, 0);
-        for (at, c, advance) in self.advances(font) {
+        let (mut wrapped, ems) = (self.wrapped.borrow_mut(), room / size);
+        wrapped.take_if(|it| (it.0, it.1) != (ems, font));
+        let (.., starts) = wrapped.get_or_insert_with(|| (ems, font, self.line_starts(ems, font)));
+        let leading = if self.is_foreign {
+            FOREIGN_LINE_HEIGHT
+        } else {
+            LINE_HEIGHT
+        };
+        Lines {
+            text: self,
+            starts: starts.clone(),
+            line_height: size * leading * font.spacing,
+        }
+    }
+
+    /// Breaks at spaces, and inside a word only if it is wider than a line. `room` is in ems.
+    fn line_starts(&self, room: f64, font: Font) -> Vec<usize> {
+        let (mut starts, mut line, mut word, mut word_start) = (vec![0], 0.0, 0.0, 0);
+        self.advances(font).for_each(|(at, c, advance)| {
             if c == '\n' {
                 starts.push(at + 1);
                 (line, word, word_start) = (0.0, 0.0, at + 1);
@@ -164,23 +182,14 @@ impl Text {
                 }
                 (line, word) = (line + advance, word + advance);
             }
-        }
-        let leading = if self.is_foreign {
-            FOREIGN_LINE_HEIGHT
-        } else {
-            LINE_HEIGHT
-        };
-        Lines {
-            text: self,
-            starts,
-            line_height: size * leading * font.spacing,
-        }
+        });
+        starts
     }
 
     /// The widths of the longest word and of the longest unwrapped line, in ems.
     pub fn extent(&self, font: Font) -> (f64, f64) {
         let (mut word, mut line, mut longest) = (0.0, 0.0, (0.0, 0.0));
-        for (_, c, advance) in self.advances(font) {
+        self.advances(font).for_each(|(_, c, advance)| {
             word = if matches!(c, ' ' | '\n') {
                 0.0
             } else {
@@ -188,13 +197,14 @@ impl Text {
             };
             line = if c == '\n' { 0.0 } else { line + advance };
             longest = (f64::max(longest.0, word), f64::max(longest.1, line));
-        }
+        });
         longest
     }
 
     fn push_run(&mut self, words: &str, format: &Format, raised: bool) {
         let start = self.string.len();
         self.string.push_str(words);
+        self.wrapped.take();
         self.is_foreign |= words.contains(|c| matches!(c, '\u{530}'..'\u{1E00}' | '\u{2300}'..));
         let (span, format) = (start..self.string.len(), format.clone());
         self.runs.push(Run {

@@ -113,7 +113,7 @@ impl<'a> Archive<'a> {
             .zip
             .by_index(index)
             .map_err(|it| Unusable::Damaged(it.to_string()))?;
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(entry.size().min(room) as usize);
         entry
             .take(room + 1)
             .read_to_end(&mut bytes)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Element, Relation, fields};
+use crate::{Element, Node, Relation, fields};
 
 const DROPPED: &[&str] = &[
     // Comments, notes and what was deleted.
@@ -103,12 +103,14 @@ pub fn clean(root: &mut Element, relations: &[Relation]) -> HashSet<String> {
 
 /// Any that stood where `simplify` does not look.
 fn drop_stray_fields(element: &mut Element, is_paragraph: bool) {
-    element.replace_children(|mut child| {
-        let is_inner_paragraph = child.name == "w:p";
-        drop_stray_fields(&mut child, is_inner_paragraph);
+    element.children.retain_mut(|node| {
+        let Node::Element(child) = node else {
+            return true;
+        };
+        drop_stray_fields(child, child.name == "w:p");
         let is_stray = matches!(child.name.as_str(), "w:fldChar" | "w:instrText")
             || (child.name == "w:fldSimple" && !is_paragraph);
-        (!is_stray).then_some(child)
+        !is_stray
     });
 }
 
@@ -122,7 +124,7 @@ fn note_ids(element: &Element, used: &mut HashSet<String>) {
             .attributes
             .iter()
             .filter(|it| is_reference(&it.0))
-            .map(|it| it.1.clone()),
+            .map(|it| it.1.to_string()),
     );
     element.elements().for_each(|it| note_ids(it, used));
 }
@@ -144,7 +146,7 @@ fn prune(element: &mut Element, kept: &HashSet<&str>) -> bool {
         }
         // What is left of an embedded object is the picture of it, which is often a logo.
         if child.name == "w:object" {
-            (child.name, child.attributes) = ("w:pict".to_owned(), Vec::new());
+            (child.name, child.attributes) = ("w:pict".into(), Vec::new());
         }
         let is_unwrapped = UNWRAPPED.contains(&child.name.as_str());
         if is_unwrapped {

@@ -1,5 +1,6 @@
 //! XML as a tree that can be changed. A namespace that we know always has its usual prefix.
 
+use ecow::{EcoString, eco_format};
 use moratus_markdown::text::printable;
 use quick_xml::escape::{escape, resolve_predefined_entity};
 use quick_xml::events::{BytesStart, Event};
@@ -45,10 +46,11 @@ const PREFIXES: [(&str, &str); 11] = [
     ("xml", "http://www.w3.org/XML/1998/namespace"),
 ];
 
+/// Nearly all names and values are short enough to need no allocation as an `EcoString`.
 #[derive(Clone, Debug, Default)]
 pub struct Element {
-    pub name: String,
-    pub attributes: Vec<(String, String)>,
+    pub name: EcoString,
+    pub attributes: Vec<(EcoString, EcoString)>,
     pub children: Vec<Node>,
 }
 
@@ -62,9 +64,9 @@ impl Element {
     pub fn new(name: &str, attributes: &[(&str, &str)]) -> Element {
         let attributes = attributes
             .iter()
-            .map(|(key, value)| (key.to_string(), value.to_string()));
+            .map(|(key, value)| ((*key).into(), (*value).into()));
         Element {
-            name: name.to_owned(),
+            name: name.into(),
             attributes: attributes.collect(),
             children: Vec::new(),
         }
@@ -93,7 +95,7 @@ impl Element {
 
     pub fn set(&mut self, key: &str, value: impl ToString) {
         self.attributes.retain(|it| it.0 != key);
-        self.attributes.push((key.to_owned(), value.to_string()));
+        self.attributes.push((key.into(), value.to_string().into()));
     }
 
     pub fn elements(&self) -> impl DoubleEndedIterator<Item = &Element> + Clone {
@@ -129,14 +131,18 @@ impl Element {
 
     /// The outermost ones of that name, at any depth.
     pub fn all(&self, name: &str) -> Vec<&Element> {
-        let found = self.elements().flat_map(|it| {
-            if it.name == name {
-                vec![it]
-            } else {
-                it.all(name)
+        let mut found = Vec::new();
+        self.gather(name, &mut found);
+        found
+    }
+
+    fn gather<'a>(&'a self, name: &str, found: &mut Vec<&'a Element>) {
+        for child in self.elements() {
+            match child.name == name {
+                true => found.push(child),
+                false => child.gather(name, found),
             }
-        });
-        found.collect()
+        }
     }
 
     /// Every one of that name, the innermost first.
@@ -153,7 +159,8 @@ impl Element {
         &mut self,
         mut replace: impl FnMut(Element) -> I,
     ) {
-        for node in std::mem::take(&mut self.children) {
+        let room = Vec::with_capacity(self.children.len());
+        for node in std::mem::replace(&mut self.children, room) {
             match node {
                 Node::Element(element) => self
                     .children
@@ -172,13 +179,20 @@ impl Element {
 
     /// What a reader sees of it, but for what stands in a drawing of its own.
     pub fn text(&self) -> String {
-        let piece = |node: &Node| match node {
-            Node::Text(text) if self.name == "w:t" || self.name == "a:t" => text.clone(),
-            Node::Element(it) if it.name == "w:tab" && self.name == "w:r" => "\t".to_owned(),
-            Node::Element(it) if !it.is_drawing() => it.text(),
-            _ => String::new(),
-        };
-        self.children.iter().map(piece).collect()
+        let mut text = String::new();
+        self.push_text(&mut text);
+        text
+    }
+
+    fn push_text(&self, all: &mut String) {
+        for node in &self.children {
+            match node {
+                Node::Text(text) if self.name == "w:t" || self.name == "a:t" => all.push_str(text),
+                Node::Element(it) if it.name == "w:tab" && self.name == "w:r" => all.push('\t'),
+                Node::Element(it) if !it.is_drawing() => it.push_text(all),
+                _ => {}
+            }
+        }
     }
 
     /// The text that it holds itself.
@@ -220,6 +234,7 @@ impl Element {
                     if element.elements().next().is_some() {
                         element.children.retain(|it| matches!(it, Node::Element(_)));
                     }
+                    element.children.shrink_to_fit();
                     match open.last_mut() {
                         Some((parent, _)) => parent.children.push(Node::Element(element)),
                         None => return Ok(element),
@@ -279,22 +294,20 @@ impl Element {
     }
 }
 
-/// `scope` has each prefix that is declared, with the one that stands for it here.
+/// `scope` has each declared prefix with the one that stands for it here, from the first that differs.
 fn opened(start: &BytesStart, scope: &mut Vec<(String, String)>) -> Result<Element, Unusable> {
     let damaged = |error: &dyn ToString| Unusable::Damaged(error.to_string());
     let (mut declarations, mut attributes) = (Vec::new(), Vec::new());
     for attribute in start.attributes() {
         let attribute = attribute.map_err(|it| damaged(&it))?;
-        let value = attribute
-            .normalized_value(XmlVersion::Implicit1_0)
-            .map_err(|it| damaged(&it))?
-            .into_owned();
+        let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+        let value = EcoString::from(value.map_err(|it| damaged(&it))?);
         let key: &str = attribute.key.as_ref();
         let Some(prefix) = key
             .strip_prefix("xmlns:")
             .or((key == "xmlns").then_some(""))
         else {
-            attributes.push((key.to_owned(), value));
+            attributes.push((EcoString::from(key), value));
             continue;
         };
         if value.starts_with("http://purl.oclc.org/ooxml/") {
@@ -303,35 +316,41 @@ fn opened(start: &BytesStart, scope: &mut Vec<(String, String)>) -> Result<Eleme
         let usual = match PREFIXES.iter().find(|it| it.1 == value) {
             Some(known) => known.0.to_owned(),
             None if prefix.is_empty() => {
-                declarations.push((key.to_owned(), value));
+                declarations.push((EcoString::from(key), value));
                 String::new()
             }
             None => {
                 let is_taken = PREFIXES.iter().any(|it| it.0 == prefix);
                 let own = format!("{prefix}{}", if is_taken { "-other" } else { "" });
-                declarations.push((format!("xmlns:{own}"), value));
+                declarations.push((eco_format!("xmlns:{own}"), value));
                 own
             }
         };
-        scope.push((prefix.to_owned(), usual));
-        if scope.len() > MAX_NAMESPACES || attributes.len() > MAX_NAMESPACES {
+        if usual != prefix || !scope.is_empty() {
+            scope.push((prefix.to_owned(), usual));
+        }
+        if scope.len().max(declarations.len()).max(attributes.len()) > MAX_NAMESPACES {
             return Err(damaged(&"its XML has too many namespaces"));
         }
     }
     let renamed = |name: &str| {
         let (prefix, local) = name.split_once(':').unwrap_or(("", name));
         match scope.iter().rfind(|it| it.0 == prefix) {
-            Some((_, usual)) if usual != prefix => format!("{usual}:{local}"),
-            _ => name.to_owned(),
+            Some((_, usual)) if usual != prefix => eco_format!("{usual}:{local}"),
+            _ => name.into(),
         }
     };
-    for (key, _) in attributes.iter_mut().filter(|it| it.0.contains(':')) {
+    for (key, _) in attributes
+        .iter_mut()
+        .filter(|it| !scope.is_empty() && it.0.contains(':'))
+    {
         *key = renamed(key);
     }
-    declarations.append(&mut attributes);
+    attributes.splice(..0, declarations);
+    attributes.shrink_to_fit();
     Ok(Element {
         name: renamed(start.name().as_ref()),
-        attributes: declarations,
+        attributes,
         children: Vec::new(),
     })
 }

@@ -108,8 +108,10 @@ fn tighten(root: &mut Element, page: Page) {
             });
         }
         if let Some(look) = style.get("w:styleId").and_then(|id| looks.get(id)) {
-            ensured(ensured(style, "w:pPr"), "w:spacing").attributes =
-                Vec::from(look.spacing().map(|(key, value)| (key.to_owned(), value)));
+            ensured(ensured(style, "w:pPr"), "w:spacing").attributes = Vec::from(
+                look.spacing()
+                    .map(|(key, value)| (key.into(), value.into())),
+            );
             ensured(ensured(style, "w:rPr"), "w:sz").set("w:val", look.size / 10);
         }
     }
