@@ -5,13 +5,13 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use moratus_apps::{AppError, SignIn, View};
-use moratus_http::{ApiError, Caller, Path, Query, preferred_locale};
+use moratus_http::{ApiError, Caller, Path, Query, body, preferred_locale};
 use moratus_tools::is_app_name;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Api;
 use crate::paging::{List, Paging, page};
-use crate::{Api, body};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

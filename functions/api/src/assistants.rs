@@ -6,12 +6,12 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use moratus_admission::{Assistant, AssistantFields};
 use moratus_core::options::AssistantId;
-use moratus_http::{ApiError, Identity, Path, Query};
+use moratus_http::{ApiError, Identity, Path, Query, body};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::Api;
 use crate::paging::{List, Paging};
-use crate::{Api, body};
 
 /// Anyone but its owner sees only `name`, `title` and `greeting`.
 #[derive(Serialize, JsonSchema)]
@@ -86,10 +86,7 @@ pub async fn put(
     let mut json = body::read_object(body).await?;
     // So that what was read can be changed and sent back.
     json.retain(|field, value| field != "name" || *value != name);
-    let (fields, owner) = (
-        moratus_admission::fields(json.into())?,
-        caller.owner.clone(),
-    );
+    let (fields, owner) = (moratus_http::fields(json.into())?, caller.owner.clone());
     api.admission.admit_write(&owner).await?;
     let stored = api
         .admission

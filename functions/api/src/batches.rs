@@ -7,19 +7,18 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use moratus_admission::{BatchRequest, BatchStart, Source};
+use moratus_admission::{BatchRequest, BatchStart, Source, idempotency};
 use moratus_batches::{Batch, BatchView, ItemState, ItemView};
 use moratus_core::ids::{BatchId, Owner};
 use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
-use moratus_http::{ApiError, Caller, Path, Query, preferred_locale};
+use moratus_http::{ApiError, Caller, Path, Query, body, form, preferred_locale};
 use moratus_sheet::Sheet;
 use moratus_store::clock;
 use tokio::time::{Instant, sleep};
 
+use crate::Api;
 use crate::paging::{List, Paging, fits, page};
-use crate::start::idempotency;
-use crate::{Api, body, form};
 
 /// How long a cancel waits to answer with the batch ended.
 const CANCEL_WAIT: Duration = Duration::from_secs(15);
@@ -59,11 +58,8 @@ pub async fn start(
 ) -> Result<Response, ApiError> {
     let (json, source) = match form::boundary(&headers) {
         Some(boundary) => {
-            let form::Form {
-                options,
-                name,
-                bytes,
-            } = form::read(boundary, body).await?;
+            let form = form::read(boundary, body).await?;
+            let (options, name, bytes) = (form.options()?, form.name, form.bytes);
             (options.unwrap_or_default(), Source::File { name, bytes })
         }
         None => (body::read_object(body).await?, Source::Listed),

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -12,35 +11,21 @@ use moratus_core::ids::{ChatId, Owner, RunId};
 use moratus_core::problem::Detail;
 use moratus_core::run::Run;
 use moratus_core::time::DateTime;
-use moratus_http::{ApiError, Caller, Path, Query};
+use moratus_http::{ApiError, Caller, Path, Query, body, run_in, visible_chat};
 use moratus_store::{Chat, Due, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Api;
 use crate::paging::{List, Paging, fits, page, time_cursor};
 use crate::run_view::{RunView, run_view};
-use crate::{Api, body};
 
 const MAX_TITLE_CHARS: usize = 500;
 const LOADS_AT_ONCE: usize = 8;
 
 impl Api {
     pub async fn chat(&self, owner: &Owner, id: &str) -> Result<Chat, ApiError> {
-        let missing = || ApiError::not_found("conversation");
-        let id = ChatId::parse(owner, id).ok_or_else(missing)?;
-        self.services.store.chat(&id).await?.ok_or_else(missing)
-    }
-
-    pub async fn delete_chat(&self, id: &ChatId) -> anyhow::Result<()> {
-        let store = &self.services.store;
-        // Goes round again if a new run starts between the cancel and the tombstone.
-        while let Some(chat) = store.chat(id).await? {
-            let run = store.load(&chat.latest()).await?;
-            let run = run.context("a chat's latest run is missing")?;
-            let run = self.services.cancel(run).await?;
-            store.tombstone(&run.id, run.updated_at).await?;
-        }
-        Ok(())
+        visible_chat(&self.services.store, owner, id).await
     }
 }
 
@@ -164,12 +149,6 @@ fn ancestry(store: &Store, leaf: Option<RunId>) -> impl Stream<Item = anyhow::Re
     })
 }
 
-pub fn run_in(chat: &Chat, id: &str) -> Result<RunId, ApiError> {
-    let run = RunId::parse(chat.id.owner(), id);
-    run.filter(|it| it.chat == chat.id && (1..=chat.latest_run).contains(&it.number))
-        .ok_or_else(|| ApiError::not_found("run in this conversation"))
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "RenameRequest")]
@@ -205,6 +184,6 @@ pub async fn delete(
 ) -> Result<StatusCode, ApiError> {
     let chat = api.chat(&owner, &id).await?;
     api.admission.admit_write(&owner).await?;
-    api.delete_chat(&chat.id).await?;
+    api.services.delete_chat(&chat.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

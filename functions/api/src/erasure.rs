@@ -71,7 +71,8 @@ impl Api {
         // Always from the top, since a run that ends meanwhile moves its chat there.
         while Instant::now() < end {
             let store = &self.services.store;
-            let chats = store.chats(owner, None, CHATS_AT_ONCE).await?;
+            let mut chats = store.chats(owner, None, CHATS_AT_ONCE).await?;
+            chats.extend(store.temporary_chats(owner, CHATS_AT_ONCE).await?);
             let batches = self.batches.list(owner, None, CHATS_AT_ONCE).await?;
             let uploads = store.uploads(owner, CHATS_AT_ONCE).await?;
             if chats.is_empty() && batches.is_empty() && uploads.is_empty() {
@@ -79,7 +80,8 @@ impl Api {
                 return Ok(purged.ok().transpose()?.is_some());
             }
             try_join_all(batches.iter().map(|batch| self.delete_batch(&batch.id))).await?;
-            let deleted = join_all(chats.iter().map(|chat| self.delete_chat(&chat.id))).await;
+            let deleted =
+                join_all(chats.iter().map(|chat| self.services.delete_chat(&chat.id))).await;
             deleted.into_iter().collect::<Result<()>>()?;
             try_join_all(uploads.iter().map(|id| store.delete_upload(id))).await?;
         }

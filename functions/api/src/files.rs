@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use futures::future::try_join_all;
+
 use moratus_core::ids::{RunId, UploadId};
 use moratus_core::output::File;
 use moratus_core::problem::Code;
@@ -21,8 +21,6 @@ use crate::paging::{List, Paging, page, time_cursor};
 
 /// API Gateway ends a request at 29 seconds.
 const TIME_FOR_EARLIER_FILES: Duration = Duration::from_secs(20);
-/// How often a page reads on past rows that are not shown.
-const MAX_READS: usize = 10;
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "ListedFile")]
@@ -79,39 +77,17 @@ pub async fn list(
     let is_file =
         |id: &&str| UploadId::parse(&owner, id).is_some() || RunId::of_file(&owner, id).is_some();
     let (store, limit) = (&api.services.store, paging.limit());
-    let mut after = paging.after_time(|id| Some(id).filter(is_file).map(str::to_owned))?;
+    let after = paging.after_time(|id| Some(id).filter(is_file).map(str::to_owned))?;
     let Ok(listed) = timeout(TIME_FOR_EARLIER_FILES, store.list_earlier_files(&owner)).await else {
         let message = "The files of earlier chats are still being listed. Repeat the request.";
         return Err(ApiError::new(Code::Unavailable, message).retry_after(Duration::from_secs(1)));
     };
     listed?;
-    let mut items = Vec::new();
-    for _ in 0..MAX_READS {
-        let (room, from) = (
-            limit - items.len(),
-            after.as_ref().map(|(at, id)| (*at, id.as_str())),
-        );
-        let mut rows = store.files(&owner, from, room + 1).await?;
-        let has_more = rows.len() > room;
-        rows.truncate(room);
-        after = rows
-            .last()
-            .filter(|_| has_more)
-            .map(|it| (it.created_at, it.file.id.clone()));
-        let are_there = try_join_all(rows.iter().map(|row| store.is_there(row))).await?;
-        items.extend(
-            rows.into_iter()
-                .zip(are_there)
-                .filter(|it| it.1)
-                .map(|(row, _)| FileItem {
-                    file: row.file,
-                    created_at: row.created_at.into(),
-                    conversation_id: row.chat.map(|it| it.to_string()),
-                }),
-        );
-        if !has_more || items.len() == limit {
-            break;
-        }
-    }
+    let (files, after) = store.files(&owner, after, limit).await?;
+    let items = Vec::from_iter(files.into_iter().map(|it| FileItem {
+        file: it.file,
+        created_at: it.created_at.into(),
+        conversation_id: it.chat.map(|chat| chat.to_string()),
+    }));
     Ok(page(items, after.map(|(at, id)| time_cursor(at, &id))))
 }

@@ -5,18 +5,17 @@ use axum::body::Body;
 use axum::extract::State;
 use moratus_core::decide::Command;
 use moratus_core::event::WaitsFor;
-use moratus_core::fact::{Answer, StoredResult};
-use moratus_core::output::{Block, Output};
+use moratus_core::fact::Answer;
+use moratus_core::output::Output;
 use moratus_core::problem::{Code, Problem};
-use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
+use moratus_http::{ApiError, Caller, Path, body, run_id, visible_run};
 use moratus_store::Services;
+use moratus_tools::MAX_RESULT_BYTES;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::body;
 use crate::run_view::{RunView, run_view};
 
-const MAX_CONTENT_BYTES: usize = 1 << 20;
 const MAX_ERROR_CHARS: usize = 10_000;
 
 /// Has exactly one of the two.
@@ -33,14 +32,11 @@ pub struct FunctionResult {
 impl FunctionResult {
     fn into_output(self) -> Result<Output, ApiError> {
         match (self.content, self.error) {
-            (Some(text), None) if text.len() > MAX_CONTENT_BYTES => Err(ApiError::new(
+            (Some(text), None) if text.len() > MAX_RESULT_BYTES => Err(ApiError::new(
                 Code::TooLarge,
                 "A function's result may be at most 1 MB.",
             )),
-            (Some(text), None) => Ok(Output {
-                content: Some(vec![Block::Text { text }]),
-                ..Output::default()
-            }),
+            (Some(text), None) => Ok(Output::of_text(text)),
             (None, Some(error)) if error.chars().count() > MAX_ERROR_CHARS => {
                 Err(ApiError::invalid_field(
                     "/error",
@@ -68,12 +64,7 @@ pub async fn post(
     let mut run = visible_run(store, &run_id(&owner, &id)?).await?;
     let missing = || ApiError::not_found("call");
     if run.call(&call_id).ok_or_else(missing)?.waits_for() == Some(WaitsFor::Result) {
-        let mut output = Box::new(sent.clone());
-        let content = bucket.put_content(&run.id.chat, &mut output).await?;
-        let stored = Box::new(StoredResult {
-            content,
-            ..StoredResult::default()
-        });
+        let (output, stored) = bucket.put_returned(&run.id.chat, sent.clone()).await?;
         let call_id = call_id.clone();
         run = store
             .update(

@@ -1,14 +1,14 @@
-//! Every route but the event stream.
+//! Every route but the event stream and the OpenAI API.
 
 mod apps;
 mod assistants;
 mod batches;
-mod body;
+
 mod chats;
 mod erasure;
 mod figures;
 mod files;
-mod form;
+
 mod function_results;
 mod health;
 mod me;

@@ -7,13 +7,12 @@ use moratus_core::decide::Command;
 use moratus_core::event::{Event, NumberedEvent};
 use moratus_core::fact::Answer;
 use moratus_core::problem::{Code, Detail};
-use moratus_http::{ApiError, Caller, Path, run_id, visible_run};
+use moratus_http::{ApiError, Caller, Path, body, run_id, visible_run};
 use moratus_store::Services;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::body;
 use crate::run_view::{RunView, run_view};
 
 const MAX_REASON_CHARS: usize = 2000;

@@ -9,12 +9,12 @@ use axum::http::header::CACHE_CONTROL;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use moratus_core::time::DateTime;
-use moratus_http::{ApiError, Identity, MAX_USER_BYTES, USER_RULE, bearer, is_user_id};
+use moratus_http::{ApiError, Identity, MAX_USER_BYTES, USER_RULE, bearer, body, is_user_id};
 use moratus_store::clock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Api, body};
+use crate::Api;
 
 const DEFAULT_SECONDS: u64 = 60 * 60;
 const MAX_SECONDS: u64 = 24 * DEFAULT_SECONDS;

@@ -1,31 +1,22 @@
 //! `POST /v1/files`, and deleting an upload.
 
-use std::time::Duration;
-
 use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::header::LOCATION;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use moratus_admission::key_conflict;
-use moratus_core::file_name::upload_name;
-use moratus_core::ids::{ChatId, Owner, UploadId};
-use moratus_core::json::digest;
+use moratus_admission::{NewUpload, idempotency};
 use moratus_core::output::File;
-use moratus_core::problem::{Code, Detail, Problem, Reason};
+use moratus_core::problem::{Code, Detail};
 use moratus_core::time::DateTime;
-use moratus_http::{ApiError, Caller, Path};
+use moratus_http::{ApiError, Caller, Path, body, form};
+use moratus_store::clock;
 use moratus_store::links::LINK_LIFE;
-use moratus_store::uploads::{Begun, Upload};
-use moratus_store::{clock, random};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use sha2::{Digest, Sha256};
 
-use crate::start::idempotency;
-use crate::{Api, body, form};
+use crate::Api;
 
 const MAX_BYTES: u64 = 50 << 20;
 
@@ -59,34 +50,14 @@ pub async fn create(
     body: Body,
 ) -> Result<Response, ApiError> {
     let (request, bytes) = read(&headers, body).await?;
-    let id = UploadId(match idempotency::key(&headers)? {
-        Some(key) => ChatId::derived(&owner, &json!(["upload", owner, key])),
-        None => random::chat_id(&owner),
-    });
-    let content = bytes.as_ref().map(|it| hex::encode(Sha256::digest(it)));
-    let request_digest = digest(&json!([request.name, request.size, content]));
-    let name = upload_name(&request.name);
-    let file = File {
-        id: id.to_string(),
-        media_type: mime_guess::from_path(&name)
-            .first_or_octet_stream()
-            .to_string(),
-        name,
+    let new = NewUpload {
+        name: request.name,
         size: request.size,
-        ..File::default()
+        bytes,
+        purpose: None,
+        idempotency_key: idempotency::key(&headers)?,
     };
-    api.admission.admit_write(&owner).await?;
-    let (upload, store) = (
-        api.begin_upload(&owner, Upload::new(id, file, request_digest))
-            .await?,
-        &api.services.store,
-    );
-    let upload = match (&upload.key, bytes) {
-        (Some(_), _) => Some(upload),
-        (None, Some(bytes)) => store.fill_upload(&upload.id, bytes).await?,
-        (None, None) => store.keep_upload_open(&upload.id).await?,
-    };
-    let upload = upload.ok_or_else(|| ApiError::not_found("file"))?;
+    let upload = api.admission.upload(&owner, new).await?;
     let upload_url = match upload.key {
         Some(_) => None,
         None => Some(
@@ -128,7 +99,7 @@ async fn read(headers: &HeaderMap, body: Body) -> Result<(UploadRequest, Option<
         return Ok((request, None));
     };
     let form = form::read(boundary, body).await?;
-    if form.options.is_some() {
+    if !form.parts.is_empty() {
         return Err(ApiError::invalid(
             "An upload's form has only the part `file`.",
         ));
@@ -142,51 +113,11 @@ async fn read(headers: &HeaderMap, body: Body) -> Result<(UploadRequest, Option<
     ))
 }
 
-impl Api {
-    /// Gives the upload that an earlier try of this request began, if there is one.
-    async fn begin_upload(&self, owner: &Owner, new: Upload) -> Result<Upload, ApiError> {
-        let (store, most) = (
-            &self.services.store,
-            self.admission.allowance.of(owner).max_upload_bytes,
-        );
-        match store.begin_upload(&new, most).await? {
-            Begun::Yes => Ok(new),
-            Begun::Taken => match store.upload(&new.id).await? {
-                Some(first) if first.request_digest == new.request_digest => Ok(first),
-                Some(_) => Err(key_conflict()),
-                None => Err(ApiError::not_found("file")),
-            },
-            Begun::NoRoom => {
-                let message = format!(
-                    "At most {} MB of uploads may be kept. Delete some first.",
-                    most >> 20
-                );
-                let problem =
-                    Problem::new(Code::QuotaExceeded, message).because(Reason::StorageFull);
-                // Uploads that never got their bytes give their room back by themselves.
-                Err(ApiError::from(problem).retry_after(Duration::from_secs(60 * 60)))
-            }
-        }
-    }
-}
-
 pub async fn delete(
     State(api): State<Api>,
     Caller(owner): Caller,
     Path(id): Path<String>,
 ) -> Result<StatusCode, ApiError> {
-    let store = &api.services.store;
-    let Some(id) = UploadId::parse(&owner, &id) else {
-        store.file(&owner, &id).await??;
-        return Err(ApiError::invalid(
-            "Only an upload can be deleted. A file that was made goes with its chat.",
-        ));
-    };
-    store
-        .upload(&id)
-        .await?
-        .ok_or_else(|| ApiError::not_found("file"))?;
-    api.admission.admit_write(&owner).await?;
-    store.delete_upload(&id).await?;
+    api.admission.delete_upload(&owner, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,9 +1,9 @@
 //! A file put at `inbox/OWNER/…`, of which S3 tells through EventBridge.
 
 use anyhow::Result;
-use moratus_admission::{BatchRequest, Source, object};
+use moratus_admission::{BatchRequest, Source};
 use moratus_core::file_name::file_name;
-use moratus_http::ApiError;
+use moratus_http::{ApiError, object};
 use serde_json::{Map, Value, json};
 
 use crate::{Arrival, Intake, owner_named};

@@ -55,7 +55,7 @@ struct Arrival {
 #[async_trait]
 impl Consumer for Intake {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
-        let arrival = match moratus_admission::object(delivery.body.as_bytes(), "The message") {
+        let arrival = match moratus_http::object(delivery.body.as_bytes(), "The message") {
             Ok(json) if json.get("source").is_some_and(|it| it == "aws.s3") => {
                 self.file_arrival(&json.into()).await?
             }

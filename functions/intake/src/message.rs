@@ -1,10 +1,10 @@
 //! A request as a message on the queue, or as the `detail` of an EventBridge event.
 
-use moratus_admission::{BatchRequest, Source, take_fields};
+use moratus_admission::{BatchRequest, Source};
 use moratus_core::file_name::file_name;
 use moratus_core::ids::Owner;
 use moratus_core::problem::Code;
-use moratus_http::ApiError;
+use moratus_http::{ApiError, take_fields};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 

@@ -62,7 +62,7 @@ impl Sweep {
         let stages = [
             uploads::purge(&self.services, until, now).await,
             batches::purge(&self.services, until).await,
-            self.purge_chats(until).await,
+            self.purge_chats(until, now).await,
             self.clear_start_marks(until).await,
         ];
         stages.into_iter().collect()
@@ -103,10 +103,20 @@ impl Sweep {
         .await
     }
 
-    async fn purge_chats(&self, now: Time) -> Result<()> {
+    async fn purge_chats(&self, until: Time, now: Time) -> Result<()> {
         let store = &self.services.store;
-        each(store.due(Due::Purge, now), |chat| {
-            (chat.id.clone(), async move { store.purge(&chat.id).await })
+        each(store.due(Due::Purge, until), |chat| {
+            (chat.id.clone(), async move {
+                match chat.deleted {
+                    true => store.purge(&chat.id).await,
+                    // A temporary chat's links hold until its own time, through a restart too.
+                    false if chat.due_at > now => Ok(()),
+                    false => store
+                        .tombstone(&chat.latest(), chat.updated_at)
+                        .await
+                        .map(drop),
+                }
+            })
         })
         .await
     }

@@ -20,6 +20,7 @@ pub struct Prompt {
     pub messages: Vec<Message>,
     /// No call may be made. The tools stay declared, since the history refers to them.
     pub must_answer: bool,
+    pub must_call: bool,
     /// What this step's opaque blocks will be valid with: digests of the model, and of all that it read.
     pub binding: String,
     /// Equal for prompts that start alike, and says nothing of their owner.

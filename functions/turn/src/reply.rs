@@ -65,6 +65,11 @@ fn judge(run: &Run, answer: &Answer) -> Result<(), Failure> {
             "it wrote a tool call as text, which its server did not parse",
         ));
     }
+    if run.options.reply_rules.must_call && !reply.cut_off {
+        return Err(malformed(
+            "it called none of the functions that it had to choose from",
+        ));
+    }
     // After a tool's result the model may have nothing to add. The run asks once more.
     let may_be_empty = reply.cut_off || run.limit.is_some() || run.calls().next().is_some();
     match may_be_empty || !reply.text.trim().is_empty() {

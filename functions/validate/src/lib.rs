@@ -63,6 +63,9 @@ impl Worker for Validator {
         for call in attempt.run.open_calls() {
             verdicts.push((call.id.clone(), self.judge(attempt, call).await?));
         }
+        if attempt.run.options.reply_rules.one_function_at_a_time {
+            functions::refuse_all_but_first(verdicts.iter_mut().map(|it| &mut it.1));
+        }
         Ok(Outcome::Verdicts(verdicts))
     }
 }
@@ -78,7 +81,10 @@ impl Validator {
             return output::judge(attempt, schema, sent).await;
         }
         let functions = attempt.functions().await?;
-        if let Some(function) = functions.iter().find(|it| it.name == call.name) {
+        if let Some(function) = functions
+            .iter()
+            .find(|it| it.name == call.name && !call.details.is_by_server)
+        {
             return functions::judge(attempt, function, sent, self.approval_wait).await;
         }
         if app_of(&call.name).is_some() && run.options.tools.contains(&call.name) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use moratus_core::options::Role;
 use moratus_core::output::{Output, page_address};
 use moratus_core::run::{Call, Run};
 use moratus_store::Services;
@@ -65,8 +66,17 @@ async fn search_run(
     {
         sought.scan_typed(text);
     }
-    for text in bucket.imported_questions(run).await? {
-        sought.scan_typed(&text);
+    for message in bucket.history(run).await? {
+        if message.role == Role::User {
+            sought.scan_typed(&message.content);
+        }
+        for call in message.calls {
+            search_returned(
+                sought,
+                &call.result,
+                &call.arguments.to_string().to_lowercase(),
+            );
+        }
     }
     for call in run.calls() {
         if call.is_function() && !sought.is_done() {

@@ -41,6 +41,7 @@ pub enum Kind {
 pub fn functions() -> Vec<Function> {
     vec![
         routes("api", 29, moratus_api::router),
+        routes("openai", 900, moratus_openai::router),
         routes("stream", 900, moratus_stream::router),
         reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
         reader(VALIDATE_QUEUE, 30, 64, moratus_validate::consumer),
@@ -141,6 +142,7 @@ impl Function {
     pub fn sends_to(&self) -> Vec<&'static str> {
         match self.name {
             "stream" => Vec::new(),
+            "openai" => vec![TURN_QUEUE, VALIDATE_QUEUE],
             "api" => vec![TURN_QUEUE, VALIDATE_QUEUE, BATCH_QUEUE],
             "sweep" | TURN_QUEUE => vec![TURN_QUEUE, VALIDATE_QUEUE, BATCH_QUEUE, NOTIFY_QUEUE],
             VALIDATE_QUEUE => run_queues().collect(),

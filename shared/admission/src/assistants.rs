@@ -198,7 +198,7 @@ impl Admission {
 
     async fn problems_of(&self, fields: &AssistantFields) -> Result<Vec<Detail>> {
         let mut problems =
-            functions::problems(fields.functions.as_deref().unwrap_or_default()).await?;
+            functions::problems(fields.functions.as_deref().unwrap_or_default(), false).await?;
         problems.extend(oversizes([
             ("/title", &fields.title, MAX_TITLE_BYTES),
             ("/greeting", &fields.greeting, MAX_GREETING_BYTES),

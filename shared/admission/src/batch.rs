@@ -12,7 +12,7 @@ use moratus_core::json::digest;
 use moratus_core::locale::Locale;
 use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
-use moratus_http::ApiError;
+use moratus_http::{ApiError, take_fields};
 use moratus_sheet::{Sheet, Template};
 use moratus_store::{clock, random};
 use schemars::JsonSchema;
@@ -22,7 +22,7 @@ use sha2::{Digest, Sha256};
 
 use crate::dry_run::DryRun;
 use crate::listed::{self, Listed};
-use crate::{Admission, Admitted, RequestContext, take_fields};
+use crate::{Admission, Admitted, RequestContext};
 
 const PAGES_AT_ONCE: usize = 16;
 

@@ -12,7 +12,8 @@ use serde_json::json;
 const MAX_FUNCTIONS: usize = 110;
 const MAX_BYTES: usize = 200_000;
 
-pub async fn problems(functions: &[Function]) -> Result<Vec<Detail>> {
+/// With `may_shadow`, one may have the name of a built-in tool.
+pub async fn problems(functions: &[Function], may_shadow: bool) -> Result<Vec<Detail>> {
     if functions.is_empty() {
         return Ok(Vec::new());
     }
@@ -29,7 +30,10 @@ pub async fn problems(functions: &[Function]) -> Result<Vec<Detail>> {
         };
         if legal_name(name) != *name {
             refuse("name", "must have 1 to 64 letters, digits, `_` or `-`");
-        } else if find(name).is_some() || name == RESULT_TOOL || !names.insert(name) {
+        } else if (find(name).is_some() && !may_shadow)
+            || name == RESULT_TOOL
+            || !names.insert(name)
+        {
             refuse(
                 "name",
                 "is that of a built-in tool, or of an earlier function",

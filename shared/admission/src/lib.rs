@@ -1,16 +1,19 @@
-//! What `api` and `intake` share: the operator's limits and offer, the options of a run, and the
-//! start of a batch. So a batch behaves alike whichever way it came in.
+//! The operator's limits and offer, and the start of a run, a batch or an upload. `api`, `openai` and
+//! `intake` share it, so each behaves alike whichever way it came in.
 
 mod allowance;
 mod assistants;
 mod batch;
 mod dry_run;
-mod fields;
 mod functions;
+pub mod idempotency;
 mod limits;
 mod listed;
 mod offer;
 mod options;
+mod place;
+mod start;
+mod uploads;
 
 use std::sync::Arc;
 
@@ -23,9 +26,12 @@ pub use allowance::Allowance;
 pub use assistants::{Assistant, AssistantFields, Assistants};
 pub use batch::{BatchFields, BatchRequest, BatchStart, ItemFields, Source, key_conflict};
 pub use dry_run::DryRun;
-pub use fields::{fields, object, take_fields};
+
 pub use offer::Offer;
 pub use options::{Admitted, RequestContext, RunOptions};
+pub use place::{Place, Placing};
+pub use start::{Attachment, MAX_ATTACHMENTS, Question, RunStart};
+pub use uploads::NewUpload;
 
 #[derive(Clone)]
 pub struct Admission {

@@ -10,7 +10,7 @@ use moratus_core::options::{DEFAULT, Options};
 use moratus_core::output::File;
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
-use moratus_http::ApiError;
+use moratus_http::{ApiError, fields};
 use moratus_store::bucket::Bucket;
 use moratus_store::clock;
 use moratus_tools::{AppTool, Function, app_of};
@@ -19,7 +19,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::limits::RunLimits;
-use crate::{Admission, Assistant, AssistantFields, fields, functions};
+use crate::{Admission, Assistant, AssistantFields, functions};
 
 pub(crate) const MAX_INSTRUCTIONS_BYTES: usize = 100_000;
 /// Providers take 128.
@@ -75,10 +75,12 @@ pub struct RequestContext<'a> {
     /// The only one that the credential may use.
     pub bound_assistant: Option<&'a str>,
     pub is_batch: bool,
+    /// It was written for OpenAI: a function may have a built-in tool's name, and a schema is held as it is.
+    pub is_openai: bool,
 }
 
 pub struct Admitted {
-    options: Options,
+    pub options: Options,
     app_tools: Vec<AppTool>,
     functions: Vec<Function>,
 }
@@ -86,6 +88,35 @@ pub struct Admitted {
 impl Admitted {
     pub(crate) fn locale(&self) -> Locale {
         self.options.locale
+    }
+
+    /// Leaves only these functions, or all of them, and no other tool. Gives how many are left.
+    pub fn keep_only_functions(&mut self, names: Option<&[String]>) -> usize {
+        self.functions
+            .retain(|it| names.is_none_or(|names| names.contains(&it.name)));
+        self.app_tools.clear();
+        self.options.tools = self.functions.iter().map(|it| it.name.clone()).collect();
+        self.functions.len()
+    }
+
+    /// Leaves only the `allowed` of an app's tools. False if the app has none on offer.
+    pub fn restrict_app(
+        &mut self,
+        app: &str,
+        allowed: Option<&[String]>,
+        always_asks: bool,
+    ) -> bool {
+        let is_offered = self.app_tools.iter().any(|it| it.app == app);
+        let is_barred = |it: &mut AppTool| {
+            it.app == app && allowed.is_some_and(|names| !names.contains(&it.tool))
+        };
+        for barred in self.app_tools.extract_if(.., is_barred) {
+            self.options.tools.retain(|name| *name != barred.name);
+        }
+        for tool in self.app_tools.iter_mut().filter(|it| it.app == app) {
+            tool.needs_approval |= always_asks;
+        }
+        is_offered
     }
 
     /// Stores what is too large for a log with this chat.
@@ -129,6 +160,7 @@ impl Admission {
             mut problems,
             earlier,
             is_batch,
+            is_openai,
             ..
         } = context;
         problems.extend(asked.problems());
@@ -151,9 +183,9 @@ impl Admission {
             });
         }
 
-        let functions = asked
-            .take_functions(&preset, is_batch, &mut problems)
-            .await?;
+        let own_functions = asked.functions.as_deref().unwrap_or_default();
+        problems.extend(functions::problems(own_functions, is_openai).await?);
+        let functions = asked.take_functions(&preset, is_batch, &mut problems);
         let named = asked.tools.as_deref().or(preset.tools.as_deref());
         let mut app_tools = self.app_tools(owner, named, called).await?;
         app_tools.retain(|tool| functions.iter().all(|it| it.name != tool.name));
@@ -164,6 +196,9 @@ impl Admission {
 
         let mut output_schema = asked.output_schema.map(Value::Object);
         if let Some(schema) = &mut output_schema {
+            if !is_openai {
+                moratus_schema::with_nulls(schema);
+            }
             let flaw = output_flaw(schema, called).await?;
             problems.extend(flaw.map(|flaw| Detail::new("/output_schema", flaw)));
         }
@@ -291,8 +326,7 @@ impl Admission {
     }
 }
 
-/// Also lets its properties be null.
-async fn output_flaw(schema: &mut Value, called: Option<&str>) -> anyhow::Result<Option<String>> {
+async fn output_flaw(schema: &Value, called: Option<&str>) -> anyhow::Result<Option<String>> {
     if called.is_some() {
         return Ok(Some(
             "needs `input`, since a model gives the result".to_owned(),
@@ -301,7 +335,6 @@ async fn output_flaw(schema: &mut Value, called: Option<&str>) -> anyhow::Result
     if schema.get("type").is_some_and(|wanted| wanted != "object") {
         return Ok(Some("must describe an object".to_owned()));
     }
-    moratus_schema::with_nulls(schema);
     let flaw = moratus_schema::vet(&[schema]).await?.pop().flatten();
     Ok(flaw.map(|flaw| format!("is not a usable JSON Schema: {flaw}")))
 }
@@ -346,14 +379,14 @@ impl RunOptions {
     }
 
     /// The assistant's, and then its own, which take the place of any of the same name.
-    async fn take_functions(
+    fn take_functions(
         &mut self,
         preset: &AssistantFields,
         is_batch: bool,
         problems: &mut Vec<Detail>,
-    ) -> anyhow::Result<Vec<Function>> {
+    ) -> Vec<Function> {
         let own = self.functions.take().unwrap_or_default();
-        problems.extend(functions::problems(&own).await?);
+
         let mut all = preset.functions.clone().unwrap_or_default();
         all.retain(|it| own.iter().all(|other| other.name != it.name));
         all.extend(own);
@@ -361,7 +394,7 @@ impl RunOptions {
             let rule = "a batch cannot wait for functions, neither its own nor its assistant's";
             problems.push(Detail::new("/functions", rule));
         }
-        Ok(all)
+        all
     }
 
     fn tools_among(
@@ -384,6 +417,7 @@ impl RunOptions {
         }
         // A direct call is shown to no model, so it needs no tool of an app but its own.
         tools.retain(|name| app_of(name).is_none() || called.is_none_or(|called| called == name));
+        tools.retain(|name| functions.iter().all(|it| it.name != *name));
         tools.extend(functions.iter().map(|it| it.name.clone()));
         if tools.len() > MAX_TOOLS {
             let rule = format!(

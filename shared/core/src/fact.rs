@@ -99,6 +99,12 @@ pub enum Fact {
         call_id: String,
         answer: Answer,
     },
+    /// One request answers all the calls that wait. It may bring other instructions and tools.
+    Continued {
+        request: Body,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        options: Option<Box<Options>>,
+    },
     /// Where the large parts of the `tool_result` event after it are.
     #[serde(rename = "kept")]
     ResultStored {

@@ -90,6 +90,7 @@ pub struct ChatId {
 }
 
 const TOKEN_BYTES: usize = 12;
+const SENT_MARK: &str = "in";
 
 impl ChatId {
     pub fn new(owner: Owner, random: [u8; TOKEN_BYTES]) -> ChatId {
@@ -159,11 +160,16 @@ impl RunId {
         format!("file_{}_{}_{nth}", self.chat.token, self.number)
     }
 
-    pub(crate) fn call_id(&self, nth: usize) -> String {
+    /// Of a file that came with the run's request.
+    pub fn sent_file_id(&self, nth: usize) -> String {
+        format!("file_{}_{}_{SENT_MARK}{nth}", self.chat.token, self.number)
+    }
+
+    pub fn call_id(&self, nth: usize) -> String {
         format!("call_{}_{nth}", self.number)
     }
 
-    pub(crate) fn message_id(&self, first_seq: u64) -> String {
+    pub fn message_id(&self, first_seq: u64) -> String {
         format!("msg_{}_{first_seq}", self.number)
     }
 }
@@ -172,6 +178,14 @@ impl fmt::Display for RunId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "run_{}_{}", self.chat.token, self.number)
     }
+}
+
+/// Whether a user brought the file, and no tool made it.
+pub fn is_users_file(owner: &Owner, file_id: &str) -> bool {
+    let is_sent = file_id
+        .rsplit_once('_')
+        .is_some_and(|it| it.1.starts_with(SENT_MARK));
+    is_sent || UploadId::parse(owner, file_id).is_some()
 }
 
 /// A batch keeps its rows and objects as a chat does, under a chat id that no chat has.

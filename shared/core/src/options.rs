@@ -1,6 +1,7 @@
 //! What is fixed when a run starts. It is stored as the log's first fact.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,10 +45,15 @@ pub struct Options {
     pub history: Option<Body>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<File>,
+    /// By id, the keys of those that came with the request, and so go with the chat.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sent_files: BTreeMap<String, String>,
     /// What a document is written in, unless its call names another.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub templates: Vec<File>,
     pub limits: Limits,
+    #[serde(default, skip_serializing_if = "ReplyRules::is_default")]
+    pub reply_rules: ReplyRules,
     pub metadata: Map<String, Value>,
     /// The number of the run that this one goes on from, or 0 for none. By default it is the one before.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,11 +86,52 @@ pub struct Options {
     /// Format 2 named it `batch`.
     #[serde(default, alias = "batch", skip_serializing_if = "Origin::is_user")]
     pub origin: Origin,
+    /// What the OpenAI API keeps of the request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<Body>,
+}
+
+/// What a caller asks of each of the model's replies.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReplyRules {
+    /// Words alone are no reply.
+    pub must_call: bool,
+    pub one_function_at_a_time: bool,
+    pub max_output_tokens: Option<u64>,
+    /// A chat that outgrows the model's window fails, and is not summarised.
+    pub keeps_whole_history: bool,
+    /// The result for `output_schema` ends the run, with no answer in words.
+    pub is_output_only: bool,
+}
+
+impl ReplyRules {
+    fn is_default(&self) -> bool {
+        *self == ReplyRules::default()
+    }
 }
 
 impl Options {
     pub fn model_name(&self) -> &str {
         self.model.as_deref().unwrap_or(DEFAULT)
+    }
+
+    /// The same run, with the model, the instructions and the tools of `new`.
+    pub fn offering(&self, new: Options) -> Options {
+        Options {
+            assistant: new.assistant,
+            named_model: new.named_model,
+            model: new.model,
+            instructions: new.instructions,
+            tools: new.tools,
+            app_tools: new.app_tools,
+            functions: new.functions,
+            templates: new.templates,
+            limits: new.limits,
+            reply_rules: new.reply_rules,
+            output_schema: new.output_schema,
+            ..self.clone()
+        }
     }
 }
 
@@ -95,12 +142,21 @@ pub struct AssistantId {
 }
 
 /// A message of a chat that began elsewhere.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ImportedMessage {
     pub role: Role,
-    #[schemars(length(min = 1), pattern(r"\S"))]
     pub content: String,
+    /// Those that an assistant's message made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ImportedCall>,
+}
+
+/// A call of the caller's own function, with what it gave.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ImportedCall {
+    pub name: String,
+    pub arguments: Value,
+    pub result: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -118,6 +174,8 @@ pub enum Origin {
     User,
     /// It is this item of that batch.
     Batch { id: BatchId, slot: u32 },
+    /// A request to the OpenAI API.
+    OpenAi { is_stored: bool, can_approve: bool },
 }
 
 /// How runs of one origin are treated.
@@ -130,16 +188,45 @@ pub struct Policy {
     pub is_background: bool,
     /// Someone is there to approve a call.
     pub can_ask: bool,
+    /// Its chat is deleted soon after it ends.
+    pub is_temporary: bool,
+    /// To its caller a wait looks like an end, so most never come back. It is not counted while it
+    /// waits, and a wait that expires cancels it.
+    pub may_be_abandoned: bool,
 }
+
+/// How long a temporary chat is kept once it is idle. A link to a file lasts as long.
+pub const TEMPORARY_LIFE: Duration = Duration::from_secs(15 * 60);
 
 impl Origin {
     pub fn policy(&self) -> Policy {
-        let is_user = self.is_user();
-        Policy {
-            is_listed: is_user,
-            is_counted: is_user,
-            is_background: !is_user,
-            can_ask: is_user,
+        let of_user = Policy {
+            is_listed: true,
+            is_counted: true,
+            is_background: false,
+            can_ask: true,
+            is_temporary: false,
+            may_be_abandoned: false,
+        };
+        match *self {
+            Origin::User => of_user,
+            Origin::Batch { .. } => Policy {
+                is_listed: false,
+                is_counted: false,
+                is_background: true,
+                can_ask: false,
+                ..of_user
+            },
+            Origin::OpenAi {
+                is_stored,
+                can_approve,
+            } => Policy {
+                is_listed: is_stored,
+                can_ask: can_approve,
+                is_temporary: !is_stored,
+                may_be_abandoned: true,
+                ..of_user
+            },
         }
     }
 

@@ -144,7 +144,7 @@ where
 fn is_open_to_tokens(method: &Method, path: &str) -> bool {
     let segments = Vec::from_iter(path.split('/').skip(1));
     match segments[..] {
-        ["v1", "conversations" | "files" | "apps", ..] => true,
+        ["v1", "conversations" | "files" | "apps", ..] | ["openai", "v1", ..] => true,
         ["v1", "runs" | "assistants" | "me", ..] if method.is_safe() => true,
         ["v1", "runs"]
         | ["v1", "runs", _, "cancel"]

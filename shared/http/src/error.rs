@@ -75,6 +75,29 @@ impl ApiError {
         &self.problem
     }
 
+    pub fn status(&self) -> StatusCode {
+        match self.problem.code {
+            Code::InvalidRequest | Code::BlockedAddress => StatusCode::BAD_REQUEST,
+            Code::Unauthorized => StatusCode::UNAUTHORIZED,
+            Code::Forbidden => StatusCode::FORBIDDEN,
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+            Code::IdempotencyConflict
+            | Code::NothingToRetry
+            | Code::UploadIncomplete
+            | Code::ConversationBusy
+            | Code::ApprovalClosed => StatusCode::CONFLICT,
+            Code::SignInFailed => StatusCode::UNPROCESSABLE_ENTITY,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::RateLimited | Code::QuotaExceeded => StatusCode::TOO_MANY_REQUESTS,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+
+    pub fn problem_mut(&mut self) -> &mut Problem {
+        &mut self.problem
+    }
+
     pub fn retry_after(mut self, wait: Duration) -> ApiError {
         self.retry_after = Some(wait);
         self
@@ -106,22 +129,7 @@ impl From<anyhow::Error> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let status = match self.problem.code {
-            Code::InvalidRequest | Code::BlockedAddress => StatusCode::BAD_REQUEST,
-            Code::Unauthorized => StatusCode::UNAUTHORIZED,
-            Code::Forbidden => StatusCode::FORBIDDEN,
-            Code::NotFound => StatusCode::NOT_FOUND,
-            Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
-            Code::IdempotencyConflict
-            | Code::NothingToRetry
-            | Code::UploadIncomplete
-            | Code::ConversationBusy
-            | Code::ApprovalClosed => StatusCode::CONFLICT,
-            Code::SignInFailed => StatusCode::UNPROCESSABLE_ENTITY,
-            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Code::RateLimited | Code::QuotaExceeded => StatusCode::TOO_MANY_REQUESTS,
-            _ => StatusCode::SERVICE_UNAVAILABLE,
-        };
+        let status = self.status();
         let error = self.problem.clone().for_user(Locale::default());
         let mut response = (status, Json(ErrorReply { error })).into_response();
         response.extensions_mut().insert(self.problem);

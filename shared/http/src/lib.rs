@@ -1,9 +1,12 @@
-//! What the `api` and `stream` functions share: who is calling, how errors look, and which runs
-//! a caller can see.
+//! What the functions behind the gateway share: who is calling, how a body is read, how errors look,
+//! and which runs a caller can see.
 
+pub mod body;
 mod caller;
 mod cors;
 mod error;
+mod fields;
+pub mod form;
 mod language;
 mod oidc;
 mod params;
@@ -14,7 +17,8 @@ pub use caller::{
 };
 pub use cors::{ORIGINS_SETTING, Origins};
 pub use error::{ApiError, ErrorReply, with_json_errors};
+pub use fields::{fields, object, take_fields};
 pub use language::preferred_locale;
 pub use oidc::{Oidc, SignIn};
 pub use params::{Path, Query};
-pub use runs::{ensure_not_deleted, run_id, visible_run};
+pub use runs::{ensure_not_deleted, run_id, run_in, visible_chat, visible_run};

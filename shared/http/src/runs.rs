@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use moratus_core::ids::{Owner, RunId};
+use moratus_core::ids::{ChatId, Owner, RunId};
 use moratus_core::run::Run;
-use moratus_store::Store;
+use moratus_store::{Chat, Store};
 
 use crate::ApiError;
 
@@ -27,4 +27,16 @@ pub async fn visible_run(store: &Store, id: &RunId) -> Result<Arc<Run>, ApiError
 pub async fn ensure_not_deleted(store: &Store, id: &RunId) -> Result<(), ApiError> {
     let chat = store.chat(&id.chat).await?;
     chat.map(drop).ok_or_else(|| ApiError::not_found("run"))
+}
+
+pub async fn visible_chat(store: &Store, owner: &Owner, id: &str) -> Result<Chat, ApiError> {
+    let missing = || ApiError::not_found("conversation");
+    let id = ChatId::parse(owner, id).ok_or_else(missing)?;
+    store.chat(&id).await?.ok_or_else(missing)
+}
+
+pub fn run_in(chat: &Chat, id: &str) -> Result<RunId, ApiError> {
+    let run = RunId::parse(chat.id.owner(), id);
+    run.filter(|it| it.chat == chat.id && (1..=chat.latest_run).contains(&it.number))
+        .ok_or_else(|| ApiError::not_found("run in this conversation"))
 }

@@ -55,6 +55,14 @@ impl Bucket {
             .await
     }
 
+    /// What passed the gate.
+    pub async fn checked_arguments(&self, call: &Call) -> Result<Value> {
+        match call.permit.as_ref().and_then(|it| it.mended.as_ref()) {
+            Some(body) => self.open(body).await,
+            None => self.whole_arguments(call).await,
+        }
+    }
+
     /// What the model sent.
     pub async fn whole_arguments(&self, call: &Call) -> Result<Value> {
         match &call.details.whole {

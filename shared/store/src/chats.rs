@@ -1,5 +1,6 @@
 //! A chat's row: a pointer to its latest run, and its place in the two indexes.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use futures::stream::FuturesUnordered;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::{BatchId, ChatId, Owner, RunId};
-use moratus_core::options::Origin;
+use moratus_core::options::{Origin, TEMPORARY_LIFE};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,9 @@ pub struct Chat {
     /// An item's chat is not listed, and goes with its batch, until its owner goes on with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
+    /// The ids of its responses that were deleted through the OpenAI API.
+    #[serde(default, skip_serializing)]
+    pub deleted_responses: BTreeSet<String>,
 }
 
 impl Chat {
@@ -58,7 +62,7 @@ pub enum Due {
     Asleep,
     /// Its latest run ended then, which is where retention counts from.
     Idle,
-    /// It is deleted, and can be purged from then.
+    /// It is deleted, and can be purged from then. Or it is temporary, and is to be deleted then.
     Purge,
 }
 
@@ -85,6 +89,18 @@ pub(crate) fn listing(owner: &Owner) -> String {
     format!("chats#{owner}")
 }
 
+/// Only erasure reads this one.
+fn temporary_listing(owner: &Owner) -> String {
+    format!("temporary#{owner}")
+}
+
+fn listing_of(run: &Run) -> String {
+    match run.options.origin.policy().is_temporary {
+        true => temporary_listing(run.id.chat.owner()),
+        false => listing(run.id.chat.owner()),
+    }
+}
+
 /// Applies only while the chat exists, is not deleted and points at run `latest`.
 fn while_at(write: Write, latest: u32) -> Write {
     write
@@ -93,11 +109,12 @@ fn while_at(write: Write, latest: u32) -> Write {
         .value(":no", AttributeValue::Bool(false))
 }
 
-fn touch(run: &Run, due: Due, also: &str) -> Write {
-    let assignments = "latest_run = :run, updated_at = :now, due_for = :due, due_at = :now";
+fn touch(run: &Run, due: Due, at: Time, also: &str) -> Write {
+    let assignments = "latest_run = :run, updated_at = :now, due_for = :due, due_at = :at";
     Write::update(&key(&run.id.chat), &format!("{assignments}{also}"))
         .value(":run", number(run.id.number))
         .value(":now", number(run.updated_at.0))
+        .value(":at", number(at.0))
         .value(":due", text(due.any_partition()))
 }
 
@@ -113,11 +130,16 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
     }
 
     if run.id.number > 1 {
-        let write = touch(run, Due::Active, ", listed_under = :listing");
-        let write = write.value(":listing", text(listing(run.id.chat.owner())));
+        let write = touch(
+            run,
+            Due::Active,
+            run.updated_at,
+            ", listed_under = :listing",
+        );
+        let write = write.value(":listing", text(listing_of(run)));
         return Ok(while_at(write, run.id.number - 1));
     }
-    let id = &run.id.chat;
+    let (id, policy) = (&run.id.chat, run.options.origin.policy());
     let row = Indexed {
         chat: Chat {
             id: id.clone(),
@@ -130,22 +152,22 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
             due_for: Due::Active.any_partition(),
             batch: match &run.options.origin {
                 Origin::Batch { id, .. } => Some(id.clone()),
-                Origin::User => None,
+                Origin::User | Origin::OpenAi { .. } => None,
             },
+            deleted_responses: BTreeSet::new(),
         },
-        listed_under: run
-            .options
-            .origin
-            .policy()
-            .is_listed
-            .then(|| listing(id.owner())),
+        listed_under: (policy.is_listed || policy.is_temporary).then(|| listing_of(run)),
         lists_files: true,
     };
     Ok(Write::put(&key(id), &row)?.only_if_absent())
 }
 
 pub(crate) fn on_finish(run: &Run) -> Write {
-    while_at(touch(run, Due::Idle, ""), run.id.number)
+    let (due, at) = match run.options.origin.policy().is_temporary {
+        true => (Due::Purge, run.updated_at + TEMPORARY_LIFE),
+        false => (Due::Idle, run.updated_at),
+    };
+    while_at(touch(run, due, at, ""), run.id.number)
 }
 
 /// Keeps a sleeping run out of every sweep until it is due, so that its wait costs nothing.
@@ -193,6 +215,20 @@ impl Store {
         self.table.listed(&listing(owner), after, count).await
     }
 
+    pub async fn temporary_chats(&self, owner: &Owner, count: usize) -> Result<Vec<Chat>> {
+        self.table
+            .listed(&temporary_listing(owner), None, count)
+            .await
+    }
+
+    pub async fn mark_response_deleted(&self, chat: &ChatId, response_id: &str) -> Result<()> {
+        let write = Write::add(&key(chat), "deleted_responses :id")
+            .only_if("deleted = :no")
+            .value(":id", AttributeValue::Ss(vec![response_id.to_owned()]))
+            .value(":no", AttributeValue::Bool(false));
+        self.table.write(write).await.map(drop)
+    }
+
     /// Whether the chat still exists.
     pub async fn rename(&self, id: &ChatId, title: &str) -> Result<bool> {
         let write = Write::update(&key(id), "title = :title, updated_at = :now")
@@ -227,7 +263,7 @@ impl Store {
         let Some(unowned) = RunId::parse(&Owner::of_key(""), id) else {
             return Ok(None);
         };
-        let partitions = [Due::Active, Due::Asleep, Due::Idle]
+        let partitions = [Due::Active, Due::Asleep, Due::Idle, Due::Purge]
             .into_iter()
             .flat_map(|due| (0..SHARDS).map(move |shard| due_partition(due.kind(), shard)));
         let searches = partitions.map(|partition| {
@@ -235,7 +271,8 @@ impl Store {
             table::first_match::<Chat>(
                 query
                     .scan_index_forward(false)
-                    .filter_expression("begins_with(pk, :chat)")
+                    .filter_expression("begins_with(pk, :chat) AND deleted = :no")
+                    .expression_attribute_values(":no", AttributeValue::Bool(false))
                     .expression_attribute_values(":chat", text(&unowned.chat)),
             )
         });

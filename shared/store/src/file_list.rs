@@ -17,14 +17,19 @@ use crate::write::Write;
 use crate::{Chat, Store, chats};
 
 const CHATS_AT_ONCE: usize = 8;
+/// How often a page reads on past rows that are not shown.
+const MAX_READS: usize = 10;
 
 pub struct ListedFile {
     pub file: File,
     pub created_at: Time,
     /// The chat that made it. An upload has none.
     pub chat: Option<ChatId>,
-    upload: Option<Upload>,
+    pub upload: Option<Upload>,
 }
+
+/// A place in the list: a file's time and id.
+type Cursor = (Time, String);
 
 #[derive(Serialize, Deserialize)]
 struct MadeRow {
@@ -70,8 +75,59 @@ pub(crate) fn rows_for(run: &Run, known: impl Fn(&File) -> bool) -> Result<Vec<W
 }
 
 impl Store {
-    /// Newest first, past the file that was listed at `after`. Some may not be [there](Self::is_there).
+    /// Newest first, with where the next page starts if there is one.
     pub async fn files(
+        &self,
+        owner: &Owner,
+        mut after: Option<Cursor>,
+        limit: usize,
+    ) -> Result<(Vec<ListedFile>, Option<Cursor>)> {
+        let mut files = Vec::new();
+        for _ in 0..MAX_READS {
+            let (room, from) = (
+                limit - files.len(),
+                after.as_ref().map(|(at, id)| (*at, id.as_str())),
+            );
+            let mut rows = self.file_rows(owner, from, room + 1).await?;
+            let has_more = rows.len() > room;
+            rows.truncate(room);
+            after = rows
+                .last()
+                .filter(|_| has_more)
+                .map(|it| (it.created_at, it.file.id.clone()));
+            let are_there = try_join_all(rows.iter().map(|row| self.is_there(row))).await?;
+            files.extend(
+                rows.into_iter()
+                    .zip(are_there)
+                    .filter(|it| it.1)
+                    .map(|it| it.0),
+            );
+            if !has_more || files.len() == limit {
+                break;
+            }
+        }
+        Ok((files, after))
+    }
+
+    /// When a file was made or sent, which is its place in the list, even if it has just been deleted.
+    pub async fn file_time(&self, owner: &Owner, id: &str) -> Result<Option<Time>> {
+        if let Some(upload) = UploadId::parse(owner, id) {
+            let row: Option<uploads::Row> = self.table.get(&uploads::key(&upload)).await?;
+            return Ok(row.map(|it| it.upload.created_at));
+        }
+        let Some(run) = RunId::of_file(owner, id) else {
+            return Ok(None);
+        };
+        Ok(self.load(&run).await?.map(|run| {
+            let maker = run
+                .calls()
+                .find(|call| call.row.files.iter().flatten().any(|it| it.id == id));
+            maker.map_or(run.created_at, |call| call.changed_at)
+        }))
+    }
+
+    /// Some may not be [there](Self::is_there).
+    async fn file_rows(
         &self,
         owner: &Owner,
         after: Option<(Time, &str)>,
@@ -111,7 +167,7 @@ impl Store {
     }
 
     /// False for an upload whose bytes have not arrived, and for a file of a deleted chat.
-    pub async fn is_there(&self, listed: &ListedFile) -> Result<bool> {
+    async fn is_there(&self, listed: &ListedFile) -> Result<bool> {
         Ok(match (&listed.chat, &listed.upload) {
             (Some(chat), _) => self.chat(chat).await?.is_some(),
             (_, Some(upload)) if upload.key.is_none() => {

@@ -16,7 +16,7 @@ pub fn no_such_file() -> Problem {
 }
 
 impl Store {
-    /// An upload, which this counts as a use of, or a file that a run made. Another owner's is not
+    /// An upload, which this counts as a use of, or a file that a run made or was sent. Another owner's is not
     /// found, nor one of a deleted chat.
     pub async fn file(
         &self,
@@ -45,6 +45,16 @@ impl Store {
         };
         let (run, chat) = tokio::try_join!(self.load(&run), self.chat(&run.chat))?;
         Ok(chat.and(run).and_then(|run| {
+            if let Some(key) = run.options.sent_files.get(id).cloned() {
+                let file = run.options.attachments.iter().find(|it| it.id == id)?;
+                return Some((
+                    file.clone(),
+                    StoredFile {
+                        key,
+                        ..StoredFile::default()
+                    },
+                ));
+            }
             let (file, stored) = run.files().find(|(file, _)| file.id == id)?;
             Some((file.clone(), stored.clone()))
         }))

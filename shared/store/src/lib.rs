@@ -55,7 +55,7 @@ pub use keys::ApiKey;
 pub use log::Head;
 pub use notices::put_notice;
 pub use outage::{DISK_FULL, is_disk_full};
-pub use owners::{DAY, MINUTE, Receipt};
+pub use owners::{DAY, MINUTE, NewReceipt, Receipt};
 pub use quota::{DailyCaps, Quota};
 pub use results::{Home, MAX_LOGGED_CONTENT_BYTES, StoredPage, deleted};
 pub use services::{Services, with_attempt_timeout, with_short_timeouts};

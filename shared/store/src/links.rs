@@ -85,7 +85,7 @@ impl Links {
 }
 
 /// A header holds only ASCII, so the real name goes percent-encoded in `filename*` (RFC 6266).
-fn attachment(name: &str) -> String {
+pub fn attachment(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.');
     let is_plain = |c: char| c.is_ascii_alphanumeric() || " .-_()".contains(c);
     let plain = deunicode::deunicode(name).replace(|c| !is_plain(c), "_");

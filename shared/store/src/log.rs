@@ -224,9 +224,10 @@ impl Store {
 /// and its end frees its chat.
 fn writes_beside(before: &Run, after: &Run) -> Result<Vec<Write>> {
     let mut writes = usage::on_change(before, after);
+    writes.extend(owners::on_change(before, after));
     if after.is_finished() {
         writes.push(chats::on_finish(after));
-        writes.extend(owners::on_finish(after));
+
         writes.extend(jobs::on_finish(after)?);
     } else if after.asleep_until() != before.asleep_until() {
         writes.push(chats::on_sleep_or_wake(after));

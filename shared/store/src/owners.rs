@@ -24,6 +24,13 @@ pub struct Receipt {
     pub run: RunId,
 }
 
+pub struct NewReceipt {
+    pub receipt: Receipt,
+    pub life: Duration,
+    /// It takes the place of any that has its key.
+    pub replaces: bool,
+}
+
 #[derive(Serialize, Deserialize)]
 struct ReceiptRow<R> {
     receipt: R,
@@ -34,28 +41,40 @@ fn receipt_key(owner: &Owner, key_digest: &str) -> Key {
     Key::in_owner(owner, format!("idempotency#{key_digest}"))
 }
 
-pub(crate) fn record(receipt: &Receipt, now: Time) -> Result<Write> {
+pub(crate) fn record(new: &NewReceipt, now: Time) -> Result<Write> {
+    let receipt = &new.receipt;
     let key = receipt_key(receipt.run.chat.owner(), &receipt.key_digest);
-    let expires_at = (now + DAY * 2).seconds();
-    Ok(Write::put(
+    let expires_at = (now + new.life).seconds();
+    let put = Write::put(
         &key,
         &ReceiptRow {
             receipt,
             expires_at,
         },
-    )?
-    .only_if("attribute_not_exists(pk) OR expires_at <= :now")
-    .value(":now", number(now.seconds())))
+    )?;
+    Ok(match new.replaces {
+        true => put,
+        false => put
+            .only_if("attribute_not_exists(pk) OR expires_at <= :now")
+            .value(":now", number(now.seconds())),
+    })
 }
 
-pub(crate) fn on_finish(run: &Run) -> Option<Write> {
-    let base = Counter::active_runs(run.id.chat.owner(), 0).key;
-    let freed = match run.options.active_shard {
-        Some(shard) => Write::add(&shard_key(&base, shard), "tally :less"),
-        None => Write::add(&base, "active_runs :less"),
+fn is_counted(run: &Run) -> bool {
+    let policy = run.options.origin.policy();
+    let rests = policy.may_be_abandoned && run.asleep_until().is_some();
+    policy.is_counted && !run.is_finished() && !rests
+}
+
+/// A run that wakes is counted even past the ceiling, since it was admitted once.
+pub(crate) fn on_change(before: &Run, after: &Run) -> Option<Write> {
+    let change = i64::from(is_counted(after)) - i64::from(is_counted(before));
+    let base = Counter::active_runs(after.id.chat.owner(), 0).key;
+    let write = match after.options.active_shard {
+        Some(shard) => Write::add(&shard_key(&base, shard), "tally :change"),
+        None => Write::add(&base, "active_runs :change"),
     };
-    let was_counted = run.options.origin.policy().is_counted;
-    was_counted.then(|| freed.value(":less", number(-1)))
+    (change != 0).then(|| write.value(":change", number(change)))
 }
 
 impl Store {

@@ -4,6 +4,7 @@
 use anyhow::Result;
 use bytes::Bytes;
 use moratus_core::event::MAX_ARGUMENT_CHARS;
+use moratus_core::fact::StoredResult;
 use moratus_core::ids::{ChatId, Owner, UploadId};
 use moratus_core::output::{Block, Body, Output, StoredText, TableInfo};
 use moratus_core::problem::{Code, Problem, Reason};
@@ -88,6 +89,19 @@ impl Bucket {
         let text = shorten(&output.text(), MAX_ARGUMENT_CHARS);
         (output.content, output.structured_content) = (Some(vec![Block::Text { text }]), None);
         Ok(Some(Body::Stored(self.put(chat, said.into()).await?)))
+    }
+
+    /// The same for the result of the caller's function.
+    pub async fn put_returned(
+        &self,
+        chat: &ChatId,
+        mut output: Output,
+    ) -> Result<(Box<Output>, Box<StoredResult>)> {
+        let stored = StoredResult {
+            content: self.put_content(chat, &mut output).await?,
+            ..StoredResult::default()
+        };
+        Ok((output.into(), stored.into()))
     }
 
     pub async fn put_pages(&self, home: &Home, pages: &[StoredPage]) -> Result<String> {

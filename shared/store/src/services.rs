@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use aws_config::SdkConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
 use moratus_core::decide::Command;
+use moratus_core::ids::ChatId;
 use moratus_core::next::{Trigger, next_messages};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
@@ -78,6 +79,18 @@ impl Services {
         let run = self.store.update(run, &Command::Cancel).await?;
         self.announce_change(&run).await;
         Ok(run)
+    }
+
+    pub async fn delete_chat(&self, id: &ChatId) -> Result<()> {
+        // Goes round again if a new run starts between the cancel and the tombstone.
+        while let Some(chat) = self.store.chat(id).await? {
+            let run = self.store.load(&chat.latest()).await?;
+            let run = self
+                .cancel(run.context("a chat's latest run is missing")?)
+                .await?;
+            self.store.tombstone(&run.id, run.updated_at).await?;
+        }
+        Ok(())
     }
 }
 

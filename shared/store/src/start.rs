@@ -12,7 +12,7 @@ use moratus_core::run::Run;
 
 use crate::counters::Counter;
 use crate::write::Write;
-use crate::{Receipt, Store, chats, clock, owners, usage};
+use crate::{NewReceipt, Store, chats, clock, owners, usage};
 
 pub struct NewRun {
     pub id: RunId,
@@ -22,7 +22,7 @@ pub struct NewRun {
     pub title: String,
     pub max_active_runs: u64,
     pub max_writes_per_minute: u64,
-    pub receipt: Option<Receipt>,
+    pub receipt: Option<NewReceipt>,
 }
 
 pub enum Started {
@@ -66,6 +66,7 @@ impl Store {
                 new.options.app_tools,
                 new.options.functions,
                 history,
+                new.options.request,
             ]
             .into_iter()
             .flatten();
@@ -73,6 +74,7 @@ impl Store {
                 Body::Stored(key) => Some(key),
                 Body::Inline(_) => None,
             });
+            let keys = keys.chain(new.options.sent_files.into_values());
             self.bucket.delete(keys.collect()).await?;
         }
         Ok(started)

@@ -43,6 +43,7 @@ impl Moment<'_> {
             Fact::Passed { call_id, .. } => (Some(call_id), "passed the gate".to_owned()),
             Fact::Asked { call_id, .. } => (Some(call_id), "waits for an answer".to_owned()),
             Fact::Answered { call_id, answer } => (Some(call_id), word(answer)),
+            Fact::Continued { .. } => (None, "continued by its caller".to_owned()),
             Fact::Event(event) => of_event(event)?,
             Fact::Called(_)
             | Fact::Prompted { .. }

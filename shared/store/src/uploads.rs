@@ -31,6 +31,9 @@ pub struct Upload {
     used_at: Time,
     /// Of the request that made it, to tell a repeat from another with the same idempotency key.
     pub request_digest: String,
+    /// As the OpenAI API was told it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub purpose: Option<String>,
     /// Its bytes, once they are fixed.
     pub key: Option<String>,
     /// Until when bytes may still arrive.
@@ -86,6 +89,7 @@ impl Upload {
             created_at: now,
             used_at: now,
             request_digest,
+            purpose: None,
             key: None,
             open_until: Some(now + OPEN_FOR),
             purge_at: None,

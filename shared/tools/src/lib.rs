@@ -25,7 +25,7 @@ pub use calculations::{Calculate, Formula, QueryTable};
 pub use catalogue::{TOOLS, find};
 pub use document_source::DocumentSource;
 pub use documents::{CreateDocument, Edit, EditDocument, Format};
-pub use functions::Function;
+pub use functions::{Function, MAX_RESULT_BYTES};
 pub use labels::label_row;
 pub use media::{
     ENGINES, Engine, GenerateImage, GenerateMusic, GenerateVideo, IMAGE, MUSIC, VIDEO,

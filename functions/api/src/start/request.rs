@@ -1,15 +1,14 @@
 //! What `POST /v1/runs` has beside its options.
 
-use moratus_admission::take_fields;
-use moratus_core::options::ImportedMessage;
+use moratus_admission::{MAX_ATTACHMENTS, Placing};
+use moratus_core::options::{ImportedMessage, Role};
 use moratus_core::problem::Detail;
+use moratus_core::run::Run;
 use moratus_core::text::shorten;
-use moratus_http::{ApiError, Identity};
+use moratus_http::{ApiError, Identity, take_fields};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-
-const MAX_ATTACHMENTS: usize = 20;
 
 const MAX_HISTORY: usize = 10_000;
 const TOKEN_FIELDS: [&str; 8] = [
@@ -41,7 +40,27 @@ pub struct RunRequest {
     pub replaces: Option<String>,
     /// Earlier messages, for a new chat.
     #[schemars(length(max = MAX_HISTORY))]
-    pub history: Option<Vec<ImportedMessage>>,
+    pub history: Option<Vec<HistoryMessage>>,
+}
+
+/// A message of a chat that began elsewhere.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "ImportedMessage")]
+pub struct HistoryMessage {
+    role: Role,
+    #[schemars(length(min = 1), pattern(r"\S"))]
+    content: String,
+}
+
+impl From<HistoryMessage> for ImportedMessage {
+    fn from(HistoryMessage { role, content }: HistoryMessage) -> ImportedMessage {
+        ImportedMessage {
+            role,
+            content,
+            calls: Vec::new(),
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -69,7 +88,29 @@ impl RunRequest {
         )
     }
 
-    pub fn is_new_chat(&self) -> bool {
+    pub fn placing(&self) -> Placing<'_> {
+        Placing {
+            chat: self.conversation_id.as_deref(),
+            parent: self.parent_run_id.as_deref(),
+            replaces: self.replaces.as_deref(),
+        }
+    }
+
+    /// Fills in the question of the run that is replaced, if it has none of its own.
+    pub fn ask_again(&mut self, replaced: &Run) -> Result<(), ApiError> {
+        if self.input.is_none() && self.tool_call.is_none() {
+            let rule = "is required, since the run to replace was a direct call";
+            let input = replaced
+                .input()
+                .ok_or_else(|| ApiError::invalid_field("/input", rule))?;
+            self.input = Some(input.to_owned());
+            let files = replaced.options.attachments.iter().map(|it| it.id.clone());
+            self.attachments.get_or_insert_with(|| files.collect());
+        }
+        Ok(())
+    }
+
+    fn is_new_chat(&self) -> bool {
         self.conversation_id.is_none() && self.parent_run_id.is_none() && self.replaces.is_none()
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use imagesize::ImageType;
-use moratus_core::ids::UploadId;
+use moratus_core::ids::is_users_file;
 use moratus_markdown::{Picture, PictureFormat};
 use moratus_worker::ToolContext;
 
@@ -43,7 +43,7 @@ async fn load_one(
         return Ok(None);
     };
     // A photo may lie on its side, and its metadata must not reach the document's readers.
-    let as_it_is = picture(id, &bytes).filter(|_| UploadId::parse(context.owner(), id).is_none());
+    let as_it_is = picture(id, &bytes).filter(|_| !is_users_file(context.owner(), id));
     if as_it_is.is_some() || !moratus_images::is_image(&bytes) {
         return Ok(as_it_is);
     }

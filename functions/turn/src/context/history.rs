@@ -5,12 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use moratus_core::fact::{ChatPosition, Compaction};
-use moratus_core::options::Role;
+use moratus_core::json::digest;
+use moratus_core::options::{ImportedCall, ImportedMessage, Role};
 use moratus_core::output::Output;
 use moratus_core::output::id_in_url;
 use moratus_core::run::{Call, Run, Step};
 use moratus_store::Services;
 use moratus_tools::{Arguments, QueryTable, legal_name};
+
+use serde_json::json;
 
 use super::{images, notices, results};
 use crate::message::{Exchange, Image, Message};
@@ -171,9 +174,9 @@ impl Reader<'_> {
                 // Providers want the user to speak first.
                 Role::Assistant => (OPENED_CHAT, turn),
             };
-            let said = Vec::from_iter(said.iter().map(|it| &*it.content)).join("\n\n");
             let mut messages = vec![Message::User(asked.to_owned())];
-            messages.extend((!said.is_empty()).then(|| Message::said(&said)));
+            let replies = said.split_inclusive(|it| !it.calls.is_empty());
+            messages.extend(replies.map(|reply| self.imported_reply(reply)));
             Part {
                 position: ChatPosition { run: 0, step },
                 ..Part::of(run, step, messages)
@@ -182,6 +185,35 @@ impl Reader<'_> {
         Ok(parts
             .filter(|part| self.from.keeps(part.position))
             .collect())
+    }
+
+    /// Messages of the assistant's in a row, of which only the last may have calls.
+    fn imported_reply(&self, reply: &[ImportedMessage]) -> Message {
+        let texts = reply
+            .iter()
+            .map(|it| &*it.content)
+            .filter(|it| !it.is_empty());
+        let calls = Vec::from_iter(reply.iter().flat_map(|it| &it.calls));
+        let budget = self.result_bytes / calls.len().max(1);
+        let exchange = |call: &ImportedCall| Exchange {
+            id: String::new(),
+            name: legal_name(&call.name),
+            arguments: call.arguments.clone(),
+            opaque: Default::default(),
+            result: results::for_model(
+                Output::of_text(call.result.clone()),
+                &call.arguments,
+                budget,
+            )
+            .into(),
+            failed: false,
+            call_id: digest(&json!(call)),
+        };
+        Message::Assistant {
+            text: Vec::from_iter(texts).join("\n\n"),
+            calls: calls.into_iter().map(exchange).collect(),
+            opaque: Default::default(),
+        }
     }
 
     async fn step(&self, run: &Run, number: usize, step: &Arc<Step>) -> Result<Part> {

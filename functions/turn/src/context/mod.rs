@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
 
     /// Compacts first if the chat has outgrown its room.
     pub async fn prompt(&mut self) -> Result<Prompt, WorkError> {
-        if let Some(from) = self.cut() {
+        if let Some(from) = self.cut().filter(|_| !self.keeps_whole_history()) {
             self.summarise(from).await?;
         }
         let summary = self.summary.iter().map(Summary::message);
@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
     /// For a chat that the model refused as too long: its real window is smaller than was set.
     /// False when only the question is left, which no compaction would shorten.
     pub async fn narrow(&mut self) -> Result<bool, WorkError> {
-        if self.parts.len() == 1 {
+        if self.parts.len() == 1 || self.keeps_whole_history() {
             return Ok(false);
         }
         let refused = self.opening.bytes() + self.history_bytes();
@@ -157,6 +157,10 @@ impl<'a> Context<'a> {
         self.record(compaction, Usage::default())
             .await
             .map(|()| true)
+    }
+
+    fn keeps_whole_history(&self) -> bool {
+        self.attempt.run.options.reply_rules.keeps_whole_history
     }
 
     /// What the history may take. A quarter of the window is left for the reply.

@@ -9,7 +9,7 @@ use super::system::system_prompt;
 use crate::prompt::{Declared, Prompt};
 use crate::provider::Model;
 
-const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done and before your final answer. Use null for whatever you could not find: never guess.";
+const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done and before your final answer. Use null, where it is allowed, for whatever you could not find: never guess.";
 
 /// It is the same in every step of a run.
 pub fn opening(
@@ -18,13 +18,15 @@ pub fn opening(
     functions: Vec<Function>,
     model: &Model,
 ) -> Prompt {
-    let offered = run
+    // The caller's function takes the place of a built-in tool of its name.
+    let names = run
         .options
         .tools
         .iter()
-        .filter_map(|name| moratus_tools::find(name));
-    let tools = offered.map(|tool| declared(tool, model));
-    let system = system_prompt(run, &app_tools, model);
+        .filter(|name| functions.iter().all(|it| it.name != **name));
+    let built_in = Vec::from_iter(names.filter_map(|name| moratus_tools::find(name)));
+    let system = system_prompt(run, &built_in, &app_tools, model);
+    let tools = built_in.into_iter().map(|tool| declared(tool, model));
     let app_tools = app_tools.into_iter().map(|tool| Declared {
         schema: moratus_schema::declared(&tool.schema),
         name: tool.name,
@@ -52,6 +54,7 @@ pub fn opening(
             .chain(result)
             .collect(),
         must_answer: run.limit.is_some() && !run.owes_output(),
+        must_call: run.options.reply_rules.must_call,
         cache_key: digest(&run.id.chat.to_string().into()),
         ..Prompt::default()
     }

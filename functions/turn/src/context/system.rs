@@ -5,13 +5,18 @@
 //! and `apps` for an app's.
 
 use moratus_core::run::Run;
-use moratus_tools::AppTool;
+use moratus_tools::{AppTool, ToolSpec};
 use serde_json::json;
 
 use crate::provider::Model;
 
 /// The date is the run's first, so that the prompt is the same in every step.
-pub fn system_prompt(run: &Run, app_tools: &[AppTool], model: &Model) -> String {
+pub fn system_prompt(
+    run: &Run,
+    built_in: &[&ToolSpec],
+    app_tools: &[AppTool],
+    model: &Model,
+) -> String {
     let text = match model.is_small() {
         true => include_str!("../prompts/short.txt"),
         false => include_str!("../prompts/system.txt"),
@@ -19,7 +24,7 @@ pub fn system_prompt(run: &Run, app_tools: &[AppTool], model: &Model) -> String 
     let is_offered = |name: &str| match name {
         "any" => !run.options.tools.is_empty(),
         "apps" => !app_tools.is_empty(),
-        _ => run.options.tools.iter().any(|it| it == name),
+        _ => built_in.iter().any(|it| it.name == name),
     };
     let zone = run.options.timezone.as_deref();
     let today = zone.and_then(|zone| run.created_at.date_in(zone));
@@ -35,6 +40,9 @@ pub fn system_prompt(run: &Run, app_tools: &[AppTool], model: &Model) -> String 
                 json!(said)
             );
         }
+    }
+    if run.options.reply_rules.must_call {
+        prompt += "\nYour reply must call one of the tools, even for small talk.\n";
     }
     match &run.options.instructions {
         Some(instructions) => format!("{prompt}\nInstructions from the app\n{instructions}"),

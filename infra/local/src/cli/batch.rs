@@ -164,7 +164,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn read_object(path: &Path) -> Result<Value> {
-    let object = moratus_admission::object(&read(path)?, &path.display().to_string());
+    let object = moratus_http::object(&read(path)?, &path.display().to_string());
     object
         .map(Value::from)
         .map_err(|error| anyhow::anyhow!("{}", error.problem().message))

@@ -4,18 +4,28 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Citations, EntryBuilder};
-use crate::event::{Event, Row, RowState, WaitsFor};
+use super::{CallAnswer, Citations, Continuation, EntryBuilder};
+use crate::event::{Event, Row, RowState, Status, WaitsFor};
 use crate::fact::{Answer, Fact, StoredResult};
+use crate::limits::StopReason;
+use crate::options::TEMPORARY_LIFE;
 use crate::output::Output;
 use crate::problem::{Code, Problem};
+use crate::run::Call;
 
 impl EntryBuilder {
     pub(super) fn ask(&mut self, id: &str, arguments: &Value, wait: Duration) {
-        if !self.run.options.origin.policy().can_ask {
+        let policy = self.run.options.origin.policy();
+        let is_function = self.run.call(id).is_some_and(Call::is_function);
+        if !policy.can_ask && !is_function {
             let message = "This call needs the user's approval, and no one is there to give it. Go on without it.";
             return self.settle_call(id, Problem::new(Code::Denied, message).into());
         }
+        // Such a caller sends the whole chat with the result, so a late one needs nothing of ours.
+        let wait = match policy.is_temporary && is_function {
+            true => wait.min(TEMPORARY_LIFE),
+            false => wait,
+        };
         let (call_id, until) = (id.to_owned(), self.now + wait);
         self.push(Fact::Asked { call_id, until });
         let waits_for = self.waits_for(id);
@@ -51,10 +61,38 @@ impl EntryBuilder {
         }
     }
 
+    pub(super) fn go_on(&mut self, continuation: &Continuation) {
+        self.expire();
+        if self
+            .run
+            .current_pause()
+            .is_none_or(|it| it.seq != continuation.seq)
+        {
+            return;
+        }
+        if let Some(request) = continuation.request.clone() {
+            let options = continuation.options.clone().map(Box::new);
+            self.push(Fact::Continued { request, options });
+        }
+        for (id, answer) in &continuation.answers {
+            match answer {
+                CallAnswer::Result(output, stored) => self.take_result(id, output, stored),
+                CallAnswer::Approval { approve, reason } => {
+                    self.answer(id, *approve, reason.as_deref())
+                }
+            }
+        }
+        if continuation.request.is_none() {
+            self.complete(StopReason::Answered);
+        }
+    }
+
     pub(super) fn expire(&mut self) {
         let calls = self.run.open_calls();
         let late = calls.filter(|call| call.is_waiting() && call.asked_until <= Some(self.now));
-        for id in Vec::from_iter(late.map(|call| call.id.clone())) {
+        let late = Vec::from_iter(late.map(|call| call.id.clone()));
+        let is_abandoned = !late.is_empty() && self.run.options.origin.policy().may_be_abandoned;
+        for id in late {
             if self.waits_for(&id) == Some(WaitsFor::Result) {
                 let message = "The app gave no result in time. The function may or may not have had its effect, so do not call it again unless the user asks.";
                 self.note_answer(&id, Answer::Expired);
@@ -63,6 +101,9 @@ impl EntryBuilder {
             }
             let message = "The user did not answer in time, so the call was not run. Do not make it again unless they ask.";
             self.deny(&id, Answer::Expired, message.to_owned());
+        }
+        if is_abandoned {
+            self.finish(Status::Cancelled, None, None);
         }
     }
 

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::fact::{CallDetails, Checked, Compaction, ModelUsed, Opaque, Permit, StoredResult};
 use crate::limits::Usage;
-use crate::output::{Output, Source};
+use crate::options::Options;
+use crate::output::{Body, Output, Source};
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::work::Work;
@@ -46,6 +47,8 @@ pub enum Command {
         output: Box<Output>,
         stored: Box<StoredResult>,
     },
+    /// Answer all the calls of a pause at once, unless anything has followed it.
+    Continue(Box<Continuation>),
     /// Close the waiting calls whose time is up.
     Expire,
     /// The deployment has started again, and no earlier worker is alive.
@@ -56,6 +59,27 @@ pub enum Command {
     Review {
         work: Work,
         renewed_until: Time,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Continuation {
+    /// The pause's.
+    pub seq: u64,
+    /// By call id.
+    pub answers: Vec<(String, CallAnswer)>,
+    /// With none the run ends here, since the user has said more and a new run takes that up.
+    pub request: Option<Body>,
+    /// If they change.
+    pub options: Option<Options>,
+}
+
+#[derive(Clone, Debug)]
+pub enum CallAnswer {
+    Result(Box<Output>, Box<StoredResult>),
+    Approval {
+        approve: bool,
+        reason: Option<String>,
     },
 }
 

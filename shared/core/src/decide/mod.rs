@@ -13,8 +13,8 @@ mod steps;
 mod waits;
 
 pub use command::{
-    Citations, Command, Failure, NewCall, Outcome, Parking, Progress, Prompt, Renewal, Reply,
-    Report, Verdict,
+    CallAnswer, Citations, Command, Continuation, Failure, NewCall, Outcome, Parking, Progress,
+    Prompt, Renewal, Reply, Report, Verdict,
 };
 
 use crate::event::{Ending, Event, Row, Status};
@@ -82,6 +82,7 @@ pub fn decide(run: &Run, command: &Command, now: Time, label: Labeller) -> Optio
             output,
             stored,
         } => builder.take_result(call_id, output, stored),
+        Command::Continue(continuation) => builder.go_on(continuation),
         Command::Expire => builder.expire(),
         Command::Resume => builder.push(Fact::Resumed),
         Command::Slept(time) => builder.push(Fact::Slept {
@@ -155,7 +156,7 @@ impl EntryBuilder {
     }
 
     fn into_decision(mut self) -> Decision {
-        self.run.length += 1;
+        self.run.end_entry();
         let entry = Entry {
             at: self.now,
             facts: self.facts,

@@ -73,6 +73,9 @@ impl EntryBuilder {
         }
         match (self.run.owes_output(), self.run.limit) {
             (false, Some(limit)) => self.complete(limit),
+            (false, None) if self.run.options.reply_rules.is_output_only => {
+                self.complete(StopReason::Answered);
+            }
             (false, None) if answers > 0 && self.run.answer().is_some() => {
                 self.complete(StopReason::Answered);
             }

@@ -67,6 +67,13 @@ impl Output {
         output
     }
 
+    pub fn of_text(text: String) -> Output {
+        Output {
+            content: Some(vec![Block::Text { text }]),
+            ..Output::default()
+        }
+    }
+
     pub fn hits(&self) -> impl Iterator<Item = &Hit> {
         self.results.iter().flatten()
     }

@@ -40,7 +40,13 @@ impl Run {
     pub fn tokens_for_reply(&self) -> u64 {
         let most = self.options.limits.max_tokens;
         let left = most.saturating_sub(self.usage.total());
-        left.max(most.clamp(MIN_REPLY_TOKENS, ANSWER_TOKENS))
+        let room = left.max(most.clamp(MIN_REPLY_TOKENS, ANSWER_TOKENS));
+        room.min(
+            self.options
+                .reply_rules
+                .max_output_tokens
+                .unwrap_or(u64::MAX),
+        )
     }
 
     /// The time that has counted toward `max_seconds`.

@@ -34,6 +34,7 @@ impl Run {
             doubted_output: None,
             output_check: None,
             throttled_until: Time::default(),
+            pauses: Vec::new(),
             ending: None,
             created_at: Time::default(),
             updated_at: Time::default(),
@@ -42,6 +43,7 @@ impl Run {
             answered_by: None,
             uncounted: Default::default(),
             is_deferred: false,
+            has_new_wait: false,
             attempts: Default::default(),
             unannounced: Default::default(),
         }
@@ -51,7 +53,7 @@ impl Run {
         for fact in entry.facts {
             self.apply_fact(fact, entry.at);
         }
-        self.length += 1;
+        self.end_entry();
     }
 
     pub(crate) fn apply_fact(&mut self, fact: Fact, at: Time) {
@@ -179,6 +181,15 @@ impl Run {
                     call.begun_at = None;
                 });
                 self.attempts.remove(&Work::Call(call_id));
+                self.has_new_wait = true;
+            }
+            Fact::Continued { request, options } => {
+                if let Some(pause) = self.pauses.last_mut() {
+                    pause.continued = Some((at, request));
+                }
+                if let Some(options) = options {
+                    self.options = options.into();
+                }
             }
             Fact::Answered { call_id, answer } => {
                 self.change_call(&call_id, |call| call.answer = Some(answer));

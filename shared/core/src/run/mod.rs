@@ -5,6 +5,7 @@ mod bounds;
 mod digest;
 mod fold;
 mod notices;
+mod pauses;
 mod pending;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 pub use announced::ListedSource;
 pub(crate) use bounds::limit_refusal;
+pub use pauses::Pause;
 
 use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status, WaitsFor};
 use crate::fact::{
@@ -61,6 +63,7 @@ pub struct Run {
     output_check: Option<Arc<Checked>>,
     /// The end of its latest wait for a busy provider, which slows its batch down.
     pub throttled_until: Time,
+    pub pauses: Vec<Pause>,
     pub ending: Option<Ending>,
     pub created_at: Time,
     pub updated_at: Time,
@@ -70,6 +73,8 @@ pub struct Run {
     /// making something, or the run waited for approval or for a daily cap.
     uncounted: Duration,
     is_deferred: bool,
+    /// A call has begun to wait since the last pause.
+    has_new_wait: bool,
     attempts: BTreeMap<Work, Attempts>,
     unannounced: Unannounced,
 }

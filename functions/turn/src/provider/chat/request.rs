@@ -40,6 +40,8 @@ pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
         body["tools"] = tools.collect();
         if prompt.must_answer {
             body["tool_choice"] = "none".into();
+        } else if prompt.must_call {
+            body["tool_choice"] = "required".into();
         }
     }
     body["messages"] = messages.into();

@@ -4,11 +4,11 @@ use axum::body::{Body, Bytes};
 use futures::TryStreamExt;
 use moratus_core::locale::Locale;
 use moratus_core::problem::Code;
-use moratus_http::ApiError;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use moratus_admission::{fields, object};
+use crate::{ApiError, fields, object};
 
 pub const MAX_BYTES: usize = 4 << 20;
 /// Many clients finish sending before they read a reply, so some excess is read and dropped.

@@ -6,34 +6,40 @@ use moratus_core::ids::Owner;
 use moratus_core::options::Options;
 use moratus_core::problem::Code;
 use moratus_core::run::Run;
-use moratus_http::{ApiError, run_id, visible_run};
+use moratus_http::{ApiError, run_id, run_in, visible_chat, visible_run};
 use moratus_store::Store;
 
-use super::request::RunRequest;
-use crate::Api;
-use crate::chats::run_in;
+use crate::Admission;
+
+/// The ids that a request names.
+#[derive(Default)]
+pub struct Placing<'a> {
+    pub chat: Option<&'a str>,
+    pub parent: Option<&'a str>,
+    pub replaces: Option<&'a str>,
+}
 
 pub struct Place {
     /// It numbers the new run and its sources, whichever branch it is on.
     pub latest: Arc<Run>,
     parent: Option<Arc<Run>>,
-    replaced: Option<Arc<Run>>,
+    pub replaced: Option<Arc<Run>>,
 }
 
-impl Api {
+impl Admission {
     /// `None` for a new chat.
-    pub(super) async fn place(
+    pub async fn place(
         &self,
         owner: &Owner,
-        request: &RunRequest,
+        request: Placing<'_>,
     ) -> Result<Option<Place>, ApiError> {
-        let named = request.replaces.as_ref().or(request.parent_run_id.as_ref());
-        let chat = match (&request.conversation_id, named) {
-            (Some(chat), _) => chat.clone(),
+        let (named, store) = (request.replaces.or(request.parent), &self.services.store);
+        let chat = match (request.chat, named) {
+            (Some(chat), _) => chat.to_owned(),
             (None, Some(run)) => run_id(owner, run)?.chat.to_string(),
             (None, None) => return Ok(None),
         };
-        let (chat, store) = (self.chat(owner, &chat).await?, &self.services.store);
+        let chat = visible_chat(store, owner, &chat).await?;
         let named = named.map(|id| run_in(&chat, id)).transpose()?;
         let latest = visible_run(store, &chat.latest()).await?;
         if !latest.is_finished() {
@@ -61,25 +67,8 @@ impl Place {
         Some(&self.replaced.as_ref().or(self.parent.as_ref())?.options)
     }
 
-    /// Fills in the question of the run that is replaced, if the request has none.
-    pub fn ask_again(&self, request: &mut RunRequest) -> Result<(), ApiError> {
-        let is_bare = request.input.is_none() && request.tool_call.is_none();
-        if let Some(replaced) = self.replaced.as_ref().filter(|_| is_bare) {
-            let unasked = || {
-                ApiError::invalid_field(
-                    "/input",
-                    "is required, since the run to replace was a direct call",
-                )
-            };
-            request.input = Some(replaced.input().ok_or_else(unasked)?.to_owned());
-            let files = replaced.options.attachments.iter().map(|it| it.id.clone());
-            request.attachments.get_or_insert_with(|| files.collect());
-        }
-        Ok(())
-    }
-
     /// Also leaves the parent's digest, which the new run's steps read in place of its log.
-    pub async fn link(&self, store: &Store, options: Options) -> anyhow::Result<Options> {
+    pub(crate) async fn link(&self, store: &Store, options: Options) -> anyhow::Result<Options> {
         let (parent, replaced) = (self.parent.as_deref(), self.replaced.as_deref());
         let earlier_sources = self.latest.source_count();
         let digest = async {
@@ -102,7 +91,7 @@ impl Place {
     }
 }
 
-pub fn busy() -> ApiError {
+pub(crate) fn busy() -> ApiError {
     let message = "This conversation has an active run. Wait for it, or cancel it.";
     ApiError::new(Code::ConversationBusy, message)
 }

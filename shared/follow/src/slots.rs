@@ -64,8 +64,10 @@ impl Slot {
 
     /// Lambda freezes a function once its reply has ended, so a stream waits for this.
     pub async fn release(&mut self) {
-        if let Some(release) = self.release.take() {
+        // Kept until it is written, in case the client leaves meanwhile.
+        if let Some(release) = self.release.clone() {
             self.table.write(release).await.ok();
+            self.release = None;
         }
     }
 }

@@ -2,10 +2,12 @@
 
 use moratus_core::json::{parse, pointer_to};
 use moratus_core::problem::Detail;
-use moratus_http::ApiError;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
+
+use crate::ApiError;
 
 pub fn fields<T: DeserializeOwned>(value: Value) -> Result<T, ApiError> {
     serde_path_to_error::deserialize(value).map_err(|error| {
