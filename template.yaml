@@ -197,7 +197,12 @@ Parameters:
   ApiConcurrency:
     Description: The most requests at once, long polls included. 0 sets no ceiling.
     Type: Number
-    Default: 300
+    Default: 220
+    MinValue: 0
+  OpenaiConcurrency:
+    Description: The most requests at once to the OpenAI API. 0 sets no ceiling.
+    Type: Number
+    Default: 80
     MinValue: 0
   StreamConcurrency:
     Description: The most event streams at once. 0 sets no ceiling.
@@ -242,6 +247,7 @@ Conditions:
   MakesVaultKey: !Equals [!Ref ExistingVaultKeySecret, ""]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
+  LimitsOpenai: !Not [!Equals [!Ref OpenaiConcurrency, "0"]]
   LimitsStreams: !Not [!Equals [!Ref StreamConcurrency, "0"]]
 
 Globals:
@@ -563,6 +569,7 @@ Resources:
         UnderRun: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/v1/runs/{id}/{proxy+}"}}
         # A preflight has no body, and Lambda is reported never to end such a reply if it is streamed.
         Preflight: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: OPTIONS, Path: "/v1/runs/{id}/stream"}}
+        OpenaiPreflight: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: ANY, Path: "/openai/v1/{proxy+}"}}
 
   ApiRole:
     Type: AWS::IAM::Role
@@ -669,6 +676,101 @@ Resources:
                 Action: ["dynamodb:PutItem", "dynamodb:Query"]
                 Resource: [!GetAtt TableArn.Value]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["streams#*"]}}
+
+  OpenaiFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/openai/
+      Role: !GetAtt OpenaiRole.Arn
+      Timeout: 900
+      MemorySize: 512
+      ReservedConcurrentExecutions: !If [LimitsOpenai, !Ref OpenaiConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          AWS_LAMBDA_HTTP_IGNORE_STAGE_IN_PATH: "true"
+          MORATUS_OIDC_ISSUER: !Ref OidcIssuer
+          MORATUS_OIDC_AUDIENCE: !Ref OidcAudience
+          MORATUS_OIDC_CLIENT_ID: !Ref OidcClientId
+          MORATUS_CORS_ORIGINS: !Ref CorsOrigins
+          MORATUS_QUEUE_TURN: !Ref TurnQueue
+          MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
+          MORATUS_MODELS: !Ref Models
+          MORATUS_OPERATOR: !Ref Operator
+          MORATUS_MAX_STEPS: !Ref MaxSteps
+          MORATUS_MAX_TOOL_CALLS: !Ref MaxToolCalls
+          MORATUS_MAX_TOKENS: !Ref MaxTokens
+          MORATUS_MAX_SECONDS: !Ref MaxSeconds
+          MORATUS_MAX_ACTIVE_RUNS: !Ref MaxActiveRuns
+          MORATUS_USER_MAX_ACTIVE_RUNS: !Ref UserMaxActiveRuns
+          MORATUS_MAX_WRITES_PER_MINUTE: !Ref MaxWritesPerMinute
+          MORATUS_IMAGE: !Ref Image
+          MORATUS_MAX_IMAGES_PER_DAY: !Ref MaxImagesPerDay
+          MORATUS_USER_MAX_IMAGES_PER_DAY: !Ref UserMaxImagesPerDay
+          MORATUS_TOTAL_IMAGES_PER_DAY: !Ref TotalImagesPerDay
+          MORATUS_VIDEO: !Ref Video
+          MORATUS_MAX_VIDEOS_PER_DAY: !Ref MaxVideosPerDay
+          MORATUS_USER_MAX_VIDEOS_PER_DAY: !Ref UserMaxVideosPerDay
+          MORATUS_TOTAL_VIDEOS_PER_DAY: !Ref TotalVideosPerDay
+          MORATUS_MUSIC: !Ref Music
+          MORATUS_MAX_MUSIC_PER_DAY: !Ref MaxMusicPerDay
+          MORATUS_USER_MAX_MUSIC_PER_DAY: !Ref UserMaxMusicPerDay
+          MORATUS_TOTAL_MUSIC_PER_DAY: !Ref TotalMusicPerDay
+          MORATUS_APPS: !Ref Apps
+          MORATUS_APPS_KEY_SECRET: !Ref AppsKeySecret
+          MORATUS_VAULT_KEY_SECRET: !GetAtt VaultKeyArn.Value
+          MORATUS_SERVICE_ALLOW: !Ref ServiceAllow
+          MORATUS_MAX_ACTIVE_BATCHES: !Ref MaxActiveBatches
+          MORATUS_MAX_BATCH_CONCURRENCY: !Ref MaxBatchConcurrency
+          MORATUS_MAX_BATCH_TOKENS: !Ref MaxBatchTokens
+          MORATUS_MAX_UPLOAD_MB: !Ref MaxUploadMb
+          MORATUS_USER_MAX_UPLOAD_MB: !Ref UserMaxUploadMb
+          MORATUS_EVENT_BUS: !Ref EventBus
+          MORATUS_MAX_STREAMS: !Ref MaxStreams
+          MORATUS_USER_MAX_STREAMS: !Ref UserMaxStreams
+          MORATUS_WEB_ALLOW: !Ref WebAllow
+          MORATUS_CONTACT: !Ref Contact
+      Events:
+        # A reply that is not a stream is sent as one too, since it may take minutes.
+        Get: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: GET, Path: "/openai/v1/{proxy+}", ResponseTransferMode: RESPONSE_STREAM, TimeoutInMillis: 900000}}
+        Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: POST, Path: "/openai/v1/{proxy+}", ResponseTransferMode: RESPONSE_STREAM, TimeoutInMillis: 900000}}
+        Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: DELETE, Path: "/openai/v1/{proxy+}", ResponseTransferMode: RESPONSE_STREAM, TimeoutInMillis: 900000}}
+
+  OpenaiRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]}
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref CommonPolicy, !Ref ReadRunsPolicy, !Ref WriteRunsPolicy, !Ref UseAppsPolicy]
+      Policies:
+        - PolicyName: openai
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TurnQueue.Arn, !GetAtt ValidateQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${TableArn.Value}/index/listing"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["key#*", "token#*", "users#*", "owner#*", "assistants#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*", "apps#*", "assistants#*", "streams#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["users#*", "streams#*"]}}
+              # For uploads, and what a refused start has already stored.
+              - Effect: Allow
+                Action: ["s3:ListBucket"]
+                Resource: [!GetAtt BucketArn.Value]
+              - Effect: Allow
+                Action: ["s3:DeleteObject"]
+                Resource: [!Sub "${BucketArn.Value}/*"]
 
   # ---- Workers
   #
@@ -1717,6 +1819,20 @@ Resources:
       MetricName: Throttles, Statistic: Sum, Period: 300, EvaluationPeriods: 2,
       ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
 
+  OpenaiErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 0, Dimensions: [{Name: FunctionName, Value: !Ref OpenaiFunction}],
+      AlarmDescription: "The function crashed, or could not start.", Namespace: AWS/Lambda,
+      MetricName: Errors, Statistic: Sum, Period: 300, EvaluationPeriods: 1,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
+
+  OpenaiThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {Threshold: 0, Dimensions: [{Name: FunctionName, Value: !Ref OpenaiFunction}],
+      AlarmDescription: "Requests have been turned away at its ceiling for ten minutes.", Namespace: AWS/Lambda,
+      MetricName: Throttles, Statistic: Sum, Period: 300, EvaluationPeriods: 2,
+      ComparisonOperator: GreaterThanThreshold, TreatMissingData: notBreaching, AlarmActions: [!Ref Alarms]}
+
   # SAM names the gateway after the stack.
   GatewayErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1863,6 +1979,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Invocations at once", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ApiFunction}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${OpenaiFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${StreamFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${TurnFunction}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${ValidateFunction}"],
@@ -1881,6 +1998,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Function errors", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Errors", "FunctionName", "${ApiFunction}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${OpenaiFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${StreamFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${TurnFunction}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${ValidateFunction}"],
@@ -1899,6 +2017,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Requests turned away at a ceiling", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Throttles", "FunctionName", "${ApiFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${OpenaiFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${StreamFunction}"]]}}
         ]}
 

@@ -103,5 +103,5 @@ def test_no_function_can_make_a_key_and_no_worker_can_read_one(functions):
             if action.startswith("dynamodb:")
             and allows(statement, {"action": action, "resource": "table", "partition": "key#"})
         }
-        is_http = name in ("ApiFunction", "StreamFunction")
+        is_http = name in ("ApiFunction", "OpenaiFunction", "StreamFunction")
         assert actions == ({"dynamodb:GetItem"} if is_http else set()), name

@@ -14,7 +14,18 @@ from samtranslator.yaml_helper import yaml_parse
 TEMPLATE = Path(__file__).resolve().parents[2] / "template.yaml"
 REGION = "us-east-1"
 STREAM = "/v1/runs/{id}/stream"
-NOT_EXECUTORS = {"Api", "Stream", "Turn", "Validate", "Sweep", "Batch", "Intake", "Notify"}
+OPENAI = "/openai/v1/{proxy+}"
+NOT_EXECUTORS = {
+    "Api",
+    "Openai",
+    "Stream",
+    "Turn",
+    "Validate",
+    "Sweep",
+    "Batch",
+    "Intake",
+    "Notify",
+}
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +80,17 @@ def test_sam_validates_and_lints_it(sam_settings):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-def test_the_stream_route_is_a_streaming_integration(gateway):
-    stream = integration(gateway, STREAM, "get")
+@pytest.mark.parametrize(
+    ("path", "method", "function"),
+    [(STREAM, "get", "Stream"), *((OPENAI, it, "Openai") for it in ("get", "post", "delete"))],
+)
+def test_a_long_reply_has_a_streaming_integration(gateway, path, method, function):
+    stream = integration(gateway, path, method)
     assert stream["type"] == "aws_proxy"
     assert stream["responseTransferMode"] == "STREAM"
     assert stream["timeoutInMillis"] == 900_000
     assert stream["uri"]["Fn::Sub"].endswith(
-        "/2021-11-15/functions/${StreamFunction.Arn}/response-streaming-invocations"
+        f"/2021-11-15/functions/${{{function}Function.Arn}}/response-streaming-invocations"
     )
     assert gateway["EndpointConfiguration"]["Types"] == ["REGIONAL"]
 
@@ -83,7 +98,7 @@ def test_the_stream_route_is_a_streaming_integration(gateway):
 def test_every_path_beside_the_stream_goes_to_api_buffered(gateway):
     paths = set(gateway["Body"]["paths"]) - {STREAM}
     prefixes = {"/", "/v1", "/v1/runs", "/v1/runs/{id}"}
-    assert paths == prefixes | {"/{proxy+}", "/v1/{proxy+}", "/v1/runs/{id}/{proxy+}"}
+    assert paths == prefixes | {"/{proxy+}", "/v1/{proxy+}", "/v1/runs/{id}/{proxy+}", OPENAI}
     preflight = integration(gateway, STREAM, "options")
     for api in [preflight, *(integration(gateway, path) for path in paths)]:
         assert "responseTransferMode" not in api
@@ -169,7 +184,7 @@ def test_every_function_has_a_ceiling_and_together_they_fit_an_account(resources
 
     reserved = [
         default(resources[name]["Properties"]["ReservedConcurrentExecutions"]["Fn::If"][1])
-        for name in ("ApiFunction", "StreamFunction")
+        for name in ("ApiFunction", "OpenaiFunction", "StreamFunction")
     ]
     workers = [
         default(source["ScalingConfig"]["MaximumConcurrency"])

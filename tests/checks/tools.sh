@@ -31,6 +31,10 @@ export OPENAPI_PACKAGES="$tools/openapi/node_modules"
 npm install --silent --prefer-offline --save-exact --prefix "$tools/openapi" \
   openapi-typescript@7.13.0 openapi-fetch@0.17.0 typescript@5.9.3 @types/node@22
 
+export OPENAI_PACKAGES="$tools/openai/node_modules"
+PATH="$tools/node22/bin:$PATH" npm install --silent --prefer-offline --save-exact --prefix "$tools/openai" \
+  openai@7.79.0 ai@7.1.5 @ai-sdk/openai@4.0.133 zod@4.6.7
+
 [ -d "$tools/nginx" ] || micromamba create --yes --quiet --prefix "$tools/nginx" --channel conda-forge nginx=1
 [ -d "$tools/geckodriver" ] || micromamba create --yes --quiet --prefix "$tools/geckodriver" \
   --channel conda-forge geckodriver

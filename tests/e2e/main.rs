@@ -23,6 +23,7 @@ mod media;
 mod model_errors;
 mod notices;
 mod oidc;
+mod openai;
 mod outages;
 mod output;
 mod page;

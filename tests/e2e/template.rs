@@ -164,7 +164,7 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
         }
         for engine in ENGINES
             .iter()
-            .filter(|engine| [engine.tool.queue, "api", "intake"].contains(&name))
+            .filter(|engine| [engine.tool.queue, "api", "openai", "intake"].contains(&name))
         {
             read.insert(engine.setting.into());
             read.extend(engine.cap_settings());
@@ -172,10 +172,13 @@ fn a_function_gets_the_settings_that_it_reads_and_keys_only_by_reference() {
         if !events(name, "Api").is_empty() {
             read.extend(settings_in(&root().join("shared/http/src")));
         }
-        if ["api", "intake"].contains(&name) {
+        if ["stream", "openai"].contains(&name) {
+            read.extend(settings_in(&root().join("shared/follow/src")));
+        }
+        if ["api", "openai", "intake"].contains(&name) {
             read.extend(settings_in(&root().join("shared/admission/src")));
         }
-        if ["api", "intake", APP_QUEUE].contains(&name) {
+        if ["api", "openai", "intake", APP_QUEUE].contains(&name) {
             read.extend(settings_in(&root().join("shared/apps/src")));
         }
         let read: BTreeSet<_> = read

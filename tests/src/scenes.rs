@@ -116,6 +116,20 @@ pub fn script(asked: &Asked) -> Say {
             )
         }
         ("Edit", _) => say("Güncelledim."),
+        ("Shape", 0) => {
+            say("Here it is.").call("submit_result", json!({"brand": "Togg", "sold": null}))
+        }
+        ("Shape", _) => call("submit_result", json!({"brand": "Togg", "sold": 30093})),
+        ("See", _) => {
+            let sent = asked.body["messages"].to_string();
+            let words = sent.split("Marker-").skip(1).map(|it| &it[..3]);
+            say(&format!(
+                "{} pictures, {:?}.[^1]",
+                asked.images().len(),
+                Vec::from_iter(words)
+            ))
+        }
+        ("Slow", _) => say("").pause(58_000).text("At last."),
         _ if asked.body["tools"].to_string().contains("submit_result") => {
             crate::batches::research(asked)
         }

@@ -176,7 +176,7 @@ impl<V: View> Delivery<V> {
             })
         });
         let pieces = stream::iter(["\n".to_owned()])
-            .chain(rest)
+            .chain(rest.fuse())
             .map(Ok::<_, Infallible>);
         // A compressor on the way would hold the blank lines back.
         let headers = [

@@ -6,7 +6,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use futures::stream;
+use futures::{StreamExt, stream};
 use moratus_admission::{NewUpload, idempotency};
 use moratus_core::ids::{Owner, UploadId, is_users_file};
 use moratus_core::output::File;
@@ -155,7 +155,8 @@ pub async fn content(
         (CONTENT_DISPOSITION, attachment(&file.name)),
         (CONTENT_TYPE, file.media_type),
     ];
-    Ok((headers, Body::from_stream(pieces)).into_response())
+    // A compressor asks again after the end.
+    Ok((headers, Body::from_stream(pieces.fuse())).into_response())
 }
 
 pub async fn delete(

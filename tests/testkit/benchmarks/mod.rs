@@ -7,6 +7,7 @@ mod documents;
 mod figures;
 mod load;
 mod media;
+mod openai;
 mod pdfs;
 mod peer;
 mod polling;
@@ -24,6 +25,7 @@ pub fn run(name: &str) {
         "reliability" => reliability(),
         "crowds" => crowds::run(),
         "polling" => polling::run(),
+        "openai" => openai::run(),
         "reading" => reading::run(),
         "pdfs" => pdfs::run(),
         "documents" => documents::run(),
@@ -32,7 +34,7 @@ pub fn run(name: &str) {
         "batches" => batches::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, crowds, polling, reading, pdfs, tables, documents, figures, media or batches"
+            "name a benchmark: peer, bill, reliability, crowds, polling, openai, reading, pdfs, tables, documents, figures, media or batches"
         ),
     }
 }

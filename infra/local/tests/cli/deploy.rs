@@ -129,11 +129,11 @@ const DEPLOYED: &[(&str, &str)] = &[
 async fn the_ceilings_are_sized_to_the_account() {
     let model = "Model=bedrock/eu.anthropic.claude-sonnet-5-5";
     assert_eq!(USUAL.parameters(&[]).await, model);
-    for (unreserved, [api, media, stream, tool, turn]) in [
-        (10, [0, 2, 0, 2, 2]),
-        (50, [0, 2, 0, 2, 12]),
+    for (unreserved, [api, media, openai, stream, tool, turn]) in [
+        (10, [0, 2, 0, 0, 2, 2]),
+        (50, [0, 2, 0, 0, 2, 12]),
         // Of 1,000, beside another stack.
-        (530, [159, 5, 90, 17, 132]),
+        (530, [116, 5, 42, 90, 17, 132]),
     ] {
         assert_eq!(
             Account {
@@ -143,7 +143,7 @@ async fn the_ceilings_are_sized_to_the_account() {
             .parameters(&[])
             .await,
             format!(
-                "ApiConcurrency={api} MediaConcurrency={media} {model} StreamConcurrency={stream} ToolConcurrency={tool} TurnConcurrency={turn}"
+                "ApiConcurrency={api} MediaConcurrency={media} {model} OpenaiConcurrency={openai} StreamConcurrency={stream} ToolConcurrency={tool} TurnConcurrency={turn}"
             )
         );
     }
@@ -165,11 +165,11 @@ async fn a_stack_that_is_there_keeps_its_size_its_model_and_its_processor() {
     assert!(account.clone().deploy(&[]).await.0.contains("--arm64"));
     assert!(USUAL.deploy(&[]).await.0.contains("--x86-64"));
     assert_eq!(
-        account.clone().parameters(&["ApiConcurrency=730"]).await,
-        "ApiConcurrency=730"
+        account.clone().parameters(&["ApiConcurrency=650"]).await,
+        "ApiConcurrency=650"
     );
     account
-        .refuses(&["ApiConcurrency=731"], "can spare 900")
+        .refuses(&["ApiConcurrency=651"], "can spare 900")
         .await;
     let broken = Account {
         stack: Some(("ROLLBACK_COMPLETE", DEPLOYED)),

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Plan;
 use crate::account::Pairs;
 
-const RESERVED: [&str; 2] = ["ApiConcurrency", "StreamConcurrency"];
+const RESERVED: [&str; 3] = ["ApiConcurrency", "OpenaiConcurrency", "StreamConcurrency"];
 const WORKERS: [&str; 3] = ["TurnConcurrency", "ToolConcurrency", "MediaConcurrency"];
 /// What the template's defaults are made for.
 const USUAL_LIMIT: u64 = 1000;
@@ -38,7 +38,7 @@ pub fn fit(unreserved: u64, plan: &mut Plan) -> Result<()> {
     let wanted = reserved(&plan.all());
     ensure!(
         wanted <= room,
-        "ApiConcurrency and StreamConcurrency reserve {wanted} invocations, and the account can spare {room}: lower them, or raise {QUOTA}"
+        "ApiConcurrency, OpenaiConcurrency and StreamConcurrency reserve {wanted} invocations, and the account can spare {room}: lower them, or raise {QUOTA}"
     );
     if !sized.is_empty() {
         let pairs = Vec::from_iter(sized.iter().map(|(name, value)| format!("{name}={value}")));
