@@ -1,7 +1,10 @@
 import base64
 import io
 import re
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import docx
 import openai
@@ -250,3 +253,12 @@ def test_models_errors_and_the_sdks_own_retry(client, api):
     assert retried.retries_taken == 1 and retried.parse().status == "completed"
     titles = [chat["title"] for chat in api.own.get("/v1/conversations").json()["items"]]
     assert (titles.count("Look"), titles.count("Refuse")) == (1, 2)
+
+
+def test_the_guides_examples_run(api, tmp_path):
+    guide = (Path(__file__).parents[3] / "docs/openai.md").read_text()
+    code = "".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL))
+    code = code.replace("http://127.0.0.1:8080/openai/v1", api.url).replace("KEY", repr(api.key))
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env={}, text=True)
+    assert printed.count("Özet hazır.") == 2
+    assert "105.315" in words_of((tmp_path / "brief.docx").read_bytes())
