@@ -27,8 +27,11 @@ pub struct Note {
     pub rules: ReplyRules,
     /// Digests, to tell whether a later request has other settings, another history or other answers.
     pub settings: String,
-    pub questions: String,
+    pub history: String,
+
     pub answers: String,
+    /// How many entries `history` covers.
+    pub history_length: usize,
 }
 
 impl Note {
@@ -54,7 +57,9 @@ impl Segment {
         let (Some(first), Some(pauses)) = (&run.options.request, run.pauses.get(..number)) else {
             return Ok(None);
         };
-        if pauses.last().is_some_and(|it| it.seq == run.cursor()) {
+        let never_began =
+            |it: &Pause| it.seq == run.cursor() || (it.continued.is_none() && ended_in(&run, it));
+        if pauses.last().is_some_and(never_began) {
             return Ok(None);
         }
         let latest = pauses.iter().rev().find_map(|it| it.continued.as_ref());
@@ -89,6 +94,10 @@ impl Segment {
     /// Whether the run waits for the answers to its calls.
     pub fn is_waiting(&self) -> bool {
         self.pause().is_some_and(|it| it.seq == self.run.cursor())
+    }
+
+    pub fn ended_in_pause(&self) -> bool {
+        self.pause().is_some_and(|it| ended_in(&self.run, it))
     }
 
     pub fn created_at(&self) -> Time {
@@ -129,7 +138,21 @@ impl Segment {
     }
 }
 
+/// Whether the run has ended with no step after those calls.
+fn ended_in(run: &Run, pause: &Pause) -> bool {
+    let mut last_calls = run.steps.last().into_iter().flat_map(|step| &step.calls);
+    run.is_finished() && last_calls.any(|call| pause.calls.contains(&call.id))
+}
+
 impl Openai {
+    pub async fn is_deleted(&self, run: &RunId, number: usize) -> anyhow::Result<bool> {
+        let (chat, id) = (
+            self.services.store.chat(&run.chat).await?,
+            ids::id(ids::RESPONSE, run, number),
+        );
+        Ok(chat.is_none_or(|it| it.deleted_responses.contains(&id)))
+    }
+
     /// `None` once its chat is deleted.
     pub async fn run(&self, id: &RunId) -> anyhow::Result<Option<Arc<Run>>> {
         let store = &self.services.store;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use moratus_core::decide::{Failure, NewCall, Reply};
 use moratus_core::fact::{CallDetails, Opaque};
+use moratus_core::json::parse;
 use moratus_core::limits::Usage;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::problem::{Code, Problem};
@@ -16,7 +17,7 @@ use tokio::sync::mpsc;
 
 use crate::asking::{Answer, ask};
 use crate::prompt::Prompt;
-use crate::provider::{Completion, Model, malformed};
+use crate::provider::{Completion, Model, RawCall, malformed};
 use crate::{arguments, figures, pacing};
 
 const MAX_MODEL_ID_CHARS: usize = 4096;
@@ -33,9 +34,12 @@ pub async fn ask_for(
     let asking = async { Ok(ask(attempt, model, prompt, Some(pieces), judge).await) };
     let (answer, unsaid) = tokio::try_join!(asking, pacing::relay(attempt, received))?;
     let Answer {
-        completion, usage, ..
+        mut completion,
+        usage,
+        ..
     } = answer?;
     let Attempt { run, services, .. } = attempt;
+    completion.calls.extend(result_in_words(run, &completion));
     let named = references(&completion.text);
     let may_be_answer =
         run.limit.is_some() || completion.calls.iter().all(|it| it.name == RESULT_TOOL);
@@ -51,6 +55,25 @@ pub async fn ask_for(
         cut_off: completion.cut_off,
         citations: services.store.citations(run, named.cited, &[]).await?,
         checked: checked.map(Box::new),
+    })
+}
+
+/// A caller who wants JSON alone often says so in the prompt, and the model then writes it out.
+fn result_in_words(run: &Run, completion: &Completion) -> Option<RawCall> {
+    let is_wanted = run.options.reply_rules.is_output_only && run.owes_output();
+    if !is_wanted || !completion.calls.is_empty() {
+        return None;
+    }
+    let json = completion
+        .text
+        .trim()
+        .trim_start_matches("```json")
+        .trim_matches('`');
+    parse(json.as_bytes()).ok().filter(Value::is_object)?;
+    Some(RawCall {
+        name: RESULT_TOOL.to_owned(),
+        arguments: json.to_owned(),
+        ..RawCall::default()
     })
 }
 

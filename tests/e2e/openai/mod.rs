@@ -5,6 +5,7 @@ mod chat;
 mod files;
 mod functions;
 mod parameters;
+mod resent;
 mod responses;
 
 use std::collections::HashSet;

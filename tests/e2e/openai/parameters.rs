@@ -61,7 +61,7 @@ async fn what_cannot_be_honoured_is_refused_by_name_and_starts_nothing() {
         ("input", json!({"input": []})),
         (
             "input",
-            json!({"input": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Well,"}]}),
+            json!({"input": [{"role": "user", "content": "Hi"}, {"role": "user", "content": " "}]}),
         ),
         ("input[0]", json!({"input": [7]})),
         (

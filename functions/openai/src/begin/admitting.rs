@@ -161,6 +161,11 @@ impl Beginning<'_> {
                     names.input
                 }
                 Some("assistant") => "model",
+                Some("instructions") if self.request.settings.instructions.is_none() => {
+                    detail.message =
+                        format!("has system messages, which together {}", detail.message);
+                    names.input
+                }
                 Some(same) => same,
                 None => continue,
             };

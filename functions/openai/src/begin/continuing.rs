@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use moratus_core::decide::{CallAnswer, Command, Continuation};
+use moratus_core::event::Status;
 use moratus_core::fact::Answer;
 use moratus_core::json::digest;
 use moratus_core::output::Output;
@@ -76,8 +77,17 @@ impl Beginning<'_> {
                 _ => {}
             }
         }
+        if self
+            .has_edited_call(&previous.run, &Vec::from_iter(&transcript.entries))
+            .await?
+        {
+            return Err(invalid(
+                "input",
+                "cannot change a call beside `previous_response_id`: send the whole chat",
+            ));
+        }
         let has_answers = transcript.entries.iter().any(|it| it.answered().is_some());
-        if waiting.is_empty() || (ended_in_pause(&previous) && !has_answers) {
+        if waiting.is_empty() || (previous.ended_in_pause() && !has_answers) {
             return Ok(Next::FollowUp(previous));
         }
         self.answer(previous, true)
@@ -110,9 +120,7 @@ impl Beginning<'_> {
         let mut supersedes = None;
         if let Some(paused) = paused.filter(|it| it.run.options.origin == self.request.origin) {
             // A client that has changed its history wants the model to see that.
-            let is_same_chat = Transcript::questions(earlier).next().is_none()
-                || Transcript::digest_of_questions(earlier) == paused.note.questions;
-            if !is_same_chat && !is_approval {
+            if !is_approval && self.has_edited(&paused).await? {
                 supersedes = paused.is_waiting().then_some(paused.run);
             } else if let Some(next) = self
                 .answer(paused, is_approval || !self.tries.is_first_try)
@@ -166,17 +174,22 @@ impl Beginning<'_> {
         if says_more {
             let is_answered =
                 |call: &Call| matches!(call.answer, Some(Answer::Returned | Answer::Denied));
-            let is_handed_over = ended_in_pause(&paused) && waiting_calls(&paused).all(is_answered);
-            return Ok(is_handed_over.then_some(Next::FollowUp(paused)));
+            let is_handed_over = paused.ended_in_pause() && waiting_calls(&paused).all(is_answered);
+            let is_same = is_handed_over && self.has_same_outputs(&paused).await?;
+            return Ok(is_same.then_some(Next::FollowUp(paused)));
         }
         let is_continued = paused.pause().is_some_and(|it| it.continued.is_some());
         let next = Segment::open(&services.bucket, paused.run, paused.number + 1).await?;
-        Ok(next
-            .filter(|it| is_continued && it.note.answers == answers_digest)
-            .map(Next::Continued))
+        let next = next.filter(|it| is_continued && it.note.answers == answers_digest);
+        // The same answers after a failure are another try.
+        let has_failed = |it: &Segment| it.pause().is_none() && it.run.status() == Status::Failed;
+        Ok(next.map(|it| match !was_waiting && has_failed(&it) {
+            true => Next::FollowUp(it),
+            false => Next::Continued(it),
+        }))
     }
 
-    fn answers(&self, paused: &Segment) -> Result<Answers<'_>, ApiError> {
+    pub(super) fn answers(&self, paused: &Segment) -> Result<Answers<'_>, ApiError> {
         let transcript = &self.request.transcript;
         let given: HashMap<&str, &Entry> = transcript
             .entries
@@ -223,7 +236,7 @@ impl Beginning<'_> {
         let (bucket, run, before) = (&self.api.services.bucket, &paused.run, &paused.note);
         let mut note = Note {
             answers: answers_digest.to_owned(),
-            questions: before.questions.clone(),
+
             ..self.note(Some(before))
         };
         if self.caller.is_token() || approves(answers) {
@@ -283,21 +296,6 @@ fn answer_id(run: &Run, call: &Call) -> String {
         ids::APPROVAL
     };
     ids::id(prefix, &run.id, ids::part_of(&call.id))
-}
-
-/// Whether the run has ended with no step after these calls.
-fn ended_in_pause(paused: &Segment) -> bool {
-    let last_calls = paused
-        .run
-        .steps
-        .last()
-        .into_iter()
-        .flat_map(|step| &step.calls);
-    let mut last_ids = last_calls.map(|call| &call.id);
-    paused.run.is_finished()
-        && paused
-            .pause()
-            .is_some_and(|pause| last_ids.any(|id| pause.calls.contains(id)))
 }
 
 fn approves(answers: &Answers) -> bool {

@@ -3,6 +3,7 @@
 mod admitting;
 mod attachments;
 mod continuing;
+mod edits;
 mod references;
 mod starting;
 
@@ -79,7 +80,13 @@ impl Beginning<'_> {
             return Ok(None);
         }
         let services = &self.api.services;
-        match self.tries.first_run(&services.store, self.owner()).await {
+        let first = match self.tries.first_run(&services.store, self.owner()).await {
+            Ok(Some(run)) if self.api.is_deleted(&run.id, 0).await? => {
+                Err(ApiError::not_found("response"))
+            }
+            other => other,
+        };
+        match first {
             Ok(Some(run)) => {
                 let segment = Segment::open(&services.bucket, run, 0).await?;
                 Ok(Some(
@@ -115,6 +122,7 @@ impl Beginning<'_> {
                 .chain(transcript.system()),
         );
         let can_be_retrieved = self.request.origin.policy().is_listed || self.request.is_background;
+        let exchanges = transcript.exchanges();
         Note {
             echo: self.request.echo.clone(),
             input: match can_be_retrieved {
@@ -125,7 +133,8 @@ impl Beginning<'_> {
             settings: digest(&json!([settings, system])),
             system,
             rules: settings.rules.clone(),
-            questions: Transcript::digest_of_questions(&transcript.entries),
+            history: Transcript::digest(&exchanges),
+            history_length: exchanges.len(),
             answers: String::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! Puts the items that a request only names in their place.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use moratus_core::ids::RunId;
@@ -30,11 +30,11 @@ impl Beginning<'_> {
         Ok(())
     }
 
-    /// `None` for what the server did, which is passed over as it is when it is sent whole.
+    /// `runs` has each with its deleted responses. `None` for what the server did, which is passed over as it is when it is sent whole.
     async fn resolve(
         &self,
         id: &str,
-        runs: &mut HashMap<RunId, Arc<Run>>,
+        runs: &mut HashMap<RunId, (Arc<Run>, BTreeSet<String>)>,
     ) -> Result<Option<Entry>, ApiError> {
         let missing = || {
             about(
@@ -44,8 +44,19 @@ impl Beginning<'_> {
             )
         };
         let prefix = id.split('_').next().unwrap_or_default();
-        if ![ids::MESSAGE, ids::CALL_ITEM].contains(&prefix) {
-            return Ok(None);
+        match prefix {
+            "ws" | "ig" | "mcp" | ids::APPROVAL => return Ok(None),
+            ids::MESSAGE | ids::CALL_ITEM => {}
+            _ => {
+                return Err(about(
+                    Code::NotFound,
+                    "input",
+                    format!(
+                        "refers to {}, which is no item of a response's output",
+                        shorten(id, 100)
+                    ),
+                ));
+            }
         }
         let (run, part) = ids::parse(prefix, self.owner(), id).ok_or_else(missing)?;
         if !runs.contains_key(&run) {
@@ -56,14 +67,24 @@ impl Beginning<'_> {
                     format!("may refer to at most {MAX_RUNS} responses"),
                 ));
             }
-            let loaded = self
-                .api
-                .run(&run)
-                .await?
-                .filter(|it| it.options.origin.policy().is_listed);
+            let store = &self.api.services.store;
+            let (loaded, chat) = tokio::try_join!(store.load(&run), store.chat(&run.chat))?;
+            let loaded = loaded.filter(|it| it.options.origin.policy().is_listed);
+            let loaded = loaded.zip(chat.map(|it| it.deleted_responses));
             runs.insert(run.clone(), loaded.ok_or_else(missing)?);
         }
-        let run = &runs[&run];
+        let (run, deleted) = &runs[&run];
+        let response = match prefix {
+            ids::MESSAGE => run.pauses.partition_point(|it| it.seq < part as u64),
+            _ => run
+                .pauses
+                .iter()
+                .position(|it| it.calls.contains(&run.id.call_id(part)))
+                .ok_or_else(missing)?,
+        };
+        if deleted.contains(&ids::id(ids::RESPONSE, &run.id, response)) {
+            return Err(missing());
+        }
         if prefix == ids::MESSAGE {
             return Ok(text_of(run, part as u64).map(Entry::Assistant));
         }

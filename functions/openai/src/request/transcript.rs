@@ -15,17 +15,22 @@ use serde_json::{Value, json};
 use super::content::ContentReader;
 use super::{InputFile, Params};
 use crate::error::{about, invalid};
+use crate::input_items;
 
 const MAX_ENTRIES: usize = 10_000;
 const ONLY_FILES: &str = "(See the attached files.)";
+/// As after a hand-off between agents.
+const AFTER_WORDS: &str = "(Go on with the user's request, in their language.)";
 const ONLY_INSTRUCTIONS: &str = "(Follow your instructions.)";
 /// Calls with no signed reasoning may not be in the model's current turn, so this starts a new one.
 const AFTER_RESULTS: &str =
     "(Go on with the user's request from these results, in their language.)";
 
 /// Its number meant a source of another chat, and could now be taken for one of this chat's.
-static CITATION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^\[\^\d+\]: |\[\^\d+\]").expect("it is valid"));
+/// The group is code, which stays.
+static CITATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?ms)(```.*?```|`[^`\n]*`)|^\[\^\d+\]: |\[\^\d+\]").expect("it is valid")
+});
 
 pub enum Entry {
     System {
@@ -68,10 +73,15 @@ impl Entry {
             },
             "assistant" => Entry::Assistant(reader.text(&mut message, "content")?),
             "user" => match reader.read(&mut message, "content")? {
-                (text, files) if text.trim().is_empty() && files.is_empty() => {
-                    return Err(message.refusal("content", "must not be empty"));
+                (text, files) if text.trim().is_empty() => Entry::User { text, files },
+                (text, files) => {
+                    // It tells the people of a group chat apart.
+                    let name = message.take::<String>("name")?.map(|it| it + ": ");
+                    Entry::User {
+                        text: name.unwrap_or_default() + &text,
+                        files,
+                    }
                 }
-                (text, files) => Entry::User { text, files },
             },
             _ => return Err(message.refusal("role", "is not supported")),
         })
@@ -121,7 +131,15 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub(super) fn new(entries: Vec<Entry>, param: &'static str) -> Result<Transcript, ApiError> {
+    pub(super) fn new(
+        mut entries: Vec<Entry>,
+        param: &'static str,
+    ) -> Result<Transcript, ApiError> {
+        let is_blank = |entry: &Entry| matches!(entry, Entry::User { text, files } if text.trim().is_empty() && files.is_empty());
+        if entries.last().is_some_and(is_blank) {
+            return Err(invalid(param, "must not end with an empty message"));
+        }
+        entries.retain(|entry| !is_blank(entry));
         match entries.len() {
             ..=MAX_ENTRIES => Ok(Transcript { entries, param }),
             _ => Err(invalid(
@@ -157,8 +175,20 @@ impl Transcript {
         })
     }
 
-    pub fn digest_of_questions(entries: &[Entry]) -> String {
-        digest(&Value::from_iter(Transcript::questions(entries)))
+    /// Without the system's messages, which are settings.
+    pub fn exchanges(&self) -> Vec<&Entry> {
+        let counts = |entry: &&Entry| match entry {
+            Entry::System { .. } => false,
+            Entry::Assistant(text) => !text.trim().is_empty(),
+            _ => true,
+        };
+        self.entries.iter().filter(counts).collect()
+    }
+
+    pub fn digest(exchanges: &[&Entry]) -> String {
+        digest(&Value::from_iter(
+            exchanges.iter().map(|it| input_items::item(it)),
+        ))
     }
 
     pub fn files(entries: &[Entry]) -> Vec<&InputFile> {
@@ -176,7 +206,10 @@ impl Transcript {
             self.split().0.last(),
         ) {
             (questions, _) if !questions.is_empty() => Ok(questions.join("\n\n")),
-            (_, Some(Entry::Output { .. })) => Ok(AFTER_RESULTS.to_owned()),
+            (_, Some(Entry::Output { .. } | Entry::Approval { .. })) => {
+                Ok(AFTER_RESULTS.to_owned())
+            }
+            (_, Some(Entry::Assistant(_))) => Ok(AFTER_WORDS.to_owned()),
             (_, None) if has_instructions => Ok(ONLY_INSTRUCTIONS.to_owned()),
             _ => Err(invalid(
                 self.param,
@@ -202,7 +235,7 @@ impl Transcript {
                     messages.push(said(Role::User, text.collect()));
                 }
                 Entry::Assistant(text) => {
-                    let text = CITATION.replace_all(text, "").into_owned();
+                    let text = CITATION.replace_all(text, "$1").into_owned();
                     messages.extend((!text.trim().is_empty()).then(|| said(Role::Assistant, text)));
                 }
                 Entry::Call {

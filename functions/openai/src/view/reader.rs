@@ -4,13 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use moratus_core::event::{Ending, Event, NumberedEvent, RowState, Status};
+use moratus_core::options::ReplyRules;
 use moratus_core::output::{File, Output, Warning};
-use moratus_core::problem::Code;
+use moratus_core::problem::{Code, Problem};
 use moratus_core::run::{Call, Run};
 use moratus_markdown::references;
 use moratus_store::Services;
 use moratus_store::links::Links;
 use moratus_tools::{Arguments, GenerateImage};
+use serde_json::json;
 
 use super::{Change, Cited, End, ServerCall, is_cut_off};
 use crate::ids::part_of;
@@ -257,7 +259,11 @@ impl Reader {
             });
         }
         let end = End {
-            ending: run.ending.clone().filter(|_| pause.is_none()),
+            ending: run
+                .ending
+                .clone()
+                .filter(|_| pause.is_none())
+                .map(|it| as_asked(it, &segment.note.rules)),
             at: pause.map_or(run.updated_at, |it| it.at),
             usage: segment.usage(),
             warnings: pause.map_or_else(|| warnings(run), |_| Vec::new()),
@@ -289,4 +295,21 @@ fn warnings(run: &Run) -> Vec<Warning> {
         .and_then(|call| call.row.warnings.clone())
         .unwrap_or_default();
     [run.warnings(), of_file].concat()
+}
+
+/// A run that ends at a limit has not made the call that its caller demanded.
+fn as_asked(ending: Ending, rules: &ReplyRules) -> Ending {
+    if !rules.must_call || ending.status != Status::Completed || is_cut_off(&ending) {
+        return ending;
+    }
+    let message = format!(
+        "The run reached its limit {} before the model made the call that `tool_choice` asks for.",
+        json!(ending.stop_reason)
+    );
+    Ending {
+        status: Status::Failed,
+        stop_reason: None,
+        error: Some(Problem::new(Code::LimitReached, message)),
+        ..ending
+    }
 }

@@ -116,7 +116,8 @@ impl Account {
 }
 
 const DEPLOYED: &[(&str, &str)] = &[
-    ("ApiConcurrency", "300"),
+    ("ApiConcurrency", "220"),
+    ("OpenaiConcurrency", "80"),
     ("StreamConcurrency", "170"),
     ("TurnConcurrency", "250"),
     ("ToolConcurrency", "40"),

@@ -102,7 +102,13 @@ impl EntryBuilder {
         self.import_sources(&reply.citations.earlier);
         self.cite(&reply.citations.numbers);
         let ids: Vec<String> = reply.calls.iter().map(|call| self.add_call(call)).collect();
-        if self.run.owes_output() {
+        if reply.cut_off && self.run.options.reply_rules.max_output_tokens.is_some() {
+            // The caller's own cap would cut every further try too.
+            for id in ids {
+                self.close_call(&id, limit_refusal().into());
+            }
+            self.complete(StopReason::MaxOutputTokens);
+        } else if self.run.owes_output() {
             // At a limit, the result is the one call that can still be made.
             for (id, call) in ids.iter().zip(&reply.calls) {
                 if self.run.limit.is_some() && call.name != RESULT_TOOL {

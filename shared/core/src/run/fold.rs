@@ -190,6 +190,8 @@ impl Run {
                 if let Some(options) = options {
                     self.options = options.into();
                 }
+                // A result that came beside those calls was a guess at their answers.
+                (self.output, self.doubted_output, self.output_check) = (None, None, None);
             }
             Fact::Answered { call_id, answer } => {
                 self.change_call(&call_id, |call| call.answer = Some(answer));
