@@ -1519,7 +1519,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
                 Resource: [!GetAtt TableArn.Value]
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["chat_*", "owner#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem"]
                 Resource: [!GetAtt TableArn.Value]
@@ -1661,6 +1661,7 @@ Resources:
           MORATUS_QUEUE_TURN: !Ref TurnQueue
           MORATUS_QUEUE_VALIDATE: !Ref ValidateQueue
           MORATUS_QUEUE_BATCH: !Ref BatchQueue
+          MORATUS_QUEUE_INTAKE: !Ref IntakeQueue
           MORATUS_QUEUE_NOTIFY: !Ref NotifyQueue
           MORATUS_RETENTION_DAYS: !Ref RetentionDays
       Events:
@@ -1695,10 +1696,15 @@ Resources:
                   - !GetAtt TurnQueue.Arn
                   - !GetAtt ValidateQueue.Arn
                   - !GetAtt BatchQueue.Arn
+                  - !GetAtt IntakeQueue.Arn
                   - !GetAtt NotifyQueue.Arn
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${TableArn.Value}/index/due"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt TableArn.Value]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["owner#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:DeleteItem"]
                 Resource: [!GetAtt TableArn.Value]

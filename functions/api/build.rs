@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 
-const STYLES: [&str; 10] = [
+const STYLES: [&str; 11] = [
     "base",
     "layout",
     "notices",
@@ -18,6 +18,7 @@ const STYLES: [&str; 10] = [
     "markdown",
     "charts",
     "apps",
+    "batches",
 ];
 /// The only forms that the page uses. Any other is left in, where it is a syntax error.
 const IMPORT: &str = r#"(?m)^import (\w+|\{[\w\s,]+\}) from "(.+)";$"#;

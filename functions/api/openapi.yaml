@@ -458,7 +458,7 @@ paths:
               required: [file]
               additionalProperties: false
               properties:
-                file: {type: string, format: binary, description: "CSV, TSV, XLSX, JSONL or text, as its name says."}
+                file: {type: string, format: binary, description: "CSV, TSV, XLSX, XLS, ODS, JSONL or text, as its name says."}
                 options: {type: string, description: "The same JSON, without `items`."}
       responses:
         "200":
@@ -476,6 +476,7 @@ paths:
             items: {operationId: listItems, parameters: {id: "$response.body#/id"}}
             cancel: {operationId: cancelBatch, parameters: {id: "$response.body#/id"}}
             retry: {operationId: retryBatch, parameters: {id: "$response.body#/id"}}
+            rerun: {operationId: rerunBatch, parameters: {id: "$response.body#/id"}}
             delete: {operationId: deleteBatch, parameters: {id: "$response.body#/id"}}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -553,7 +554,7 @@ paths:
   /v1/batches/{id}/retry:
     post:
       operationId: retryBatch
-      summary: Start a new batch of this one's failed items
+      summary: Start a new batch of this one's failed items, whose files hold every row
       parameters:
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/BatchKey"
@@ -563,6 +564,86 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/BatchConflict"}
         "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/batches/{id}/rerun:
+    post:
+      operationId: rerunBatch
+      summary: Run a batch again, and report what changed
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/BatchKey"
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RerunRequest"}
+      responses:
+        "202": {$ref: "#/components/responses/Batch"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/BatchConflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/schedules:
+    get:
+      operationId: listSchedules
+      summary: List schedules, by name
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page of schedules.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ScheduleList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/schedules/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"}}
+    put:
+      operationId: putSchedule
+      summary: Rerun a batch at set times
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ScheduleRequest"}
+      responses:
+        "200":
+          description: The schedule.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schedule"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: getSchedule
+      summary: Read a schedule
+      responses:
+        "200":
+          description: The schedule.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schedule"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteSchedule
+      summary: End a schedule
+      responses:
+        "204":
+          description: Ended. Its batches stay.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/apps:

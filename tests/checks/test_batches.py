@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import openpyxl
 import pytest
+from lists import messy_workbook
 from standardwebhooks import Webhook, WebhookVerificationError
 
 SCHEMA = {
@@ -74,4 +75,33 @@ def test_webhooks_verify_and_the_workbook_is_valid_and_typed(serve, listener, tm
     assert [row[name].value for name in ("ceo", "revenue", "listed")] == [None, 1250000, False]
     assert "FALSE" in row["listed"].number_format
     assert row["founded"].value.date() == datetime.date(2018, 6, 25)
-    assert sheet.cell(4, sheet.max_column).value == "Row 6: `ŞİRKET` is empty."
+    assert sheet.cell(4, row["Error"].column).value == "Row 6: `ŞİRKET` is empty."
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_a_list_that_libreoffice_saved_is_read_as_it_looks(serve, tmp_path, kind):
+    source = tmp_path / "made" / "liste.xlsx"
+    source.parent.mkdir()
+    messy_workbook().save(source)
+    profile = f"-env:UserInstallation=file://{tmp_path}/profile"
+    converting = [
+        "soffice",
+        profile,
+        "--headless",
+        "--convert-to",
+        kind,
+        "--outdir",
+        tmp_path,
+        source,
+    ]
+    subprocess.run(converting, check=True, capture_output=True)
+    options = {"template": "{Marka} {Şehir} {Posta kodu} {Pay} {Bütçe} {Kuruluş}", "dry_run": True}
+    file = (f"liste.{kind}", (tmp_path / f"liste.{kind}").read_bytes())
+    sent = {"files": {"file": file}, "data": {"options": json.dumps(options)}}
+    read = serve().post("/v1/batches", **sent).raise_for_status().json()
+    assert (read["total"], read["bad_rows"]) == (7, 0)
+    assert read["items"][1]["input"] == "Tesla İstanbul 06100 18% ₺1,250.00 2018-06-25"
+    told = " ".join(warning["message"] for warning in read["warnings"])
+    assert all(it in told for it in ('"Eski"', "1 in all: row 7", "Ara Toplam", "Kaynak: CRM")), (
+        told
+    )

@@ -24,6 +24,7 @@ pub struct AwsCall {
     /// Such as `PutItem` or `SendMessage`; for S3, `S3` and the HTTP method.
     pub operation: String,
     pub body: Value,
+    pub uri: String,
 }
 
 impl AwsCall {
@@ -56,6 +57,8 @@ pub enum Fault {
     Doubled,
     /// The call is answered as if it had worked, and has no effect.
     Dropped,
+    /// It takes so many milliseconds longer.
+    Slow(u64),
 }
 
 type Plan = dyn FnMut(&AwsCall) -> Option<Fault> + Send;
@@ -170,6 +173,7 @@ impl HttpConnector for Tapped<SharedHttpConnector> {
                 |(_, name)| name.to_owned(),
             ),
             body: body.unwrap_or_default(),
+            uri: request.uri().to_owned(),
         };
         rights::record(&call, &request);
         let (fault, inner) = (self.tap.see(&call), self.inner.clone());
@@ -187,6 +191,10 @@ impl HttpConnector for Tapped<SharedHttpConnector> {
                 Some(Fault::Dropped) => Ok(reply(200, "{}")),
                 Some(Fault::Throttled) => Ok(throttled(&call)),
                 Some(Fault::Conflict) => Ok(conflict(&call)),
+                Some(Fault::Slow(millis)) => {
+                    tokio::time::sleep(Duration::from_millis(millis)).await;
+                    inner.call(request).await
+                }
                 Some(Fault::Doubled) => {
                     inner.call(request.try_clone().unwrap()).await?;
                     inner.call(request).await

@@ -90,6 +90,30 @@ impl Client {
         self.batch_now(batch).await
     }
 
+    /// Starts a retry or a rerun, and waits for it.
+    pub async fn again(&self, batch: &Value, how: &str, body: Value) -> Value {
+        self.ended(&self.post(&route(batch, how), body).await.expect(202))
+            .await
+    }
+
+    pub async fn result(&self, batch: &Value, kind: &str) -> Vec<u8> {
+        self.download(&batch["results"][kind])
+            .await
+            .bytes()
+            .await
+            .unwrap()
+            .to_vec()
+    }
+
+    /// Those of its JSONL file.
+    pub async fn rows(&self, batch: &Value) -> Value {
+        let lines = String::from_utf8(self.result(batch, "jsonl").await).unwrap();
+        lines
+            .lines()
+            .map(|line| line.parse::<Value>().unwrap())
+            .collect()
+    }
+
     pub async fn items(&self, batch: &Value) -> Value {
         self.all_pages(&route(batch, "/items"), 70).await
     }

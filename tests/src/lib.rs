@@ -5,6 +5,7 @@ pub mod aws;
 pub mod batches;
 pub mod charges;
 pub mod client;
+pub mod companies;
 pub mod demo;
 pub mod engines;
 pub mod files;

@@ -130,6 +130,7 @@ pub fn script(asked: &Asked) -> Say {
             ))
         }
         ("Slow", _) => say("").pause(58_000).text("At last."),
+        ("Araştır:", _) => crate::companies::of_article(asked),
         _ if asked.body["tools"].to_string().contains("submit_result") => {
             crate::batches::research(asked)
         }

@@ -13,6 +13,7 @@ const USAGE: &str =
 
 fn main() {
     moratus_schema::serve_if_asked();
+    moratus_extract::list::serve_if_asked();
     moratus_images::serve_if_asked();
     moratus_calculate::serve_if_asked();
     moratus_document::serve_if_asked();

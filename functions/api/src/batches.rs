@@ -1,20 +1,22 @@
 //! `/v1/batches`.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use moratus_admission::{BatchRequest, BatchStart, Source, idempotency};
+use moratus_admission::{BatchRequest, BatchStart, MAX_LIST_BYTES, Source, idempotency};
 use moratus_batches::{Batch, BatchView, ItemState, ItemView};
 use moratus_core::ids::{BatchId, Owner};
 use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, Caller, Path, Query, body, form, preferred_locale};
-use moratus_sheet::Sheet;
 use moratus_store::clock;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use tokio::time::{Instant, sleep};
 
 use crate::Api;
@@ -25,7 +27,7 @@ const CANCEL_WAIT: Duration = Duration::from_secs(15);
 const CANCEL_POLL: Duration = Duration::from_millis(200);
 
 impl Api {
-    async fn batch(&self, owner: &Owner, id: &str) -> Result<Batch, ApiError> {
+    pub(crate) async fn batch(&self, owner: &Owner, id: &str) -> Result<Batch, ApiError> {
         let missing = || ApiError::not_found("batch");
         let id = BatchId::parse(owner, id).ok_or_else(missing)?;
         self.batches.get(&id).await?.ok_or_else(missing)
@@ -39,6 +41,15 @@ impl Api {
             BatchStart::Batch(batch) => (StatusCode::ACCEPTED, Json(batch.view())).into_response(),
             BatchStart::DryRun(preview) => Json(preview).into_response(),
         })
+    }
+
+    async fn list_file(&self, owner: &Owner, id: &str) -> Result<(String, Bytes), ApiError> {
+        let (file, stored) = self.services.store.file(owner, id).await??;
+        if file.size > MAX_LIST_BYTES {
+            let message = format!("A list may be at most {} MB.", MAX_LIST_BYTES >> 20);
+            return Err(ApiError::new(Code::TooLarge, message));
+        }
+        Ok((file.name, self.services.bucket.get(&stored.key).await?))
     }
 
     pub async fn delete_batch(&self, id: &BatchId) -> anyhow::Result<()> {
@@ -149,26 +160,55 @@ pub async fn retry(
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let batch = api.batch(&owner, &id).await?;
-    let refuse = |why| Err(ApiError::new(Code::NothingToRetry, why));
-    if batch.finished_at.is_none() {
-        return refuse("The batch is still running. Wait for it, or cancel it.");
-    } else if batch.counts.failed == 0 {
-        return refuse("No item of this batch failed.");
-    }
-    let plan = api.batches.plan(&batch).await?;
-    let items = api.batches.failed_items(&batch, &plan).await?;
-    let request = BatchRequest {
-        json: plan.asked,
-        source: Source::Retry(
-            batch.id,
-            Sheet {
-                columns: plan.columns,
-                items,
-            },
-        ),
-        key: idempotency::key(&headers)?,
-        locale: None,
+    let request = api
+        .admission
+        .retry_request(&batch, idempotency::key(&headers)?)
+        .await?;
+    api.begin(&owner, request).await
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RerunRequest {
+    /// An upload, which is read as the first file was, in place of the list.
+    file_id: Option<String>,
+    /// In place of the batch's own.
+    limit: Option<NonZeroU64>,
+    /// With `false` it starts a new chain, as for the whole list after a trial.
+    compare: Option<bool>,
+}
+
+pub async fn rerun(
+    State(api): State<Api>,
+    Caller(owner): Caller,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, ApiError> {
+    let (batch, bytes) = (
+        api.batch(&owner, &id).await?,
+        body::read_bytes(body, 0).await?,
+    );
+    let asked: RerunRequest = match bytes.is_empty() {
+        true => RerunRequest::default(),
+        false => body::read(bytes.into()).await?,
     };
+    let file = match &asked.file_id {
+        Some(id) => Some(api.list_file(&owner, id).await?),
+        None => None,
+    };
+    let mut request = api
+        .admission
+        .rerun_request(&batch, file, idempotency::key(&headers)?)
+        .await?;
+    if let Source::Rerun(_, list, _) = &mut request.source
+        && asked.compare == Some(false)
+    {
+        list.lineage = Default::default();
+    }
+    request
+        .json
+        .extend(asked.limit.map(|it| ("limit".to_owned(), it.get().into())));
     api.begin(&owner, request).await
 }
 

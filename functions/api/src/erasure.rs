@@ -67,6 +67,9 @@ impl Api {
     }
 
     async fn erase_own(&self, owner: &Owner, end: Instant) -> Result<bool> {
+        self.batches
+            .change_schedules(owner, |all| all.clear())
+            .await?;
         self.admission.apps.remove_all(owner).await?;
         // Always from the top, since a run that ends meanwhile moves its chat there.
         while Instant::now() < end {

@@ -19,6 +19,7 @@ mod paging;
 mod poll;
 mod run_view;
 mod runs;
+mod schedules;
 mod search;
 mod start;
 mod tokens;
@@ -112,6 +113,14 @@ pub fn router(services: Services, settings: &Settings) -> anyhow::Result<Router>
         .route("/v1/batches/{id}/items", get(batches::items))
         .route("/v1/batches/{id}/cancel", post(batches::cancel))
         .route("/v1/batches/{id}/retry", post(batches::retry))
+        .route("/v1/batches/{id}/rerun", post(batches::rerun))
+        .route("/v1/schedules", get(schedules::list))
+        .route(
+            "/v1/schedules/{name}",
+            get(schedules::read)
+                .put(schedules::put)
+                .delete(schedules::delete),
+        )
         .route("/v1/apps", get(apps::list))
         .route("/v1/apps/{name}", put(apps::put).delete(apps::remove))
         .route(

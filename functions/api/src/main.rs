@@ -4,6 +4,7 @@ use moratus_worker::lambda::Handler;
 
 fn main() -> Result<(), Error> {
     moratus_schema::serve_if_asked();
+    moratus_extract::list::serve_if_asked();
     serve()
 }
 

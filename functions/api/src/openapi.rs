@@ -2,7 +2,7 @@
 //! the types that the handlers read and return.
 
 use axum::Json;
-use moratus_admission::{AssistantFields, BatchFields, DryRun, ItemFields, RunOptions};
+use moratus_admission::{AssistantFields, BatchFields, DryRun, FileFields, ItemFields, RunOptions};
 use moratus_apps::{AppRequest, SignIn, SignInRequest, View};
 use moratus_batches::{BatchView, ItemView};
 use moratus_http::{ApiError, ErrorReply};
@@ -74,6 +74,8 @@ fn requests() -> Map<String, Value> {
     types.subschema_for::<SignInRequest>();
     types.subschema_for::<apps::Return>();
     types.subschema_for::<AssistantFields>();
+    types.subschema_for::<crate::batches::RerunRequest>();
+    types.subschema_for::<crate::schedules::ScheduleRequest>();
     types.subschema_for::<tokens::TokenRequest>();
     types.subschema_for::<function_results::FunctionResult>();
     // Each of these two bodies is read in parts.
@@ -81,6 +83,7 @@ fn requests() -> Map<String, Value> {
     let run = merged(RunRequest::json_schema(&mut types).to_value(), &options);
     let [items, own] = [ItemFields::json_schema, BatchFields::json_schema];
     let batch = merged(items(&mut types).to_value(), own(&mut types).as_value());
+    let batch = merged(batch, FileFields::json_schema(&mut types).as_value());
     let mut batch = merged(batch, &options);
     batch["description"] =
         "The options of a run hold for every item, but the webhook hears only of the batch.".into();
@@ -102,6 +105,7 @@ fn replies() -> Map<String, Value> {
     types.subschema_for::<List<BatchView>>();
     types.subschema_for::<List<ItemView>>();
     types.subschema_for::<DryRun>();
+    types.subschema_for::<List<moratus_batches::ScheduleView>>();
     types.subschema_for::<List<View>>();
     types.subschema_for::<SignIn>();
     types.subschema_for::<me::Me>();

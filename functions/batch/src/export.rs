@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{Seek, Write};
 
 use anyhow::Result;
-use futures::TryStreamExt;
-use moratus_batches::{Batch, Batches, HeldBatch, ITEMS_PER_PAGE, Plan, ResultFile, Results};
+use futures::{StreamExt, TryStreamExt, stream};
+use moratus_batches::{Batch, Batches, HeldBatch, Missed, Plan, ResultFile, Results};
 use moratus_core::message::Outgoing;
 use moratus_core::output;
 use moratus_store::{Services, clock};
@@ -15,9 +15,10 @@ use tokio::task::spawn_blocking;
 use tokio_util::io::ReaderStream;
 
 use crate::archive::Archive;
-use crate::workbook::ResultSheet;
+use crate::workbook::Workbook;
 
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+const PAGES_AT_ONCE: usize = 4;
 const READ_BYTES: usize = 256 * 1024;
 
 pub async fn when_settled(services: &Services, mut held: HeldBatch, plan: &Plan) -> Result<()> {
@@ -27,9 +28,9 @@ pub async fn when_settled(services: &Services, mut held: HeldBatch, plan: &Plan)
         return Ok(());
     }
     let results = match held.batch.is_past_exporting() {
-        true => Results::default(),
+        true => held.batch.results.clone(),
         false => tokio::select! {
-            results = export(services, &held.batch, plan) => results?,
+            results = export(services, held.clone(), plan) => results?,
             never = heartbeat(services, held.clone()) => match never {},
         },
     };
@@ -54,25 +55,29 @@ async fn heartbeat(services: &Services, mut held: HeldBatch) -> Infallible {
     }
 }
 
-async fn export(services: &Services, batch: &Batch, plan: &Plan) -> Result<Results> {
-    let (mut sheet, mut lines, mut archive) = (
-        ResultSheet::new(plan)?,
+async fn export(services: &Services, mut held: HeldBatch, plan: &Plan) -> Result<Results> {
+    let (batches, batch) = (&Batches::new(services), &held.batch.clone());
+    let (mut workbook, mut lines, mut archive) = (
+        Workbook::new(batch, plan)?,
         tempfile::tempfile()?,
-        Archive::new()?,
+        Archive::new(),
     );
-    for start in (0..batch.counts.total as usize).step_by(ITEMS_PER_PAGE) {
-        for state in Batches::new(services)
-            .item_states(batch, plan, start, ITEMS_PER_PAGE)
-            .await?
-        {
-            let paths = archive.add(services, &state).await?;
-            sheet.add(&state, &paths)?;
+    let pages = stream::iter(0..batches.row_pages(batch).await?)
+        .map(|page| batches.rows(batch, plan, page));
+    let mut pages = pages.buffered(PAGES_AT_ONCE);
+    while let Some(rows) = pages.try_next().await? {
+        for state in rows {
+            workbook.add(&state, &archive.add(&state))?;
             lines.write_all(format!("{}\n", json!(state.view())).as_bytes())?;
         }
     }
-    let workbook = spawn_blocking(|| sheet.finish()).await??;
-    let saver = Saver { services, batch };
-    let results = Results {
+    let workbook = spawn_blocking(|| workbook.finish()).await??;
+    let mut saver = Saver {
+        services,
+        batch,
+        missed: None,
+    };
+    let mut results = Results {
         workbook: Some(
             saver
                 .save(workbook, "workbook", "results.xlsx", XLSX)
@@ -83,34 +88,61 @@ async fn export(services: &Services, batch: &Batch, plan: &Plan) -> Result<Resul
                 .save(lines, "jsonl", "results.jsonl", "application/jsonl")
                 .await?,
         ),
-        archive: match archive.finish()? {
-            Some(zip) => Some(
-                saver
-                    .save(zip, "archive", "documents.zip", "application/zip")
-                    .await?,
-            ),
-            None => None,
-        },
+        ..Results::default()
     };
+    if !archive.is_empty() {
+        batches
+            .change(&mut held, |it| it.note_tables(&results))
+            .await?;
+        let zip = archive.write(services).await?;
+        results.archive = Some(
+            saver
+                .save(zip, "archive", "documents.zip", "application/zip")
+                .await?,
+        );
+    }
     // Last, so that whoever watches the outbox finds the rest beside it.
     let mut ended = batch.clone();
-    ended.finish(&results, clock::now());
+    ended.finish(
+        &Results {
+            missed: saver.missed,
+            ..results.clone()
+        },
+        clock::now(),
+    );
     let summary = format!("{:#}\n", json!(ended.view()));
-    services
-        .bucket
-        .put_at(&(batch.outbox() + "batch.json"), summary.into())
-        .await?;
-    Ok(results)
+    saver.note(
+        services
+            .bucket
+            .put_at(&(batch.outbox() + "batch.json"), summary.into())
+            .await,
+    );
+    Ok(Results {
+        missed: saver.missed,
+        ..results
+    })
 }
 
 struct Saver<'a> {
     services: &'a Services,
     batch: &'a Batch,
+    missed: Option<Missed>,
 }
 
 impl Saver<'_> {
+    /// The results stand without their copies.
+    fn note(&mut self, copied: Result<()>) {
+        if let Err(error) = copied {
+            tracing::error!(
+                error = format!("{error:#}"),
+                "a result was not copied to the outbox"
+            );
+            self.missed = Some(Missed::Outbox);
+        }
+    }
+
     async fn save(
-        &self,
+        &mut self,
         mut file: File,
         kind: &str,
         name: &str,
@@ -122,7 +154,7 @@ impl Saver<'_> {
         let upload = bucket
             .upload(&batch.id.0, pieces.map_err(anyhow::Error::from))
             .await?;
-        bucket.copy(&upload.key, &(batch.outbox() + name)).await?;
+        self.note(bucket.copy(&upload.key, &(batch.outbox() + name)).await);
         let file = output::File {
             id: batch.id.file_id(kind),
             name: format!("{} {name}", batch.name),

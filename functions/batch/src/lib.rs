@@ -3,8 +3,11 @@
 //! Every part of that may be done twice, or by two invocations at once.
 
 mod archive;
-mod cells;
+
+mod evidence;
 mod export;
+mod outage;
+mod outcome;
 mod workbook;
 
 use std::sync::Arc;
@@ -12,7 +15,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use async_trait::async_trait;
 use futures::future::join_all;
-use moratus_batches::{Batch, Batches, ItemResult, Plan};
+use moratus_batches::{Batch, Batches, HeldBatch, ItemResult, Plan};
 use moratus_core::decide::{self, Prompt};
 use moratus_core::ids::BatchId;
 use moratus_core::message::Message;
@@ -55,6 +58,7 @@ impl BatchWorker {
         let Some(mut held) = held.filter(|held| held.batch.finished_at.is_none()) else {
             return Ok(());
         };
+        self.inherit(&mut held).await?;
         let (plan, quota) =
             tokio::try_join!(batches.plan(&held.batch), self.services.quota(id.owner()))?;
         // News of an item that is already counted may be a redelivery, after a crash before the
@@ -71,9 +75,10 @@ impl BatchWorker {
         .await;
         // One item's trouble does not hold up the others.
         let change = |batch: &mut Batch| {
-            for (slot, run) in slots.iter().zip(&looks) {
-                run.iter()
-                    .for_each(|run| batch.note_item(*slot, run, clock::now()));
+            for (slot, look) in slots.iter().zip(&looks) {
+                if let Ok((run, result)) = look {
+                    batch.note_item(*slot, run, result.as_ref(), clock::now());
+                }
             }
             match quota.for_batches().refusal().is_none() {
                 true => batch.admit(clock::now()),
@@ -87,15 +92,40 @@ impl BatchWorker {
                 .map(|slot| self.start(&held.batch, &plan, *slot)),
         )
         .await;
-        looks
-            .into_iter()
-            .chain(starts)
-            .try_for_each(|run| run.map(drop))?;
+        looks.into_iter().try_for_each(|it| it.map(drop))?;
+        starts.into_iter().try_for_each(|it| it.map(drop))?;
         export::when_settled(&self.services, held, &plan).await
     }
 
+    /// A retry's or a rerun's first step.
+    async fn inherit(&self, held: &mut HeldBatch) -> Result<()> {
+        let (batches, batch) = (&self.batches, held.batch.clone());
+        let Some(source) = &batch.lineage.source else {
+            return Ok(());
+        };
+        if let Some(first) = &batch.lineage.retry_of
+            && let Some(mut first) = batches.hold(first).await?
+        {
+            batches
+                .change(&mut first, |it| it.retried_by = Some(batch.id.clone()))
+                .await?;
+        }
+        let key = match batches.hold(source).await? {
+            Some(earlier) => Some(batches.inherit(&batch, &earlier.batch).await?),
+            None => None,
+        };
+        batches
+            .change(held, |it| it.note_inherited(key.as_ref()))
+            .await
+    }
+
     /// An active item's run, with its result kept if it has ended.
-    async fn look_at(&self, batch: &Batch, plan: &Plan, slot: u32) -> Result<Arc<Run>> {
+    async fn look_at(
+        &self,
+        batch: &Batch,
+        plan: &Plan,
+        slot: u32,
+    ) -> Result<(Arc<Run>, Option<ItemResult>)> {
         let mut run = match self.services.store.load(&batch.run_of(slot)).await? {
             Some(run) => run,
             // Even to be cancelled: another invocation may be starting it just now.
@@ -104,10 +134,11 @@ impl BatchWorker {
         if batch.is_cancelled && !run.is_finished() {
             run = self.services.cancel(run).await?;
         }
-        if let Some(result) = ItemResult::of(&run) {
-            self.batches.keep_result(&batch.id, slot, &result).await?;
+        let result = outcome::of(&self.services, batch, &run).await?;
+        if let Some(result) = &result {
+            self.batches.keep_result(&batch.id, slot, result).await?;
         }
-        Ok(run)
+        Ok((run, result))
     }
 
     async fn start(&self, batch: &Batch, plan: &Plan, slot: u32) -> Result<Arc<Run>> {

@@ -1,17 +1,19 @@
-//! The ways into a batch other than HTTP: a file in the inbox, a message, and an event. All arrive
-//! on one queue. What is refused leaves its error in the outbox.
+//! The ways into a batch other than HTTP: a file in the inbox, a message, an event and a schedule.
+//! All arrive on one queue. What is refused leaves its error in the outbox.
 
 mod inbox;
 mod message;
+mod schedules;
 
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use async_trait::async_trait;
 use bytes::Bytes;
-use moratus_admission::{Admission, BatchRequest, BatchStart};
+use moratus_admission::{Admission, BatchRequest, BatchStart, MAX_LIST_BYTES};
 use moratus_core::ids::Owner;
 use moratus_core::locale::Locale;
+use moratus_core::message::Message;
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use moratus_store::metrics::{self, Metric};
@@ -21,7 +23,6 @@ use serde_json::{Value, json};
 
 pub use inbox::is_list;
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
 const NO_OWNER: &str = "_unknown";
 
 pub fn consumer(services: Services, settings: &Settings) -> Result<Arc<dyn Consumer>> {
@@ -55,6 +56,9 @@ struct Arrival {
 #[async_trait]
 impl Consumer for Intake {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
+        if let Ok(Message::Schedules(owner)) = serde_json::from_str(&delivery.body) {
+            return self.fire_schedules(&owner).await;
+        }
         let arrival = match moratus_http::object(delivery.body.as_bytes(), "The message") {
             Ok(json) if json.get("source").is_some_and(|it| it == "aws.s3") => {
                 self.file_arrival(&json.into()).await?
@@ -132,12 +136,12 @@ impl Intake {
         let bucket = &self.services.bucket;
         match bucket.size_of(key).await? {
             None => Ok(None),
-            Some(..=MAX_FILE_BYTES) => {
+            Some(..=MAX_LIST_BYTES) => {
                 let body = bucket.stream(key).await?.collect().await;
                 Ok(Some(body.map_err(anyhow::Error::from)?.into_bytes()))
             }
             Some(_) => {
-                let message = format!("A file may be at most {} MB.", MAX_FILE_BYTES >> 20);
+                let message = format!("A file may be at most {} MB.", MAX_LIST_BYTES >> 20);
                 Err(ApiError::new(Code::TooLarge, message))
             }
         }

@@ -5,7 +5,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use moratus_batches::{Batch, Batches};
 use moratus_core::ids::Owner;
 use moratus_core::locale::Locale;
-use moratus_core::message::Outgoing;
+use moratus_core::message::{INTAKE_QUEUE, Message, Outgoing};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::time::Time;
 use moratus_store::{Due, Services};
@@ -26,11 +26,30 @@ pub async fn resend(services: &Services, now: Time) -> Result<()> {
     .await
 }
 
+pub async fn fire_schedules(services: &Services, now: Time) -> Result<()> {
+    let owners = Batches::new(services).owners_with_due_schedules(now);
+    let send = |owner| {
+        services
+            .queues
+            .send_one(Outgoing::to(INTAKE_QUEUE, Message::Schedules(owner)))
+    };
+    owners.try_for_each_concurrent(AT_ONCE, send).await
+}
+
 pub async fn delete_old(services: &Services, idle_since: Time, now: Time) -> Result<()> {
     let batches = &Batches::new(services);
     each(batches.due(Due::Idle, idle_since), |batch| {
         (batch.id.0.clone(), async move {
-            batches.delete(&batch.id, now).await
+            // A schedule goes on from its latest batch, however rarely it fires.
+            let first = batch.lineage.retry_of.as_ref().unwrap_or(&batch.id);
+            let schedules = batches.schedules(batch.id.owner()).await?;
+            match schedules
+                .values()
+                .any(|it| [first, &batch.id].contains(&it.latest()))
+            {
+                true => Ok(()),
+                false => batches.delete(&batch.id, now).await,
+            }
         })
     })
     .await

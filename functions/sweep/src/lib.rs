@@ -41,6 +41,7 @@ impl Sweep {
             runs::expire_approvals(services, now).await,
             runs::retry_cancels(services, now).await,
             batches::resend(services, now).await,
+            batches::fire_schedules(services, now).await,
             self.resend_notices(now).await,
             uploads::close(services, now).await,
         ];

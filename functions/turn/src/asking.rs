@@ -94,14 +94,14 @@ fn at_least(reported: Option<Usage>, estimate: Usage) -> Usage {
     })
 }
 
-/// Nobody waits for a batch's item, so it sits out a rate limit for as long as its run may last.
+/// Nobody waits for a batch's item, so it sits out a rate limit or an outage for as long as its run may last.
 fn with_patience(mut failure: Failure, attempt: &Attempt, model: &Model) -> Failure {
     if let Failure::Busy {
         problem, patience, ..
     } = &mut failure
     {
         let is_background = attempt.run.options.origin.policy().is_background;
-        *patience = match is_background && problem.code == Code::RateLimited {
+        *patience = match is_background {
             true => Duration::MAX,
             false => model.patience,
         };

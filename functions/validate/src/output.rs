@@ -4,10 +4,12 @@ use anyhow::Result;
 use moratus_core::decide::Verdict;
 use moratus_core::fact::Checked;
 use moratus_core::json::pointer_to;
+use moratus_core::options::{Origin, QUOTES};
 use moratus_core::output::{Output, Warning};
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
 use moratus_evidence::{Evidence, Figure, may_have_figures, warnings};
+use moratus_schema::without_aliases;
 use moratus_store::seen::Seen;
 use moratus_tools::MAX_SHOWN_BYTES;
 use moratus_worker::Attempt;
@@ -21,7 +23,13 @@ const MAX_ADDRESSES_NAMED: usize = 10;
 const MAX_URL_CHARS: usize = 300;
 const SENT_BACK: &str = "The result fits, but see the details. Correct what is wrong, or use null, and submit it again. The next result is kept as it is.";
 
-pub async fn judge(attempt: &Attempt, schema: &Value, sent: Value) -> Result<Verdict> {
+pub async fn judge(attempt: &Attempt, schema: &Value, mut sent: Value) -> Result<Verdict> {
+    if let Value::Object(fields) = &mut sent {
+        if matches!(attempt.run.options.origin, Origin::Batch { .. }) {
+            fields.shift_remove(QUOTES);
+        }
+        *fields = without_aliases(schema, std::mem::take(fields));
+    }
     let output = match admitted(schema, sent).await? {
         Ok(output) if output.to_string().len() <= MAX_SHOWN_BYTES => output,
         Ok(_) => {

@@ -5,7 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use aws_config::SdkConfig;
@@ -23,6 +23,8 @@ use serde_json::json;
 use crate::embedded::BUCKET;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// Longer than a copy usually stalls, for the writers that cannot be seen.
+const QUIET_FOR: Duration = Duration::from_secs(6);
 const TAKEN: &str = ".taken";
 /// Just over what the intake takes, so that it refuses a larger file and none is read whole.
 const MAX_READ_BYTES: u64 = (16 << 20) + 1;
@@ -64,16 +66,20 @@ impl Inbox {
         })
     }
 
-    /// A file is taken once it has stopped changing.
+    /// A file is taken once it has stopped changing, and nothing is writing it.
     pub async fn watch(self) {
-        let mut before = HashMap::new();
+        let mut before = HashMap::<PathBuf, (Stamp, Instant)>::new();
         loop {
             let mut now = HashMap::new();
             gather(&self.folder, MAX_DEPTH, &mut now).ok();
-            for (path, stamp) in now
-                .iter()
-                .filter(|(path, stamp)| before.get(*path) == Some(*stamp))
-            {
+            before.retain(|path, (stamp, _)| now.get(path) == Some(stamp));
+            for (path, stamp) in &now {
+                let (_, since) = before
+                    .entry(path.clone())
+                    .or_insert((*stamp, Instant::now()));
+                if since.elapsed() < QUIET_FOR || is_being_written(path) {
+                    continue;
+                }
                 if let Err(error) = self.take(path, *stamp).await {
                     tracing::warn!(
                         error = format!("{error:#}"),
@@ -81,7 +87,7 @@ impl Inbox {
                     );
                 }
             }
-            before = now;
+
             tokio::time::sleep(LOOK_EVERY).await;
         }
     }
@@ -173,4 +179,15 @@ fn gather(folder: &Path, depth: usize, found: &mut HashMap<PathBuf, Stamp>) -> i
         }
     }
     Ok(())
+}
+
+/// Linux shows the open files of this user's processes, as links that are writable if the file is.
+fn is_being_written(path: &Path) -> bool {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let path = path.canonicalize().ok();
+    let mut open = entries("/proc".into()).flat_map(|process| entries(process.path().join("fd")));
+    open.any(|link| {
+        fs::read_link(link.path()).is_ok_and(|target| Some(target) == path)
+            && link.metadata().is_ok_and(|it| !it.permissions().readonly())
+    })
 }

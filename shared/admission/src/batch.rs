@@ -3,7 +3,6 @@
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_batches::{Batch, BatchSettings, BatchStarted, ITEMS_PER_PAGE, Item, MAX_ITEMS, Plan};
 use moratus_core::file_name::file_name;
@@ -13,15 +12,16 @@ use moratus_core::locale::Locale;
 use moratus_core::message::Outgoing;
 use moratus_core::problem::Code;
 use moratus_http::{ApiError, take_fields};
-use moratus_sheet::{Sheet, Template};
+use moratus_sheet::Sheet;
 use moratus_store::{clock, random};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::dry_run::DryRun;
-use crate::listed::{self, Listed};
+use crate::fields::{self, Field};
+use crate::listed::Listed;
+use crate::source::{FileFields, List, Source};
 use crate::{Admission, Admitted, RequestContext};
 
 const PAGES_AT_ONCE: usize = 16;
@@ -35,17 +35,6 @@ pub struct BatchRequest {
     pub locale: Option<Locale>,
 }
 
-pub enum Source {
-    /// The `items` of its JSON.
-    Listed,
-    File {
-        name: String,
-        bytes: Bytes,
-    },
-    /// The failed items of this batch.
-    Retry(BatchId, Sheet),
-}
-
 pub enum BatchStart {
     Batch(Box<Batch>),
     DryRun(DryRun),
@@ -55,8 +44,7 @@ pub enum BatchStart {
 pub struct ItemFields {
     #[schemars(required, length(min = 1, max = MAX_ITEMS))]
     items: Option<Vec<Listed>>,
-    /// For a file: the request, with `{Column}` filled in.
-    template: Option<String>,
+
     dry_run: Option<bool>,
 }
 
@@ -66,6 +54,10 @@ pub struct BatchFields {
     name: Option<String>,
     concurrency: Option<NonZeroU64>,
     max_total_tokens: Option<NonZeroU64>,
+    /// Runs only so many rows, from the top.
+    limit: Option<NonZeroU64>,
+    /// In place of `output_schema`.
+    fields: Option<Vec<Field>>,
 }
 
 pub fn key_conflict() -> ApiError {
@@ -103,7 +95,7 @@ impl Admission {
             .into_iter()
             .next()
             .unwrap_or_else(|| BatchId(random::chat_id(owner)));
-        let given: ItemFields = take_fields(&mut json, &["items", "template", "dry_run"])?;
+        let given: ItemFields = take_fields(&mut json, &["items", "dry_run"])?;
         if let Source::File { name, .. } = &source {
             let stem = name
                 .rsplit_once('.')
@@ -111,8 +103,20 @@ impl Admission {
             json.entry("name").or_insert(stem.into());
         }
         let mut asked = json.clone();
-        let own: BatchFields =
-            take_fields(&mut json, &["name", "concurrency", "max_total_tokens"])?;
+        let own: BatchFields = take_fields(
+            &mut json,
+            &["name", "concurrency", "max_total_tokens", "limit", "fields"],
+        )?;
+        let file = FileFields::take(&mut json, given.dry_run == Some(true))?;
+        if let Some(fields) = own.fields {
+            let other = json.insert("output_schema".into(), fields::schema(fields)?);
+            if other.is_some_and(|it| !it.is_null()) {
+                return Err(ApiError::invalid_field(
+                    "/fields",
+                    "cannot be given with `output_schema`",
+                ));
+            }
+        }
         let admitted = self
             .options(
                 owner,
@@ -124,9 +128,17 @@ impl Admission {
                 },
             )
             .await?;
-        let sheet = source
-            .read(given.items, given.template, admitted.locale())
-            .await?;
+        let (List { lineage, mut sheet }, retried) =
+            source.read(given.items, file, admitted.locale()).await?;
+        let limit = own.limit.map_or(usize::MAX, |it| it.get() as usize);
+        let limited = sheet
+            .items
+            .get(..limit)
+            .filter(|_| limit < sheet.items.len());
+        let runnable = sheet.items.iter().filter(|it| it.flaw.is_none()).count() as u32;
+        let whole_slots = limited.map(|_| runnable);
+        let chosen = retried.or(limited.map(<[Item]>::to_vec));
+        let whole = chosen.map(|chosen| std::mem::replace(&mut sheet.items, chosen));
         if given.dry_run == Some(true) {
             return Ok(BatchStart::DryRun(DryRun::of(sheet, admitted.locale())));
         }
@@ -140,9 +152,13 @@ impl Admission {
             locale: admitted.locale(),
             concurrency: lower(own.concurrency, self.allowance.max_batch_concurrency) as u32,
             max_total_tokens: lower(own.max_total_tokens, self.allowance.max_batch_tokens),
+            lineage,
+            whole_slots,
+            warnings: std::mem::take(&mut sheet.warnings),
         };
         asked.entry("locale").or_insert(json!(locale));
-        self.store_batch(id, settings, admitted, asked, sheet).await
+        self.store_batch(id, settings, admitted, asked, sheet, whole)
+            .await
     }
 
     async fn first_batch(
@@ -165,16 +181,19 @@ impl Admission {
         admitted: Admitted,
         asked: Map<String, Value>,
         mut sheet: Sheet,
+        whole: Option<Vec<Item>>,
     ) -> Result<BatchStart, ApiError> {
         let (bucket, home) = (&self.services.for_start().bucket, &id.0);
         let slots_before = give_slots(&mut sheet.items);
-        let pages = Vec::from_iter(
-            sheet
-                .items
-                .chunks(ITEMS_PER_PAGE)
-                .map(|page| json!(page).to_string()),
-        );
-        let pages = stream::iter(pages).map(|page| bucket.put(home, page.into()));
+        let put = |items: &[Item]| {
+            let pages = Vec::from_iter(
+                items
+                    .chunks(ITEMS_PER_PAGE)
+                    .map(|page| json!(page).to_string()),
+            );
+            let puts = stream::iter(pages).map(|page| bucket.put(home, page.into()));
+            puts.buffered(PAGES_AT_ONCE).try_collect::<Vec<String>>()
+        };
         let mut options = admitted.kept_in(bucket, home).await?;
         // The batch is announced, and not its every item.
         let webhook_url = options.webhook_url.take();
@@ -184,7 +203,11 @@ impl Admission {
             asked,
             webhook_url,
             columns: sheet.columns,
-            pages: pages.buffered(PAGES_AT_ONCE).try_collect().await?,
+            pages: put(&sheet.items).await?,
+            list: match whole {
+                Some(whole) => Some(put(&whole).await?),
+                None => None,
+            },
             slots_before,
         };
         let key = bucket.put(home, json!(plan).to_string().into()).await?;
@@ -198,7 +221,7 @@ impl Admission {
             }
             BatchStarted::TooMany => {
                 bucket
-                    .delete([plan.pages, vec![batch.plan]].concat())
+                    .delete([plan.pages, plan.list.unwrap_or_default(), vec![batch.plan]].concat())
                     .await?;
                 let message = format!("At most {most} batches may be running at once.");
                 Err(ApiError::new(Code::RateLimited, message).retry_after(Duration::from_secs(60)))
@@ -213,49 +236,6 @@ impl Admission {
             tracing::warn!(batch = %batch.id, error = format!("{error:#}"), "a message is left to sweep");
         }
         BatchStart::Batch(batch.into())
-    }
-}
-
-impl Source {
-    fn identity(&self) -> Value {
-        match self {
-            Source::Listed => Value::Null,
-            Source::File { name, bytes } => json!([name, Sha256::digest(bytes).as_slice()]),
-            Source::Retry(first, _) => json!(first),
-        }
-    }
-
-    async fn read(
-        self,
-        items: Option<Vec<Listed>>,
-        template: Option<String>,
-        locale: Locale,
-    ) -> Result<Sheet, ApiError> {
-        match (self, items, template) {
-            (Source::Retry(_, sheet), ..) => Ok(sheet),
-            (Source::Listed, None, _) => Err(ApiError::invalid_field(
-                "/items",
-                "is required, unless a file is given",
-            )),
-            (Source::Listed, _, Some(_)) => Err(ApiError::invalid_field(
-                "/template",
-                "is for a file, and not for `items`",
-            )),
-            (Source::Listed, Some(items), None) => listed::sheet(items),
-            (Source::File { .. }, Some(_), _) => Err(ApiError::invalid_field(
-                "/items",
-                "cannot be given with a file",
-            )),
-            (Source::File { name, bytes }, None, template) => {
-                let template = template.as_deref().map(Template::parse).transpose();
-                let template =
-                    template.map_err(|rule| ApiError::invalid_field("/template", rule))?;
-                let read = move || moratus_sheet::read(&name, &bytes, template.as_ref(), locale);
-                let read = tokio::task::spawn_blocking(read).await;
-                read.unwrap_or_else(|_| Err("The file is damaged.".to_owned()))
-                    .map_err(ApiError::invalid)
-            }
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use moratus_batches::{Item, ItemState, ItemView};
 use moratus_core::locale::Locale;
+use moratus_core::output::Warning;
 use moratus_core::problem::Problem;
 use moratus_sheet::Sheet;
 use schemars::JsonSchema;
@@ -18,6 +19,8 @@ pub struct DryRun {
     bad_rows: usize,
     #[schemars(length(max = SHOWN))]
     errors: Vec<Problem>,
+    /// Each guess that was made in reading the file, and what was passed over.
+    warnings: Vec<Warning>,
 }
 
 impl DryRun {
@@ -33,6 +36,7 @@ impl DryRun {
                 .map(|flaw| flaw.clone().for_user(locale))
                 .collect(),
             columns: sheet.columns,
+            warnings: sheet.warnings,
         }
     }
 }

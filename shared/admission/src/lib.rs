@@ -1,10 +1,12 @@
 //! The operator's limits and offer, and the start of a run, a batch or an upload. `api`, `openai` and
 //! `intake` share it, so each behaves alike whichever way it came in.
 
+mod again;
 mod allowance;
 mod assistants;
 mod batch;
 mod dry_run;
+mod fields;
 mod functions;
 pub mod idempotency;
 mod limits;
@@ -12,6 +14,7 @@ mod listed;
 mod offer;
 mod options;
 mod place;
+mod source;
 mod start;
 mod uploads;
 
@@ -24,8 +27,9 @@ use moratus_store::{Services, Settings};
 
 pub use allowance::Allowance;
 pub use assistants::{Assistant, AssistantFields, Assistants};
-pub use batch::{BatchFields, BatchRequest, BatchStart, ItemFields, Source, key_conflict};
+pub use batch::{BatchFields, BatchRequest, BatchStart, ItemFields, key_conflict};
 pub use dry_run::DryRun;
+pub use source::{FileFields, MAX_LIST_BYTES, Source};
 
 pub use offer::Offer;
 pub use options::{Admitted, RequestContext, RunOptions};

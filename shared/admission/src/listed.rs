@@ -66,5 +66,9 @@ pub fn sheet(listed: Vec<Listed>) -> Result<Sheet, ApiError> {
         return Err(ApiError::invalid_fields(problems));
     }
     let columns = vec!["id".to_owned(), "input".to_owned()];
-    Ok(Sheet { columns, items })
+    Ok(Sheet {
+        columns,
+        items,
+        warnings: Vec::new(),
+    })
 }

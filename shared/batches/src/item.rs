@@ -6,11 +6,12 @@ use moratus_core::limits::StopReason;
 use moratus_core::locale::Locale;
 use moratus_core::output::{File, Warning};
 use moratus_core::problem::Problem;
-use moratus_core::run::Run;
 use moratus_sheet::Item;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::changes::Change;
 use crate::state::Batch;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +21,10 @@ pub struct ItemResult {
     pub output: Option<Value>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Basis>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
     pub sources: Vec<Value>,
     /// Each with its key in the bucket.
     pub files: Vec<(File, String)>,
@@ -27,7 +32,22 @@ pub struct ItemResult {
     pub error: Option<Problem>,
 }
 
+/// What a value of `output` rests on.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Basis {
+    /// A JSON pointer into `output`.
+    pub path: String,
+    /// As for a figure. Words that a source has are `found`, and any others `uncited`.
+    pub status: moratus_evidence::Status,
+    /// One of the item's `sources`.
+    pub source: Option<u32>,
+    pub url: Option<String>,
+    pub quote: Option<String>,
+}
+
 /// An item as it stands now.
+#[derive(Serialize, Deserialize)]
 pub struct ItemState {
     pub item: Item,
     pub run: Option<RunId>,
@@ -36,29 +56,14 @@ pub struct ItemState {
 }
 
 impl ItemResult {
-    pub fn of(run: &Run) -> Option<ItemResult> {
-        let ending = run.ending.as_ref()?;
-        let files = run
-            .files()
-            .map(|(file, stored)| (file.clone(), stored.key.clone()));
-        Some(ItemResult {
-            status: ending.status,
-            text: run.answer().map(str::to_owned),
-            output: run.output.as_deref().cloned(),
-            warnings: run.warnings(),
-            sources: run.announced_sources().iter().map(|it| json!(it)).collect(),
-            files: files.collect(),
-            stop_reason: ending.stop_reason,
-            error: ending.error.clone(),
-        })
-    }
-
-    fn bare(status: Status, error: Option<&Problem>) -> ItemResult {
+    pub fn bare(status: Status, error: Option<&Problem>) -> ItemResult {
         ItemResult {
             status,
             text: None,
             output: None,
             warnings: Vec::new(),
+            evidence: Vec::new(),
+            changes: Vec::new(),
             sources: Vec::new(),
             files: Vec::new(),
             stop_reason: None,
@@ -68,6 +73,14 @@ impl ItemResult {
 }
 
 impl ItemState {
+    pub(crate) fn can_be_retried(&self) -> bool {
+        self.item.slot.is_some()
+            && self
+                .result
+                .as_ref()
+                .is_some_and(|it| it.status == Status::Failed)
+    }
+
     pub fn before_start(item: Item, locale: Locale) -> ItemState {
         let result = item
             .flaw

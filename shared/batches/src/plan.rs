@@ -10,12 +10,15 @@ pub const ITEMS_PER_PAGE: usize = 100;
 pub struct Plan {
     /// Of each item's run.
     pub options: Options,
-    /// As they were asked for, for a retry.
+    /// As they were asked for, for a retry or a rerun.
     pub asked: Map<String, Value>,
     pub webhook_url: Option<String>,
     /// The names of each item's `cells`.
     pub columns: Vec<String>,
     pub pages: Vec<String>,
+    /// The pages of the whole list, where it runs only some: with a `limit`, or as a retry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub list: Option<Vec<String>>,
     /// For each page, how many slots come before it.
     pub slots_before: Vec<u32>,
 }

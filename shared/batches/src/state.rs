@@ -10,7 +10,7 @@ use moratus_core::ids::{BatchId, ChatId, RunId};
 use moratus_core::limits::Usage;
 use moratus_core::locale::Locale;
 use moratus_core::notice::{Notice, NoticeId};
-use moratus_core::output::File;
+use moratus_core::output::{File, Warning};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
@@ -19,11 +19,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::item::ItemResult;
 use crate::pace::Pace;
 use crate::plan::Plan;
 
 /// After this many in a row that the model's account or settings failed, the rest would too.
 const MAX_HOPELESS: u32 = 10;
+/// A model may reject some items and take others, so that needs more, once it has taken any.
+const MAX_REJECTED: u32 = 100;
+/// Fewer items that all failed so say little about the model.
+const MIN_HOPELESS: u32 = 3;
 const MAX_EXPORTS: u32 = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +43,19 @@ pub struct Batch {
     pub locale: Locale,
     pub counts: Counts,
     pub usage: Usage,
+    #[serde(default)]
+    pub lineage: Lineage,
+    /// The key of what it took over. It starts no item while `lineage.source` is set.
+    pub inherited: Option<String>,
+    /// The last retry of it, or of a retry of it.
+    pub retried_by: Option<BatchId>,
+    /// How many its items have.
+    #[serde(default)]
+    pub changes: u32,
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+    /// If a `limit` left rows out: how many of the whole list could run.
+    pub whole_slots: Option<u32>,
     pub slots: u32,
     pub next: u32,
     pub active: Vec<u32>,
@@ -72,6 +90,25 @@ pub struct Results {
     pub workbook: Option<ResultFile>,
     pub jsonl: Option<ResultFile>,
     pub archive: Option<ResultFile>,
+    pub missed: Option<Missed>,
+}
+
+/// What an export had to go without.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missed {
+    Archive,
+    Outbox,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lineage {
+    /// The batch that it is compared with.
+    pub previous: Option<BatchId>,
+    /// The first batch that ran this list, if it is a retry.
+    pub retry_of: Option<BatchId>,
+    /// The batch whose results it has yet to take over.
+    pub source: Option<BatchId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +124,9 @@ pub struct BatchSettings {
     pub locale: Locale,
     pub concurrency: u32,
     pub max_total_tokens: u64,
+    pub lineage: Lineage,
+    pub warnings: Vec<Warning>,
+    pub whole_slots: Option<u32>,
 }
 
 impl Results {
@@ -119,6 +159,12 @@ impl Batch {
                 ..Counts::default()
             },
             usage: Usage::default(),
+            lineage: settings.lineage,
+            inherited: None,
+            retried_by: None,
+            changes: 0,
+            warnings: settings.warnings,
+            whole_slots: settings.whole_slots,
             slots,
             next: 0,
             active: Vec::new(),
@@ -145,37 +191,73 @@ impl Batch {
     }
 
     /// Takes note of how an active item's run stands. Doing so again changes nothing.
-    pub fn note_item(&mut self, slot: u32, run: &Run, now: Time) {
+    pub fn note_item(&mut self, slot: u32, run: &Run, result: Option<&ItemResult>, now: Time) {
         let Some(place) = self.active.iter().position(|active| *active == slot) else {
             return;
         };
-        let Some(ending) = &run.ending else {
+        let Some(result) = result else {
             return self.pace.slow_down(run.throttled_until, now);
         };
         self.active.remove(place);
         self.usage.add(run.usage);
-        match ending.status {
+        self.changes += result.changes.len() as u32;
+        match result.status {
             Status::Failed => self.counts.failed += 1,
             Status::Cancelled => self.counts.cancelled += 1,
             _ => self.counts.completed += 1,
         }
-        if ending.status == Status::Completed {
+        if result.status == Status::Completed {
             self.pace.speed_up(now);
         }
-        let is_hopeless = |error: &&Problem| {
-            use Code::{ModelBilling, ModelNotConfigured, ModelUnauthorized};
-            matches!(
-                error.code,
-                ModelBilling | ModelNotConfigured | ModelUnauthorized
-            )
-        };
-        let hopeless = ending.error.as_ref().filter(is_hopeless);
+        let hopeless = result
+            .error
+            .as_ref()
+            .and_then(|it| Some((it, self.patience_for(it.code)?)));
         self.hopeless = hopeless.map_or(0, |_| self.hopeless + 1);
-        if let Some(problem) = hopeless.filter(|_| self.hopeless >= MAX_HOPELESS) {
+        if let Some((problem, _)) =
+            hopeless.filter(|_| self.hopeless >= self.slots.max(MIN_HOPELESS))
+        {
+            self.halted_by = Some(problem.clone());
+        } else if let Some((problem, _)) = hopeless.filter(|(_, most)| self.hopeless >= *most) {
             self.halt(problem.clone());
         } else if self.usage.total() >= self.max_total_tokens {
             let message = format!("The batch's {} tokens are spent.", self.max_total_tokens);
             self.halt(Problem::new(Code::LimitReached, message));
+        }
+    }
+
+    /// How many such failures in a row end the batch. `None` for one that is an item's own.
+    fn patience_for(&self, code: Code) -> Option<u32> {
+        let has_worked = self.counts.completed > 0 || self.lineage.retry_of.is_some();
+        match code {
+            Code::ModelRejected if has_worked => Some(MAX_REJECTED),
+            Code::ModelRejected
+            | Code::ModelBilling
+            | Code::ModelNotConfigured
+            | Code::ModelUnauthorized
+            | Code::ModelUnavailable => Some(MAX_HOPELESS),
+            _ => None,
+        }
+    }
+
+    /// `None` if the earlier batch was gone by then.
+    pub fn note_inherited(&mut self, key: Option<&String>) {
+        if self.lineage.source.take().is_some() {
+            self.inherited = key.cloned();
+            self.warnings.extend(key.is_none().then(|| {
+                self.warning(
+            "earlier_batch_deleted",
+            "The earlier batch was deleted before this one began, so none of its results are used.",
+            "Önceki toplu iş bu iş başlamadan silindiği için sonuçları kullanılamadı.",
+        )
+            }));
+        }
+    }
+
+    pub(crate) fn warning(&self, code: &str, english: &str, turkish: &str) -> Warning {
+        Warning {
+            user_message: self.locale.pick(english, turkish).to_owned(),
+            ..Warning::new(code, english)
         }
     }
 
@@ -233,7 +315,23 @@ impl Batch {
         }
     }
 
-    /// Whether it should end with no files.
+    /// Callers get the workbook while the archive is still being made.
+    pub fn note_tables(&mut self, results: &Results) {
+        if self.finished_at.is_none() {
+            self.results = Results {
+                missed: Some(Missed::Archive),
+                ..results.clone()
+            };
+        }
+    }
+
+    /// Whether a retry would give files that this one lacks.
+    pub fn lacks_files(&self) -> bool {
+        self.finished_at.is_some()
+            && (self.results.jsonl.is_none() || self.results.missed.is_some())
+    }
+
+    /// Whether it should end with the files that it has.
     pub fn is_past_exporting(&self) -> bool {
         self.deleted_at.is_some() || self.exports > MAX_EXPORTS
     }
@@ -254,8 +352,8 @@ impl Batch {
     }
 
     pub(crate) fn error(&self) -> Option<Problem> {
-        let message = "The results could not be written as files. The items still have them.";
-        let has_no_files = self.finished_at.is_some() && self.results.jsonl.is_none();
+        let message = "The results could not all be written as files. The items still have them, and a retry writes them again.";
+        let has_no_files = self.lacks_files() && self.results.missed != Some(Missed::Outbox);
         self.halted_by
             .clone()
             .or(has_no_files.then(|| Problem::new(Code::Internal, message)))
@@ -279,10 +377,14 @@ impl Batch {
     pub fn notice(&self, plan: &Plan) -> Option<Notice> {
         let at = self.finished_at.filter(|_| self.deleted_at.is_none())?;
         let url = plan.webhook_url.clone();
+        let mut data = json!({"id": self.id.to_string(), "status": self.status()});
+        if self.lineage.previous.is_some() {
+            data["changes"] = self.changes.into();
+        }
         Some(Notice::new(
             self.notice_id(),
             "batch.finished",
-            (self.id.to_string(), self.status()),
+            data,
             &plan.options,
             url,
             at,

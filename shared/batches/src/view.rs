@@ -4,6 +4,7 @@ use moratus_core::event::Status;
 use moratus_core::ids::RunId;
 use moratus_core::limits::{StopReason, Usage};
 use moratus_core::output::{File, Warning};
+use moratus_core::price::Cost;
 use moratus_core::problem::Problem;
 use moratus_core::run::ListedSource;
 use moratus_core::time::DateTime;
@@ -11,8 +12,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::item::ItemState;
-use crate::state::{Batch, Counts, ResultFile};
+use crate::changes::Change;
+use crate::item::{Basis, ItemState};
+use crate::state::{Batch, Counts, Missed, ResultFile};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Batch")]
@@ -23,10 +25,27 @@ pub struct BatchView {
     status: Status,
     counts: Counts,
     usage: Usage,
+    /// Of a batch with a `limit`: what its whole list would take, going by the items that completed.
+    estimate: Option<Estimate>,
+    /// The batch that it is compared with.
+    previous_id: Option<String>,
+    /// How many changes its items have, if it is compared.
+    changes: Option<u32>,
+    /// The batch whose failed items it runs again.
+    retry_of: Option<String>,
+    /// Each guess that was made in reading its file, and what was passed over.
+    warnings: Vec<Warning>,
     error: Option<Problem>,
     results: ResultFiles,
     created_at: DateTime,
     finished_at: Option<DateTime>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+struct Estimate {
+    items: u32,
+    usage: Usage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -48,7 +67,11 @@ pub struct ItemView {
     text: Option<String>,
     #[schemars(with = "Option<Map<String, Value>>")]
     output: Option<Value>,
-    /// Of the answer and the output.
+    /// For each value of `output`.
+    evidence: Vec<Basis>,
+    /// Each value of `output` that differs from the last one found by an earlier batch.
+    changes: Vec<Change>,
+    /// Of the answer, the output and the documents, and of tools that were down.
     warnings: Vec<Warning>,
     #[schemars(with = "Vec<ListedSource>")]
     sources: Vec<Value>,
@@ -69,14 +92,39 @@ enum ItemStatus {
 }
 
 impl Batch {
+    fn estimate(&self) -> Option<Estimate> {
+        let items = self.whole_slots.filter(|_| self.counts.completed > 0)?;
+        let scaled =
+            |amount: u64| amount.saturating_mul(items.into()) / u64::from(self.counts.completed);
+        let usage = Usage {
+            input_tokens: scaled(self.usage.input_tokens),
+            output_tokens: scaled(self.usage.output_tokens),
+            cached_input_tokens: scaled(self.usage.cached_input_tokens),
+            cost: self.usage.cost.map(|it| Cost(scaled(it.0))),
+        };
+        Some(Estimate { items, usage })
+    }
+
     pub fn view(&self) -> BatchView {
         let file = |result: &Option<ResultFile>| result.as_ref().map(|it| it.file.clone());
+        let uncopied = (self.results.missed == Some(Missed::Outbox)).then(|| {
+            self.warning(
+                "outbox_failed",
+                "The results could not be copied to the outbox. A retry copies them again.",
+                "Sonuçlar giden kutusuna kopyalanamadı. Yeniden deneyince tekrar kopyalanır.",
+            )
+        });
         BatchView {
             id: self.id.to_string(),
             name: self.name.clone(),
             status: self.status(),
             counts: self.counts,
             usage: self.usage,
+            estimate: self.estimate(),
+            previous_id: self.lineage.previous.as_ref().map(ToString::to_string),
+            changes: self.lineage.previous.as_ref().map(|_| self.changes),
+            retry_of: self.lineage.retry_of.as_ref().map(ToString::to_string),
+            warnings: self.warnings.iter().cloned().chain(uncopied).collect(),
             error: self.error().map(|error| error.for_user(self.locale)),
             results: ResultFiles {
                 workbook: file(&self.results.workbook),
@@ -106,6 +154,8 @@ impl ItemState {
             run_id: self.run.as_ref().map(RunId::to_string),
             text: result.and_then(|it| it.text.clone()),
             output: result.and_then(|it| it.output.clone()),
+            evidence: result.map(|it| it.evidence.clone()).unwrap_or_default(),
+            changes: result.map(|it| it.changes.clone()).unwrap_or_default(),
             warnings: result.map(|it| it.warnings.clone()).unwrap_or_default(),
             sources: result.map(|it| it.sources.clone()).unwrap_or_default(),
             files: files.map(|(file, _)| file.clone()).collect(),

@@ -24,6 +24,8 @@ pub enum Message {
     Batch { id: BatchId, slot: Option<u32> },
     /// Deliver this notice.
     Notice(NoticeId),
+    /// Fire those of this owner's schedules that are due.
+    Schedules(Owner),
     #[serde(untagged)]
     Work { run: RunId, work: Work },
 }
@@ -34,6 +36,7 @@ impl Message {
             Message::SendNotices(run) | Message::Work { run, .. } => run.chat.owner(),
             Message::Batch { id, .. } => id.owner(),
             Message::Notice(id) => id.home.owner(),
+            Message::Schedules(owner) => owner,
         }
     }
 }

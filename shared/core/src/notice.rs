@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::event::Status;
 use crate::ids::{ChatId, Owner};
 use crate::json::digest;
 use crate::options::Options;
@@ -39,16 +38,16 @@ pub struct Notice {
 }
 
 impl Notice {
-    /// `subject` is the id of the run or the batch.
+    /// `data` has the id and the status of the run or the batch.
     pub fn new(
         id: NoticeId,
         kind: &str,
-        (subject, status): (String, Status),
+        mut data: Value,
         options: &Options,
         url: Option<String>,
         now: Time,
     ) -> Notice {
-        let mut data = json!({"id": subject, "status": status, "metadata": options.metadata});
+        data["metadata"] = json!(options.metadata);
         if let Some(user) = id.home.owner().user_id() {
             data["user"] = user.into();
         }

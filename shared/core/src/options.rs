@@ -14,6 +14,8 @@ use crate::output::{Body, File};
 
 /// The call by which a model gives the result for `output_schema`. The gate answers it.
 pub const RESULT_TOOL: &str = "submit_result";
+/// Beside a batch item's result: the sentences that its values rest on.
+pub const QUOTES: &str = "_quotes";
 
 /// The name of the model, and of the assistant, that serves when none is named.
 pub const DEFAULT: &str = "default";

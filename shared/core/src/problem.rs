@@ -37,6 +37,7 @@ pub enum Reason {
     Deleted,
     Empty,
     Encrypted,
+    SiteDown,
     StorageFull,
 }
 
@@ -94,8 +95,10 @@ pub enum Code {
     /// Request: The file's bytes have not been sent to its `upload_url` yet
     /// Call: The same, for a direct call
     UploadIncomplete,
-    /// Request: The batch is still running, or has no failed item
+    /// Request: The batch is still running, or has its files and no failed item that could pass
     NothingToRetry,
+    /// Request: The batch to rerun, or a retry of it, is still running
+    BatchRunning,
     /// Request: The call does not wait for an approval, or for a result: it never did, it was answered otherwise, it expired, or its run ended
     ApprovalClosed,
     /// Request: The app, or its sign-in service, could not be used to sign in; the message says why
@@ -150,6 +153,7 @@ pub enum Code {
     /// Call: The document is over `max_pages` even when tightened; the message says how much to cut
     TooManyPages,
     /// Call: The search service, a media provider or an app failed, refused the request or could not be reached. For a search, this is not the same as no results
+    /// Run: A batch's item found nothing while a tool was down
     ProviderError,
     /// Call: The owner denied the call, did not answer in time, or could not be asked, as in a batch; or the app's account changed while the call waited
     Denied,

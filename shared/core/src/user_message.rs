@@ -115,6 +115,7 @@ fn of_reason(reason: Reason) -> (&'static str, &'static str) {
         Reason::Deleted => ("The file has been deleted.", "Dosya silinmiş."),
         Reason::Empty => ("The file is empty.", "Dosya boş."),
         Reason::Encrypted => ("The file is protected by a password, so it cannot be read.", "Dosya parolayla korunduğu için okunamıyor."),
+        Reason::SiteDown => ("The site is not answering just now.", "Site şu anda yanıt vermiyor."),
         Reason::StorageFull => ("There is no room for more files, so please delete some.", "Yeni dosya için yer kalmadı, lütfen bazı dosyaları silin."),
     }
 }
@@ -131,6 +132,7 @@ fn of_error(code: Code) -> (&'static str, &'static str) {
         Code::ConversationBusy => ("An answer is still being prepared in this chat.", "Bu sohbette bir yanıt hâlâ hazırlanıyor."),
         Code::UploadIncomplete => ("The file has not finished uploading.", "Dosyanın yüklenmesi henüz tamamlanmadı."),
         Code::NothingToRetry => ("There is nothing to try again at the moment.", "Şu anda yeniden denenecek bir şey yok."),
+        Code::BatchRunning => ("This batch is still running.", "Bu toplu iş hâlâ çalışıyor."),
         Code::ApprovalClosed => ("This action has already been decided, or its time has passed.", "Bu işlem için karar verilmiş ya da süre dolmuş."),
         Code::SignInFailed => ("Signing in to the app did not work.", "Uygulamaya giriş yapılamadı."),
         Code::TooLarge => ("The content is too large.", "İçerik çok büyük."),

@@ -10,6 +10,7 @@ mod judge;
 mod meaning;
 mod number;
 mod prose;
+mod quotes;
 mod sentences;
 mod source;
 mod warnings;
@@ -17,6 +18,7 @@ mod words;
 
 pub use check::{Checked, Evidence};
 pub use figure::{Conflict, Figure, Status};
+pub use quotes::{Passages, Quote};
 pub use warnings::warnings;
 
 /// Whether it has a digit outside its citations. If not, no source need be loaded for it.

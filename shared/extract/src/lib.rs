@@ -9,6 +9,7 @@ mod document;
 mod format;
 pub mod html;
 mod input;
+pub mod list;
 mod office;
 pub mod parser;
 pub mod pdf;

@@ -84,6 +84,7 @@ impl ApiError {
             Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Code::IdempotencyConflict
             | Code::NothingToRetry
+            | Code::BatchRunning
             | Code::UploadIncomplete
             | Code::ConversationBusy
             | Code::ApprovalClosed => StatusCode::CONFLICT,

@@ -1,6 +1,9 @@
 //! An app's schema as a model is shown it. Providers refuse a whole request over one odd tool, so
 //! this keeps to what they all take. The gate still checks against the original.
 
+use std::collections::{HashMap, HashSet};
+
+use deunicode::deunicode;
 use serde_json::{Map, Value, json};
 
 use crate::inline::{inlined, parts};
@@ -8,12 +11,7 @@ use crate::inline::{inlined, parts};
 const MAX_KEY_CHARS: usize = 64;
 
 pub fn declared(schema: &Value) -> Value {
-    let mut schema = inlined(schema);
-    tidy(&mut schema);
-    with_plain_strings(&mut schema);
-    let mut properties = Map::new();
-    let mut required = Vec::new();
-    gather(&schema, true, &mut properties, &mut required);
+    let (schema, mut properties, mut required) = flattened(schema);
     let odd = properties.iter().filter(|(key, _)| !is_plain_key(key));
     let odd: Map<_, _> = odd
         .map(|(key, value)| (key.clone(), value.clone()))
@@ -30,6 +28,67 @@ pub fn declared(schema: &Value) -> Value {
         root["additionalProperties"] = others.clone();
     }
     root
+}
+
+/// A result's properties are often named in the user's language, which providers refuse as keys.
+/// Each such one is declared under an alias, and [`without_aliases`] gives its name back.
+pub fn declared_with_aliases(schema: &Value) -> Value {
+    let (schema, properties, required) = flattened(schema);
+    let aliases = aliases(&properties);
+    let alias = |key: String| aliases.get(&key).cloned().unwrap_or(key);
+    let properties = properties.into_iter().map(|(key, mut property)| {
+        if aliases.contains_key(&key) && property.is_object() {
+            let said = property["description"].as_str().unwrap_or_default();
+            property["description"] = format!("{key}. {said}").trim_end().into();
+        }
+        (alias(key), property)
+    });
+    let mut root = json!({"properties": Map::from_iter(properties)});
+    root["required"] = required.into_iter().map(alias).collect();
+    if let Some(others) = schema.get("additionalProperties") {
+        root["additionalProperties"] = others.clone();
+    }
+    declared(&root)
+}
+
+pub fn without_aliases(schema: &Value, arguments: Map<String, Value>) -> Map<String, Value> {
+    let aliases = aliases(&properties_of(schema));
+    let keys = HashMap::<_, _>::from_iter(aliases.into_iter().map(|(key, alias)| (alias, key)));
+    let named = |(alias, value)| (keys.get(&alias).cloned().unwrap_or(alias), value);
+    arguments.into_iter().map(named).collect()
+}
+
+/// Those at its top, of all its shapes together, with no references.
+pub fn properties_of(schema: &Value) -> Map<String, Value> {
+    flattened(schema).1
+}
+
+/// With its properties, and the keys that it requires.
+fn flattened(schema: &Value) -> (Value, Map<String, Value>, Vec<String>) {
+    let mut schema = inlined(schema);
+    tidy(&mut schema);
+    with_plain_strings(&mut schema);
+    let (mut properties, mut required) = (Map::new(), Vec::new());
+    gather(&schema, true, &mut properties, &mut required);
+    (schema, properties, required)
+}
+
+/// By key.
+fn aliases(properties: &Map<String, Value>) -> HashMap<String, String> {
+    let mut taken = HashSet::<String>::from_iter(properties.keys().cloned());
+    let odd = properties
+        .keys()
+        .enumerate()
+        .filter(|(_, key)| !is_plain_key(key));
+    let alias = |(place, key): (usize, &String)| {
+        let mut alias = deunicode(key).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        alias.truncate(MAX_KEY_CHARS - 10);
+        while alias.is_empty() || !taken.insert(alias.clone()) {
+            alias = format!("{alias}_{place}");
+        }
+        (key.clone(), alias)
+    };
+    odd.map(alias).collect()
 }
 
 /// Servers that decode under a grammar refuse most patterns or read them as anchored, and xgrammar

@@ -11,6 +11,8 @@ mod weight;
 
 pub use check::Schema;
 pub use checker::{admit, serve_if_asked, vet};
-pub use declared::{declared, with_plain_strings};
+pub use declared::{
+    declared, declared_with_aliases, properties_of, with_plain_strings, without_aliases,
+};
 pub use foreign::{Unfit, flaw_of, judge};
 pub use nullable::{sole_type, with_nulls};

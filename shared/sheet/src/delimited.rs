@@ -3,12 +3,18 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use crate::header::{self, ROWS_SEARCHED};
+use crate::remark::{Remark, Warnings, remark};
 use crate::{MAX_COLUMNS, Row, Table, bounded, too_wide};
 
 /// For one column, whose commas Excel leaves unquoted wherever it would write semicolons.
 const NO_SEPARATOR: u8 = 0x1f;
 
-pub fn read(text: &str, separators: &[u8], wanted: &[&str]) -> Result<Table, String> {
+pub fn read(
+    text: &str,
+    separators: &[u8],
+    wanted: &[&str],
+    warnings: &mut Warnings,
+) -> Result<Table, Remark> {
     let scored = separators
         .iter()
         .rev()
@@ -19,14 +25,26 @@ pub fn read(text: &str, separators: &[u8], wanted: &[&str]) -> Result<Table, Str
     };
     let mut rows = bounded(Rows::new(text, separator, MAX_COLUMNS))?;
     if let Some(place) = header::find(&rows, wanted).or_else(|| header::guess(&rows)) {
-        let width = rows[place].cells.len();
-        let overflows = |row: &&mut Row| row.cells.iter().skip(width).any(|cell| !cell.is_empty());
-        for row in rows[place..].iter_mut().filter(overflows) {
-            let flaw = "it has more cells than the header. Put quotes around a cell that holds the separator.";
-            row.flaw.get_or_insert_with(|| flaw.to_owned());
+        let (width, is_spaced) = (rows[place].cells.len(), rows[place].is_spaced);
+        let body = &mut rows[place + 1..];
+        let mostly_wider =
+            body.iter().filter(|row| row.cells.len() > width).count() * 2 > body.len();
+        // An empty cell too many is harmless, unless it may have been pushed out by a separator in a name.
+        let is_pushed = |row: &Row| (row.is_spaced && !is_spaced) || !mostly_wider;
+        let overflows = |row: &&mut Row| match row.cells.get(width - 1..) {
+            Some([last, extra @ ..]) if !extra.is_empty() => {
+                extra.iter().any(|cell| !cell.is_empty()) || (!last.is_empty() && is_pushed(row))
+            }
+            _ => false,
+        };
+        for row in body.iter_mut().filter(overflows) {
+            row.flaw.get_or_insert_with(|| remark!(
+                "it has more cells than the header. Put quotes around a cell that holds the separator.",
+                "başlıktan daha fazla hücresi var. Ayırıcı içeren hücreyi tırnak içine alın."
+            ));
         }
     }
-    header::table(rows, wanted)
+    header::table(rows, wanted, warnings)
 }
 
 pub fn is_tabbed(text: &str, wanted: &[&str]) -> bool {
@@ -84,7 +102,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    fn record(&mut self) -> Option<(StringRecord, Option<String>)> {
+    fn record(&mut self) -> Option<(StringRecord, Option<Remark>)> {
         let (mut record, from) = (StringRecord::new(), self.reader.position().byte());
         self.reader
             .read_record(&mut record)
@@ -123,7 +141,7 @@ fn is_sound(mut written: &str, record: &StringRecord, separator: u8) -> bool {
 }
 
 /// One line whose quotes are not as CSV has them: spaced off, part of the text, or left open.
-fn mended(line: &str, separator: u8) -> (StringRecord, Option<String>) {
+fn mended(line: &str, separator: u8) -> (StringRecord, Option<Remark>) {
     let mark = separator as char;
     let tight = line
         .trim_matches(' ')
@@ -138,10 +156,12 @@ fn mended(line: &str, separator: u8) -> (StringRecord, Option<String>) {
     }
     let is_open =
         |cell: &str| cell.trim_start().starts_with('"') && cell.matches('"').count() % 2 == 1;
-    let flaw = line
-        .split(mark)
-        .any(is_open)
-        .then(|| "a quote is opened and not closed.".to_owned());
+    let flaw = line.split(mark).any(is_open).then(|| {
+        remark!(
+            "a quote is opened and not closed.",
+            "bir tırnak açılmış ve kapatılmamış."
+        )
+    });
     (line.split(mark).collect(), flaw)
 }
 
@@ -163,6 +183,8 @@ impl Iterator for Rows<'_> {
                 number: self.number,
                 cells: cells.take(self.max_columns).map(str::to_owned).collect(),
                 flaw: flaw.or_else(|| is_too_wide.then(too_wide)),
+                is_spaced: record.iter().skip(1).any(|cell| cell.starts_with(' ')),
+                ..Row::default()
             });
         }
     }

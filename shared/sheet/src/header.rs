@@ -5,13 +5,19 @@ use std::collections::HashSet;
 use deunicode::deunicode;
 use moratus_core::text::shorten;
 
-use crate::{Row, Table};
+use crate::remark::{Remark, Warnings, listed, remark};
+use crate::{Row, Table, empty, totals};
 
 pub const ROWS_SEARCHED: usize = 40;
 /// A title that is one of the header's names stands within this many rows of it.
 const TITLE_REACH: usize = 3;
-const TOTALS: [&str; 5] = ["total", "totals", "grandtotal", "toplam", "geneltoplam"];
-const MAX_NAME_WORDS: usize = 4;
+/// What the name of a lone column is made of, folded.
+const NAME_WORDS: &str = "account address brand city client company companies country customer domain \
+    email firm item items keyword lead leads link list name names organisation organization person \
+    product prompt prompts query queries question questions request requests research search subject \
+    supplier task tasks term text topic topics url vendor website \
+    ad adi adlari adres arastirma firma firmalar girdi gorev isim istek istekler konu konular kurum \
+    marka metin musteri musteriler sehir sirket sirketler soru sorular sorusu talep tedarikci ulke unvan unvani urun urunler";
 const MAX_QUOTED_CHARS: usize = 60;
 
 /// `ŞİRKET ADI`, `Şirket adı` and `sirket_adi` are one name.
@@ -31,7 +37,7 @@ fn filled(row: &Row) -> usize {
 pub fn find(rows: &[Row], wanted: &[&str]) -> Option<usize> {
     let has_all = |row: &Row| {
         let names: HashSet<String> = row.cells.iter().map(|cell| folded(cell)).collect();
-        wanted.iter().all(|name| names.contains(&folded(name)))
+        !wanted.is_empty() && wanted.iter().all(|name| names.contains(&folded(name)))
     };
     let first = rows.iter().take(ROWS_SEARCHED).position(has_all)?;
     let mut near = rows.iter().enumerate().skip(first).take(TITLE_REACH + 1);
@@ -47,25 +53,68 @@ pub fn guess(rows: &[Row]) -> Option<usize> {
         .map(|(place, _)| place)
 }
 
-pub fn table(mut rows: Vec<Row>, wanted: &[&str]) -> Result<Table, String> {
+pub fn table(
+    mut rows: Vec<Row>,
+    wanted: &[&str],
+    warnings: &mut Warnings,
+) -> Result<Table, Remark> {
     let found = find(&rows, wanted);
-    let place = found.or_else(|| guess(&rows)).ok_or("The file is empty.")?;
+    let place = found.or_else(|| guess(&rows)).ok_or_else(empty)?;
     let mut body = rows.split_off(place + 1);
     let header = rows.swap_remove(place);
+    let number = header.number;
     if let Some(flaw) = header.flaw {
-        return Err(format!("Row {}: {flaw}", header.number));
+        return Err(flaw.of_row(number));
     }
     if found.is_none() && wanted == [crate::item::INPUT] && filled(&header) == 1 {
-        check_lone_name(&header, &body)?;
+        let name = lone_name(&header, &body)?;
+        warnings.push((
+            "header_guessed",
+            remark!(
+                "Row {number}, \"{name}\", is taken for the column's name, and is not run.",
+                "{number}. satır (\"{name}\") sütunun adı sayıldı ve çalıştırılmıyor."
+            ),
+        ));
     }
     // Exports that were joined repeat it.
-    body.retain(|row| row.cells != header.cells);
-    if filled(&header) > 1 {
-        if body.first().is_some_and(is_units) {
-            body.remove(0);
-        }
-        if let Some(last) = body.last_mut().filter(|last| is_total(last)) {
-            last.flaw = Some("it looks like a total. If it is an item, move it up.".to_owned());
+    let mut repeats = Vec::from_iter(body.extract_if(.., |row| row.cells == header.cells));
+    if filled(&header) > 1 && body.first().is_some_and(is_units) {
+        repeats.insert(0, body.remove(0));
+    }
+    let totals = totals::take(&mut body, filled(&header));
+    for (skipped, english, turkish) in [
+        (
+            rows,
+            "a title above the header",
+            "Sütun adlarının üstünde olduğu",
+        ),
+        (
+            repeats,
+            "a row of units or the header again",
+            "Birim satırı ya da yinelenen başlık olduğu",
+        ),
+        (
+            totals,
+            "a total, a heading or a note",
+            "Toplam, ara başlık ya da not olduğu",
+        ),
+    ] {
+        let named = |row: &Row| {
+            format!(
+                "{} \"{}\"",
+                row.number,
+                shorten(row.own_cells().next().unwrap_or_default(), MAX_QUOTED_CHARS)
+            )
+        };
+        let (count, named) = (skipped.len(), listed(skipped.iter().map(named)));
+        if count > 0 {
+            warnings.push((
+                "rows_skipped",
+                remark!(
+                    "Not run, as {english}: row {named} ({count} in all).",
+                    "{turkish} için {count} satır çalıştırılmıyor: satır {named}."
+                ),
+            ));
         }
     }
     let is_used = |column: &usize| {
@@ -78,6 +127,10 @@ pub fn table(mut rows: Vec<Row>, wanted: &[&str]) -> Result<Table, String> {
         row.cells = used
             .iter()
             .map(|column| take(column).unwrap_or_default())
+            .collect();
+        let typed = std::mem::take(&mut row.typed).into_iter();
+        row.typed = typed
+            .filter_map(|(column, it)| Some((used.binary_search(&column).ok()?, it)))
             .collect();
     }
     Ok(Table {
@@ -97,30 +150,20 @@ fn is_units(row: &Row) -> bool {
         .all(|cell| cell.trim_matches('-').is_empty() || is_unit(cell))
 }
 
-/// A firm may be called Total, so such a row is reported and not dropped.
-fn is_total(row: &Row) -> bool {
-    let mut words = row
-        .cells
-        .iter()
-        .filter(|cell| cell.contains(char::is_alphabetic));
-    let is_label = |cell: &String| TOTALS.contains(&folded(cell).trim_end_matches(':'));
-    words.next().is_some_and(is_label) && words.next().is_none()
-}
-
-/// With one column of any name, nothing but its look tells a header from a title or a request.
-fn check_lone_name(header: &Row, body: &[Row]) -> Result<(), String> {
-    let name = header.cells.concat();
-    let stands_apart = matches!(body, [first, second, ..]
-        if first.number > header.number + 1 && second.number == first.number + 1);
-    if !stands_apart
-        && name.split_whitespace().count() <= MAX_NAME_WORDS
-        && !name.ends_with(['?', '.'])
-    {
-        return Ok(());
-    }
-    Err(format!(
-        "Row {}, \"{}\", may be a title, the column's name or a request. Head the column `input`, name it in a `template`, or save plain lines as .txt.",
+/// With one column, nothing but its words tells a header from a title or a request.
+fn lone_name(header: &Row, body: &[Row]) -> Result<String, Remark> {
+    let (name, number) = (
+        shorten(&header.cells.concat(), MAX_QUOTED_CHARS),
         header.number,
-        shorten(&name, MAX_QUOTED_CHARS)
+    );
+    let stands_apart = matches!(body, [first, second, ..]
+        if first.number > number + 1 && second.number == first.number + 1);
+    let is_known = |word: &str| NAME_WORDS.split_whitespace().any(|it| it == folded(word));
+    if !stands_apart && name.split([' ', '_']).all(is_known) {
+        return Ok(name);
+    }
+    Err(remark!(
+        "Row {number}, \"{name}\", may be a title, the column's name or a request. Head the column `input`, name it in a `template`, or save plain lines as .txt.",
+        "{number}. satır (\"{name}\") bir başlık, sütunun adı ya da bir istek olabilir. Sütuna `input` başlığını verin, adını istekte kullanın ya da satırları .txt olarak kaydedin."
     ))
 }

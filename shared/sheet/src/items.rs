@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use moratus_core::problem::{Code, Problem};
+use moratus_core::locale::Locale;
 use moratus_core::text::shorten;
 
 use crate::header::folded;
 use crate::item::{INPUT, Item, MAX_ITEMS};
+use crate::remark::{Remark, remark};
 use crate::template::{Part, Template};
 use crate::{MAX_TEXT_BYTES, Row, Sheet, Table, too_many, too_much_text};
 
@@ -24,10 +25,15 @@ enum Piece<'a> {
     Cell { column: usize, is_optional: bool },
 }
 
-pub fn of(table: Table, template: Option<&Template>) -> Result<Sheet, String> {
+pub fn of(table: Table, template: Option<&Template>, locale: Locale) -> Result<Sheet, Remark> {
     let Table { columns, rows } = table;
     match rows.len() {
-        0 => return Err("The file has no items.".to_owned()),
+        0 => {
+            return Err(remark!(
+                "The file has no items.",
+                "Dosyada çalıştırılacak satır yok."
+            ));
+        }
         1..=MAX_ITEMS => {}
         _ => return Err(too_many()),
     }
@@ -50,9 +56,13 @@ pub fn of(table: Table, template: Option<&Template>) -> Result<Sheet, String> {
         let id = given.map_or_else(|| format!("{place}"), |id| shorten(id, MAX_ID_CHARS));
         let first = *rows_by_id.entry(id.clone()).or_insert(row.number);
         let (input, flaw) = match request(&row, &pieces, &columns) {
-            Ok(input) if first != row.number => {
-                (input, Some(format!("its id is that of row {first}.")))
-            }
+            Ok(input) if first != row.number => (
+                input,
+                Some(remark!(
+                    "its id is that of row {first}.",
+                    "kimliği {first}. satırınkiyle aynı."
+                )),
+            ),
             Ok(input) => (input, None),
             Err(flaw) => (String::new(), Some(flaw)),
         };
@@ -60,20 +70,23 @@ pub fn of(table: Table, template: Option<&Template>) -> Result<Sheet, String> {
         if bytes > MAX_TEXT_BYTES {
             return Err(too_much_text());
         }
-        let problem =
-            |flaw| Problem::new(Code::InvalidRequest, format!("Row {}: {flaw}", row.number));
         items.push(Item {
-            flaw: flaw.map(problem),
+            flaw: flaw.map(|it| it.of_row(row.number).problem(locale)),
             id,
             input,
             cells: row.cells,
+            typed: row.typed,
             slot: None,
         });
     }
-    Ok(Sheet { columns, items })
+    Ok(Sheet {
+        columns,
+        items,
+        warnings: Vec::new(),
+    })
 }
 
-fn request_column(columns: &[String], id_column: Option<usize>) -> Result<&str, String> {
+fn request_column(columns: &[String], id_column: Option<usize>) -> Result<&str, Remark> {
     if place_of(INPUT, columns)?.is_some() {
         return Ok(INPUT);
     }
@@ -81,21 +94,25 @@ fn request_column(columns: &[String], id_column: Option<usize>) -> Result<&str, 
     let mut others = others.filter(|(place, name)| Some(*place) != id_column && !name.is_empty());
     match (others.next(), others.next()) {
         (Some((_, only)), None) => Ok(only),
-        _ => Err(format!(
-            "No column is named `input`, so give a `template` that names the columns to use. {}",
-            listed(columns)
-        )),
+        _ => {
+            let all = listed(columns);
+            Err(remark!(
+                "No column is named `input`, so give a `template` that names the columns to use. The columns are: {all}.",
+                "`input` adında bir sütun yok, bu yüzden istekte kullanılacak sütunları belirtin. Sütunlar: {all}."
+            ))
+        }
     }
 }
 
-fn bound<'a>(part: &'a Part, columns: &[String]) -> Result<Piece<'a>, String> {
+fn bound<'a>(part: &'a Part, columns: &[String]) -> Result<Piece<'a>, Remark> {
     match part {
         Part::Text(text) => Ok(Piece::Text(text)),
         Part::Column { name, is_optional } => {
             let missing = || {
-                format!(
-                    "The template names `{name}`, and no column is called that. {}",
-                    listed(columns)
+                let all = listed(columns);
+                remark!(
+                    "The template names `{name}`, and no column is called that. The columns are: {all}.",
+                    "İstekte `{name}` geçiyor, ancak bu adda bir sütun yok. Sütunlar: {all}."
                 )
             };
             Ok(Piece::Cell {
@@ -106,7 +123,7 @@ fn bound<'a>(part: &'a Part, columns: &[String]) -> Result<Piece<'a>, String> {
     }
 }
 
-fn place_of(name: &str, columns: &[String]) -> Result<Option<usize>, String> {
+fn place_of(name: &str, columns: &[String]) -> Result<Option<usize>, Remark> {
     let wanted = folded(name);
     let mut places =
         Vec::from_iter((0..columns.len()).filter(|at| folded(&columns[*at]) == wanted));
@@ -116,20 +133,18 @@ fn place_of(name: &str, columns: &[String]) -> Result<Option<usize>, String> {
     places.retain(|at| columns[*at] == name);
     match places[..] {
         [exact] => Ok(Some(exact)),
-        _ => Err(format!(
-            "More than one column is called `{name}`. Rename all but one."
+        _ => Err(remark!(
+            "More than one column is called `{name}`. Rename all but one.",
+            "Birden çok sütunun adı `{name}`. Biri dışındakilerin adını değiştirin."
         )),
     }
 }
 
 fn listed(columns: &[String]) -> String {
-    format!(
-        "The columns are: {}.",
-        shorten(&columns.join(", "), MAX_LISTED_CHARS)
-    )
+    shorten(&columns.join(", "), MAX_LISTED_CHARS)
 }
 
-fn request(row: &Row, pieces: &[Piece], columns: &[String]) -> Result<String, String> {
+fn request(row: &Row, pieces: &[Piece], columns: &[String]) -> Result<String, Remark> {
     row.flaw.clone().map_or(Ok(()), Err)?;
     let mut texts = Vec::new();
     for piece in pieces {
@@ -138,21 +153,31 @@ fn request(row: &Row, pieces: &[Piece], columns: &[String]) -> Result<String, St
             Piece::Cell {
                 column,
                 is_optional,
-            } => match row.cells[column].as_str() {
-                cell if !cell.is_empty() && !CELL_ERRORS.contains(&cell) => cell,
+            } => match (row.cells[column].as_str(), &columns[column]) {
+                (cell, _) if !cell.is_empty() && !is_error(cell) => cell,
                 _ if is_optional => "",
-                "" => return Err(format!("`{}` is empty.", columns[column])),
-                error => return Err(format!("`{}` holds the error {error}.", columns[column])),
+                ("", name) => return Err(remark!("`{name}` is empty.", "`{name}` boş.")),
+                (error, name) => {
+                    return Err(remark!(
+                        "`{name}` holds the error {error}.",
+                        "`{name}` hücresinde {error} hatası var."
+                    ));
+                }
             },
         });
     }
     if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_INPUT_BYTES {
-        return Err(format!(
-            "its request is longer than {MAX_INPUT_BYTES} bytes."
+        return Err(remark!(
+            "its request is longer than {MAX_INPUT_BYTES} bytes.",
+            "isteği {MAX_INPUT_BYTES} bayttan uzun."
         ));
     }
     let input = texts.concat();
     (!input.trim().is_empty())
         .then_some(input)
-        .ok_or_else(|| "its request is empty.".to_owned())
+        .ok_or_else(|| remark!("its request is empty.", "isteği boş."))
+}
+
+fn is_error(cell: &str) -> bool {
+    CELL_ERRORS.contains(&cell) || cell.starts_with("[not calculated")
 }

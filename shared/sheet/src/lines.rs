@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::header::folded;
 use crate::item::INPUT;
+use crate::remark::{Remark, remark};
 use crate::{MAX_COLUMNS, Row, Table, bounded, too_wide};
 
 fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -23,11 +24,11 @@ fn lone_column<'a>(wanted: &[&'a str]) -> &'a str {
     wanted.first().filter(is_lone).unwrap_or(&INPUT)
 }
 
-pub fn of_text(text: &str, wanted: &[&str]) -> Result<Table, String> {
+pub fn of_text(text: &str, wanted: &[&str]) -> Result<Table, Remark> {
     let rows = numbered(text).map(|(number, line)| Row {
         number,
         cells: vec![line.to_owned()],
-        flaw: None,
+        ..Row::default()
     });
     Ok(Table {
         columns: vec![lone_column(wanted).to_owned()],
@@ -36,7 +37,7 @@ pub fn of_text(text: &str, wanted: &[&str]) -> Result<Table, String> {
 }
 
 /// An object or a string on each line, or one list of them.
-pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
+pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, Remark> {
     let mut columns = Columns::default();
     let row = |(number, json): (usize, &str)| {
         let fields = match parse(json.as_bytes()).ok() {
@@ -44,19 +45,25 @@ pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
             Some(text @ Value::String(_)) if json.starts_with('"') => {
                 Ok(Map::from_iter([(lone_column(wanted).into(), text)]))
             }
-            Some(_) => Err("it must be a JSON object or a string.".to_owned()),
-            None => Err("it is not valid JSON. Each item must be on one line.".to_owned()),
+            Some(_) => Err(remark!(
+                "it must be a JSON object or a string.",
+                "bir JSON nesnesi ya da metin olmalı."
+            )),
+            None => Err(remark!(
+                "it is not valid JSON. Each item must be on one line.",
+                "geçerli bir JSON değil. Her öğe tek satırda olmalı."
+            )),
         };
         match fields.and_then(|fields| columns.cells(fields)) {
             Ok(cells) => Row {
                 number,
                 cells,
-                flaw: None,
+                ..Row::default()
             },
             Err(flaw) => Row {
                 number,
-                cells: Vec::new(),
                 flaw: Some(flaw),
+                ..Row::default()
             },
         }
     };
@@ -79,7 +86,11 @@ pub fn of_json(text: &str, wanted: &[&str]) -> Result<Table, String> {
         }),
     ) = (columns.names.is_empty(), rows.first())
     {
-        return Err(format!("No line can be read. Row {number}: {flaw}"));
+        let Remark { english, turkish } = flaw.clone().of_row(*number);
+        return Err(remark!(
+            "No line can be read. {english}",
+            "Hiçbir satır okunamıyor. {turkish}"
+        ));
     }
     for row in &mut rows {
         row.cells.resize(columns.names.len(), String::new());
@@ -113,7 +124,7 @@ struct Columns {
 }
 
 impl Columns {
-    fn cells(&mut self, fields: Map<String, Value>) -> Result<Vec<String>, String> {
+    fn cells(&mut self, fields: Map<String, Value>) -> Result<Vec<String>, Remark> {
         if fields.len() > MAX_COLUMNS {
             return Err(too_wide());
         }
@@ -129,7 +140,11 @@ impl Columns {
             }
             cells.resize(cells.len().max(place + 1), String::new());
             if !cells[place].is_empty() {
-                return Err(format!("it has the key `{}` twice.", self.names[place]));
+                let name = &self.names[place];
+                return Err(remark!(
+                    "it has the key `{name}` twice.",
+                    "`{name}` anahtarı iki kez geçiyor."
+                ));
             }
             cells[place] = match value {
                 Value::Null => String::new(),

@@ -1,9 +1,14 @@
 //! A request with `{Column}` in it, or `{Column?}` for one that may be empty.
 
+use serde::{Deserialize, Serialize};
+
 const MAX_NAME_BYTES: usize = 200;
 
+/// The default names no column, and serves only to learn what the columns are.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Template(pub(crate) Vec<Part>);
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Part {
     Text(String),
     Column { name: String, is_optional: bool },

@@ -1,18 +1,29 @@
 //! Files as people save them.
 
-use std::io::{Cursor, Write};
-
 use moratus_core::locale::Locale;
-use moratus_sheet::{Template, read};
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+use moratus_sheet::{Reading, Sheet, Template};
 
 const TEMPLATE: &str = "{Şirket adı} in {City}";
 const EXPECTED: [&str; 2] = ["1: Işık, Ağ in İzmir", "2: =Togg in Bursa"];
 
+fn read(
+    name: &str,
+    bytes: &[u8],
+    template: Option<Template>,
+    locale: Locale,
+) -> Result<Sheet, String> {
+    let reading = Reading {
+        template,
+        locale,
+        ..Reading::default()
+    };
+    reading.text_file(name, bytes).map_err(|it| it.message)
+}
+
 /// Each item as `id: input`, or its flaw.
 fn items(name: &str, bytes: impl AsRef<[u8]>, template: &str) -> Result<Vec<String>, String> {
     let template = (!template.is_empty()).then(|| Template::parse(template).unwrap());
-    let items = read(name, bytes.as_ref(), template.as_ref(), Locale::En)?
+    let items = read(name, bytes.as_ref(), template, Locale::En)?
         .items
         .into_iter();
     Ok(items
@@ -77,6 +88,13 @@ fn a_legacy_encoding_is_told_by_the_text_and_the_locale() {
             "Северное морское пароходство",
         ),
         (encoding_rs::WINDOWS_1252, Locale::En, "Müller Straße"),
+        (
+            encoding_rs::WINDOWS_1250,
+            Locale::En,
+            "Škoda Plzeň a České dráhy",
+        ),
+        (encoding_rs::WINDOWS_1251, Locale::En, "Газпром"),
+        (encoding_rs::WINDOWS_1251, Locale::Tr, "Лукойл"),
         (encoding_rs::WINDOWS_1254, Locale::En, "Şişecam ve Tüpraş"),
         (encoding_rs::WINDOWS_1254, Locale::En, "Iğdır"),
         (encoding_rs::WINDOWS_1254, Locale::Tr, "Nestlé Eskişehir"),
@@ -84,6 +102,7 @@ fn a_legacy_encoding_is_told_by_the_text_and_the_locale() {
         let text = format!("input\n{name}");
         let sheet = read("a.csv", &encoding.encode(&text).0, None, locale).unwrap();
         assert_eq!(sheet.items[0].input, name);
+        assert!(sheet.warnings[0].message.contains(encoding.name()));
     }
 }
 
@@ -145,8 +164,13 @@ fn what_is_wrong_with_the_whole_or_has_two_readings_is_named() {
     for (name, text, template, cause) in [
         ("a.csv", "", "", "empty"),
         ("a.csv", "input\n", "", "no items"),
-        ("a.xls", "x", "", ".xlsx"),
-        ("a.xlsx", "input\na", "", "not an Excel workbook"),
+        ("a.doc", "x", "", ".xlsx"),
+        (
+            "a.csv",
+            "Research Togg\nResearch Arçelik",
+            "",
+            "may be a title",
+        ),
         ("a.csv", "PK\0\0", "", "not the text"),
         (
             "a.csv",
@@ -180,65 +204,6 @@ fn what_is_wrong_with_the_whole_or_has_two_readings_is_named() {
 }
 
 #[test]
-fn a_workbook_is_read_from_the_sheet_that_has_the_columns() {
-    let mut workbook = Workbook::new();
-    workbook
-        .add_worksheet()
-        .write(0, 0, "Read me first")
-        .unwrap();
-    let sheet = workbook.add_worksheet();
-    sheet
-        .write(0, 1, "Company")
-        .unwrap()
-        .write_row(2, 1, ["ID", "company", "Since", "Share"])
-        .unwrap();
-    let (date, shown) = (
-        ExcelDateTime::from_ymd(2018, 6, 25).unwrap(),
-        Format::new().set_num_format("d.m.yy"),
-    );
-    sheet
-        .write(3, 1, 7)
-        .unwrap()
-        .write(3, 2, "=Togg")
-        .unwrap()
-        .write(3, 4, 0.1 + 0.2)
-        .unwrap();
-    sheet
-        .write_with_format(3, 3, &date, &shown)
-        .unwrap()
-        .write(1_000_000, 1, 8)
-        .unwrap();
-    let found = items(
-        "a.xlsx",
-        workbook.save_to_buffer().unwrap(),
-        "{Company} {Since} {Share}",
-    );
-    assert_eq!(
-        found.unwrap(),
-        [
-            "7: =Togg 2018-06-25 0.3",
-            "Row 1000001: `company` is empty."
-        ]
-    );
-}
-
-#[test]
-fn a_workbook_that_unpacks_without_end_is_refused() {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file(
-        "xl/sharedStrings.xml",
-        zip::write::SimpleFileOptions::default(),
-    )
-    .unwrap();
-    (0..130).for_each(|_| zip.write_all(&vec![b' '; 1 << 20]).unwrap());
-    assert!(
-        items("a.xlsx", zip.finish().unwrap().into_inner(), "")
-            .unwrap_err()
-            .contains("128 MB")
-    );
-}
-
-#[test]
 fn no_text_makes_it_panic() {
     let (mut rng, pieces) = (
         fastrand::Rng::with_seed(1),
@@ -267,11 +232,91 @@ fn no_text_makes_it_panic() {
 #[test]
 fn what_surrounds_a_list_is_no_item() {
     let table = "```csv\nName,Sales\n-,(TL)\nTotal,1\nTogg,2\nTOPLAM,3\n```\n";
-    let total = "Row 6: it looks like a total. If it is an item, move it up.";
     assert_eq!(
         items("a.csv", table, "{Name}").unwrap(),
-        ["1: Total", "2: Togg", total]
+        ["1: Total", "2: Togg"]
     );
     let lines = "```\n# Leads\n{\"input\": \"a\"},\n// More\n\"b\"\n```";
     assert_eq!(items("a.jsonl", lines, "").unwrap(), ["1: a", "2: b"]);
+}
+
+#[test]
+fn a_file_in_two_encodings_is_refused_by_its_line_unless_one_is_named() {
+    let mixed = ["input\nArçelik\nŞişecam\n".as_bytes(), b"M\xfcller\n"].concat();
+    let cut = "input\nArçelik\nTogg\nTüpraş".as_bytes();
+    for bytes in [&mixed, &cut[..cut.len() - 1]] {
+        assert!(items("a.csv", bytes, "").unwrap_err().contains("line 4"));
+    }
+    let named = |label: &str| {
+        Reading {
+            encoding: Some(label.into()),
+            ..Reading::default()
+        }
+        .text_file("a.csv", b"input\n\xf0")
+    };
+    let sheet = named("Windows-1251").unwrap();
+    assert_eq!((&*sheet.items[0].input, sheet.warnings.len()), ("р", 0));
+    assert!(
+        named("utf-8").is_err_and(|it| it.message.contains("line 2")) && named("klingon").is_err()
+    );
+}
+
+#[test]
+fn totals_and_notes_are_not_run_and_are_named() {
+    for (rows, named) in [
+        (
+            "Togg;1.200 TL\nAra Toplam;1.200 TL\nKarsan;3\nGENEL TOPLAM:;1.203",
+            &["Ara Toplam", "GENEL TOPLAM:"][..],
+        ),
+        (
+            "Togg;\nKarsan;\nTotal;\nSource: CRM;",
+            &["Total", "Source: CRM"],
+        ),
+        (
+            "Togg;1,5\nKarsan;2,0\nBursa Total;3,5\n* Provisional;",
+            &["Bursa Total", "* Provisional"],
+        ),
+    ] {
+        let template = Template::parse("{Name}").ok();
+        let sheet = read(
+            "a.csv",
+            format!("Name;Sales\n{rows}").as_bytes(),
+            template,
+            Locale::En,
+        )
+        .unwrap();
+        assert_eq!(
+            Vec::from_iter(sheet.items.iter().map(|it| &it.input)),
+            ["Togg", "Karsan"]
+        );
+        assert!(
+            named
+                .iter()
+                .all(|it| sheet.warnings[0].message.contains(it)),
+            "{:?}",
+            sheet.warnings
+        );
+    }
+    assert!(
+        items("a.csv", "Name;Sales\nShell;1\nBP;2\nTotal;9", "{Name}").unwrap()[2]
+            .contains("looks like a total")
+    );
+}
+
+#[test]
+fn a_comma_in_a_name_is_a_bad_row_though_the_cell_too_many_is_empty() {
+    let read = |rows: &str| {
+        items(
+            "a.csv",
+            format!("Company,Country,Note\n{rows}"),
+            "{Company} in {Country}",
+        )
+        .unwrap()
+    };
+    assert!(read("Acme, Inc,Turkey,")[0].contains("more cells"));
+    assert!(read("Togg,Turkey,\nAcme,Inc,Turkey,")[1].contains("more cells"));
+    assert_eq!(
+        read("Togg,Turkey,a,\nAcme,Greece,,"),
+        ["1: Togg in Turkey", "2: Acme in Greece"]
+    );
 }

@@ -70,7 +70,9 @@ impl<W: Worker> Consumer for Harness<W> {
                 }
                 None => Ok(()),
             },
-            Some(Message::Batch { .. } | Message::Notice(_)) | None => Ok(()),
+            Some(Message::Batch { .. } | Message::Notice(_) | Message::Schedules(_)) | None => {
+                Ok(())
+            }
         }
     }
 }

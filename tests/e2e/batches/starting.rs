@@ -224,8 +224,15 @@ async fn a_retry_runs_only_the_failed_items() {
     let items = world.items(&again).await;
     assert_eq!(
         [each(&items, "id"), each(&items, "status")],
-        [json!(["b", "c"]), json!(["completed", "failed"])]
+        [json!(["b"]), json!(["completed"])]
     );
+    let rows = world.rows(&again).await;
+    assert_eq!(
+        each(&rows, "text"),
+        json!(["On Research A", "On Research B", null, "On Research D"])
+    );
+    let refused = world.post(&route(&again, "/retry"), json!({})).await;
+    assert_eq!(refused.refusal(), (409, "nothing_to_retry"));
     assert_eq!(world.model.requests().len(), 4);
     assert_eq!(world.batch_now(&batch).await, batch);
 }

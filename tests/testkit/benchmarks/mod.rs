@@ -4,6 +4,7 @@ mod batches;
 mod bill;
 mod crowds;
 mod documents;
+mod export;
 mod figures;
 mod load;
 mod media;
@@ -32,9 +33,10 @@ pub fn run(name: &str) {
         "figures" => figures::run(),
         "tables" => tables::run(),
         "batches" => batches::run(),
+        "export" => export::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, crowds, polling, openai, reading, pdfs, tables, documents, figures, media or batches"
+            "name a benchmark: peer, bill, reliability, crowds, polling, openai, reading, pdfs, tables, documents, figures, media, batches or export"
         ),
     }
 }

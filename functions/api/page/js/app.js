@@ -3,6 +3,7 @@
 import { signIn } from "./account/sign-in.js";
 import { takeReturnFromApp } from "./apps/app-sign-in.js";
 import { attachApps } from "./apps/apps.js";
+import { attachBatches } from "./batches/batches.js";
 import { drawAssistant, loadAssistants } from "./chat/assistants.js";
 import { Chat } from "./chat/chat.js";
 import { attachComposer, drawComposer, focusComposer, giveBack } from "./chat/composer.js";
@@ -113,6 +114,7 @@ attachNotices();
 resume();
 attachSidebar();
 attachPicker();
+attachBatches();
 route();
 attachApps(finishAppSignIn);
 loadAssistants().then(() => open && drawAssistant(open));

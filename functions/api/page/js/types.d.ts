@@ -142,3 +142,50 @@ interface Listing<Item> {
   items: Item[];
   next: string | null;
 }
+
+interface Batch {
+  id: string;
+  name: string;
+  status: "running" | "completed" | "failed" | "cancelled";
+  counts: { total: number; completed: number; failed: number; cancelled: number };
+  estimate: {
+    items: number;
+    usage: { input_tokens: number; output_tokens: number; cost?: number };
+  } | null;
+  changes: number | null;
+  retry_of: string | null;
+  warnings: Problem[];
+  error: Problem | null;
+  results: Record<"workbook" | "jsonl" | "archive", ChatFile | null>;
+  created_at: string;
+}
+
+interface BatchItem {
+  id: string;
+  input: string;
+  status: Batch["status"] | "queued";
+  run_id: string | null;
+  text: string | null;
+  output: Record<string, unknown> | null;
+  changes: { path: string; before: unknown }[];
+  warnings: Problem[];
+  stop_reason: string | null;
+  error: Problem | null;
+}
+
+interface DryRun {
+  total: number;
+  columns: string[];
+  items: BatchItem[];
+  bad_rows: number;
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+interface Schedule {
+  name: string;
+  batch_id: string;
+  latest_batch_id: string;
+  next_at: string;
+  error: Problem | null;
+}

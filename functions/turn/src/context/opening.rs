@@ -1,15 +1,16 @@
 //! The start of a prompt: the system prompt and the tools.
 
 use moratus_core::json::digest;
-use moratus_core::options::RESULT_TOOL;
+use moratus_core::options::{Origin, QUOTES, RESULT_TOOL};
 use moratus_core::run::Run;
 use moratus_tools::{AppTool, Function, ToolSpec};
+use serde_json::{Value, json};
 
 use super::system::system_prompt;
 use crate::prompt::{Declared, Prompt};
 use crate::provider::Model;
 
-const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done and before your final answer. Use null, where it is allowed, for whatever you could not find: never guess.";
+const RESULT_DESCRIPTION: &str = "Gives the result of this request. Call it once, when the research is done. Write your final answer in the same reply, before the call, since the call ends your work. Use null, where it is allowed, for whatever you could not find: never guess.";
 
 /// It is the same in every step of a run.
 pub fn opening(
@@ -44,7 +45,7 @@ pub fn opening(
     let result = run.options.output_schema.as_ref().map(|schema| Declared {
         name: RESULT_TOOL.to_owned(),
         description: RESULT_DESCRIPTION.to_owned(),
-        schema: moratus_schema::declared(schema),
+        schema: result_schema(schema, &run.options.origin),
     });
     Prompt {
         system,
@@ -91,4 +92,17 @@ pub fn declared(tool: &ToolSpec, model: &Model) -> Declared {
 
 fn first_paragraph(text: &str) -> &str {
     text.split_once("\n\n").map_or(text, |it| it.0)
+}
+
+fn result_schema(schema: &Value, origin: &Origin) -> Value {
+    let mut schema = moratus_schema::declared_with_aliases(schema);
+    if matches!(origin, Origin::Batch { .. }) {
+        let properties = json!({"property": {"type": "string"}, "quote": {"type": "string"}});
+        schema["properties"][QUOTES] = json!({
+            "type": "array",
+            "description": "For each value that no source has in those very words, such as a yes or a summary: its property, and the source's sentence that shows it, copied exactly.",
+            "items": {"type": "object", "properties": properties, "required": ["property", "quote"]},
+        });
+    }
+    schema
 }

@@ -32,6 +32,22 @@ pub struct Batch {
     /// A JSON Schema, whose properties become columns of the results
     #[arg(long, value_name = "FILE")]
     output_schema: Option<PathBuf>,
+    /// In place of a schema: a column of the results, such as "Employees:number:Worldwide". The type is text, number, date or boolean. May be repeated
+    #[arg(
+        long = "field",
+        value_name = "NAME[:TYPE[:DESCRIPTION]]",
+        conflicts_with = "output_schema"
+    )]
+    fields: Vec<String>,
+    /// Run only the first rows, and estimate what the whole list would take
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    /// The workbook's sheet [default: the one in view]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Of a text file, such as windows-1254 [default: told from its bytes]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
     /// The tools to offer, with commas between [default: all]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     tools: Option<Vec<String>>,
@@ -56,8 +72,11 @@ pub struct Batch {
     /// In place of a file: run the failed items of a batch again
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     retry: Option<String>,
-    /// CSV, TSV, XLSX, JSONL, or text with one request a line
-    #[arg(required_unless_present_any = ["resume", "retry"])]
+    /// Run a batch again, on its list or on a new file, and report what changed
+    #[arg(long, value_name = "ID", conflicts_with_all = ["resume", "retry", "dry_run", "template", "instructions", "output_schema", "fields", "sheet", "encoding", "tools", "concurrency", "max_total_tokens", "options"])]
+    rerun: Option<String>,
+    /// CSV, TSV, XLSX, XLS, ODS, JSONL, or text with one request a line
+    #[arg(required_unless_present_any = ["resume", "retry", "rerun"])]
     file: Option<PathBuf>,
 }
 
@@ -72,6 +91,14 @@ impl Batch {
             .transpose()?;
         let (client, _deployment) = self.session.connect(settings, !self.dry_run).await?;
         let batch = match (file, &self.retry, &self.resume) {
+            (file, ..) if let Some(id) = &self.rerun => {
+                let mut body = json!({"limit": self.limit});
+                if let Some((path, bytes)) = file {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy();
+                    body["file_id"] = json!(client.attach(&name, bytes).await?);
+                }
+                client.post(&format!("batches/{id}/rerun"), &body).await?
+            }
             (Some((path, bytes)), ..) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 client.upload("batches", &name, &bytes, &options).await?
@@ -92,6 +119,7 @@ impl Batch {
             return Ok(());
         };
         println!("{id}");
+        show_warnings(&batch);
         let path = format!("batches/{id}");
         let batch = tokio::select! {
             followed = follow(&client, &path) => followed?,
@@ -113,6 +141,16 @@ impl Batch {
                 format!("{completed} tamamlandı, {failed} başarısız, {cancelled} iptal edildi"),
             )
         );
+        if let Some(count) = batch["changes"].as_u64() {
+            println!(
+                "{}",
+                locale.pick(
+                    format!("Values that changed: {count}"),
+                    format!("{count} değer değişti")
+                )
+            );
+        }
+        show_estimate(&batch["estimate"], locale);
         for (kind, file) in batch["results"].as_object().into_iter().flatten() {
             if file.is_object() {
                 let saved = self.session.save(client, file, locale).await?;
@@ -129,7 +167,9 @@ impl Batch {
             println!("{hint} moratus batch --retry {}", text(&batch["id"]));
         }
         match text(&batch["status"]) {
-            "completed" if *completed == 0 => bail!("no item completed: the results say why"),
+            "completed" if *failed != 0 => {
+                bail!("{failed} of the items failed: the results say why")
+            }
             "completed" => Ok(()),
             "failed" => bail!("{}", text(&batch["error"]["message"])),
             status => bail!("the batch was {status}"),
@@ -146,6 +186,16 @@ impl Batch {
                 json!(self.output_schema.as_deref().map(read_object).transpose()?),
             ),
             ("tools", json!(self.tools)),
+            (
+                "fields",
+                json!(
+                    (!self.fields.is_empty())
+                        .then(|| Value::from_iter(self.fields.iter().map(|it| field(it))))
+                ),
+            ),
+            ("limit", json!(self.limit)),
+            ("sheet", json!(self.sheet)),
+            ("encoding", json!(self.encoding)),
             ("locale", json!(self.locale)),
             ("concurrency", json!(self.concurrency)),
             ("max_total_tokens", json!(self.max_total_tokens)),
@@ -157,6 +207,11 @@ impl Batch {
         }
         Ok(options)
     }
+}
+
+fn field(written: &str) -> Value {
+    let mut parts = written.splitn(3, ':').map(str::trim);
+    json!({"name": parts.next(), "type": parts.next().unwrap_or("text"), "description": parts.next()})
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
@@ -203,7 +258,35 @@ fn show_dry_run(preview: &Value, locale: Locale) {
     );
     let good = list(&preview["items"]).filter(|item| item["error"].is_null());
     let good = good.map(|item| format!("{}: {}", text(&item["id"]), text(&item["input"])));
-    let bad = list(&preview["errors"]).map(|error| format!("✗ {}", text(&error["message"])));
+    let bad = list(&preview["errors"]).map(|error| format!("✗ {}", text(&error["user_message"])));
     good.chain(bad)
         .for_each(|line| println!("{}", printable(&one_line(&line, SHOWN_CHARS))));
+    show_warnings(preview);
+}
+
+fn show_warnings(batch: &Value) {
+    for warning in list(&batch["warnings"]) {
+        eprintln!("⚠ {}", printable(text(&warning["user_message"])));
+    }
+}
+
+fn show_estimate(estimate: &Value, locale: Locale) {
+    let (Some(items), usage) = (estimate["items"].as_u64(), &estimate["usage"]) else {
+        return;
+    };
+    let tokens: u64 = ["input_tokens", "output_tokens"]
+        .iter()
+        .filter_map(|it| usage[it].as_u64())
+        .sum();
+    let cost = usage["cost"]
+        .as_f64()
+        .map(|it| format!(" (${it:.2})"))
+        .unwrap_or_default();
+    println!(
+        "{}",
+        locale.pick(
+            format!("All {items} rows would take about {tokens} tokens{cost}."),
+            format!("{items} satırın tamamı yaklaşık {tokens} token{cost} tutar."),
+        )
+    );
 }

@@ -73,6 +73,7 @@ impl DataArg {
 fn main() -> ExitCode {
     moratus_extract::parser::serve_if_asked();
     moratus_schema::serve_if_asked();
+    moratus_extract::list::serve_if_asked();
     moratus_images::serve_if_asked();
     moratus_calculate::serve_if_asked();
     moratus_document::serve_if_asked();

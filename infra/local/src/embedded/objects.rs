@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use async_trait::async_trait;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use moratus_store::random;
 use s3s::dto::*;
-use s3s::{S3, S3Error, S3Request, S3Response, S3Result};
+use s3s::{S3, S3Error, S3Request, S3Response, S3Result, s3_error};
 use s3s_fs::FileSystem;
 use tokio::task::spawn_blocking;
 use walkdir::WalkDir;
@@ -19,6 +20,10 @@ use super::BUCKET;
 const MAX_LISTED: i32 = 1000;
 /// The data folder links to it, so it stays when it is empty.
 const OUTBOX: &str = "outbox";
+/// s3s-fs names a file after the whole key, in Base64, and a disk takes names of 255 bytes.
+const MAX_PLAIN_KEY_BYTES: usize = 120;
+/// Where an object with a longer key is written before it is moved.
+const PASSING: &str = "passing";
 
 type Reply<T> = S3Result<S3Response<T>>;
 
@@ -35,6 +40,20 @@ impl Objects {
             files: FileSystem::new(root).map_err(|error| anyhow!("{error:?}"))?,
             root: root.to_owned(),
         })
+    }
+
+    async fn rename(&self, keys: Option<(String, String)>) -> S3Result<()> {
+        let Some((short, long)) = keys else {
+            return Ok(());
+        };
+        self.on_disk(move |root| {
+            let (from, to) = (root.join(BUCKET).join(&short), root.join(BUCKET).join(long));
+            let moved = fs::create_dir_all(to.parent().unwrap_or(root))
+                .and_then(|()| fs::rename(&from, to));
+            fs::remove_file(from).ok();
+            remove_traces(root, &short).and(moved)
+        })
+        .await
     }
 
     async fn on_disk<T: Send + 'static>(
@@ -90,12 +109,19 @@ impl S3 for Objects {
         self.files.head_object(request).await
     }
 
-    async fn put_object(&self, request: S3Request<PutObjectInput>) -> Reply<PutObjectOutput> {
-        self.files.put_object(request).await
+    async fn put_object(&self, mut request: S3Request<PutObjectInput>) -> Reply<PutObjectOutput> {
+        let renaming = shorten(&mut request.input.key)?;
+        let reply = self.files.put_object(request).await?;
+        self.rename(renaming).await.map(|()| reply)
     }
 
-    async fn copy_object(&self, request: S3Request<CopyObjectInput>) -> Reply<CopyObjectOutput> {
-        self.files.copy_object(request).await
+    async fn copy_object(
+        &self,
+        mut request: S3Request<CopyObjectInput>,
+    ) -> Reply<CopyObjectOutput> {
+        let renaming = shorten(&mut request.input.key)?;
+        let reply = self.files.copy_object(request).await?;
+        self.rename(renaming).await.map(|()| reply)
     }
 
     async fn create_multipart_upload(
@@ -122,6 +148,17 @@ impl S3 for Objects {
     ) -> Reply<AbortMultipartUploadOutput> {
         self.files.abort_multipart_upload(request).await
     }
+}
+
+/// Swaps a key that is too long for one to write under first, and gives both.
+fn shorten(key: &mut String) -> S3Result<Option<(String, String)>> {
+    if key.len() <= MAX_PLAIN_KEY_BYTES {
+        return Ok(None);
+    } else if key.split('/').any(|part| matches!(part, "" | "..")) {
+        return Err(s3_error!(InvalidArgument));
+    }
+    let short = format!("{PASSING}/{}", random::token());
+    Ok(Some((short.clone(), std::mem::replace(key, short))))
 }
 
 /// Looks only in the folder that the prefix names.
@@ -171,7 +208,7 @@ fn remove_traces(root: &Path, key: &str) -> io::Result<()> {
         }
     }
     let folders = Path::new(key).ancestors().skip(1);
-    for folder in folders.filter(|folder| !["", OUTBOX].map(Path::new).contains(folder)) {
+    for folder in folders.filter(|folder| !["", OUTBOX, PASSING].map(Path::new).contains(folder)) {
         // Only an empty one goes. A write that loses its folder just now is repeated.
         fs::remove_dir(root.join(BUCKET).join(folder)).ok();
     }
@@ -181,6 +218,7 @@ fn remove_traces(root: &Path, key: &str) -> io::Result<()> {
 /// Of uploads and deletions that were cut off.
 fn remove_leftovers(root: &Path) -> io::Result<()> {
     let bucket = root.join(BUCKET);
+    fs::remove_dir_all(bucket.join(PASSING)).ok();
     for entry in fs::read_dir(root)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();

@@ -71,12 +71,13 @@ impl EntryBuilder {
             self.push(Fact::Output(Value::clone(&output)));
             return self.complete(self.run.limit.unwrap_or(StopReason::Answered));
         }
+        let has_words = self.run.steps.last().is_some_and(|it| it.message.is_some());
         match (self.run.owes_output(), self.run.limit) {
             (false, Some(limit)) => self.complete(limit),
             (false, None) if self.run.options.reply_rules.is_output_only => {
                 self.complete(StopReason::Answered);
             }
-            (false, None) if answers > 0 && self.run.answer().is_some() => {
+            (false, None) if (answers > 0 || has_words) && self.run.answer().is_some() => {
                 self.complete(StopReason::Answered);
             }
             (true, _) if is_last_chance => {

@@ -19,7 +19,7 @@ impl Run {
         Some(Notice::new(
             id,
             kind,
-            (subject, status),
+            serde_json::json!({"id": subject, "status": status}),
             &self.options,
             url,
             self.updated_at,

@@ -22,7 +22,9 @@ mod xml;
 use std::io::Cursor;
 
 use bytes::Bytes;
+use moratus_core::locale::Locale;
 use moratus_core::problem::{Code, Problem, Reason};
+use moratus_sheet::Grid;
 use office_oxide::DocumentFormat;
 use office_oxide::cfb::{CfbReader, parse_summary_information};
 
@@ -67,6 +69,18 @@ pub fn read(bytes: &Bytes, budget: Budget) -> std::result::Result<Document, Prob
         return Err(Error::TooLarge.into());
     }
     Ok(out.finish())
+}
+
+/// Empty for a file that is no workbook. Each sheet has the budget to itself.
+pub fn grids(bytes: &Bytes, locale: Locale) -> std::result::Result<Vec<Grid>, Problem> {
+    let mut out = Writer::within(Budget::for_list());
+    out.grids = Some((Vec::new(), locale));
+    if bytes.starts_with(ZIP) {
+        read_package(bytes, &mut out)?;
+    } else if bytes.starts_with(COMPOUND_FILE) {
+        read_compound_file(bytes, &mut out)?;
+    }
+    Ok(out.grids.unwrap_or_default().0)
 }
 
 pub fn is_xml_workbook(start: &[u8]) -> bool {

@@ -26,6 +26,8 @@ pub struct Writer {
     pub budget: Budget,
     /// Some table was cut short, and the text goes on after it.
     pub is_abridged: bool,
+    /// Where a workbook is read as a batch's list: its sheets go here, in this language, and not into the text.
+    pub grids: Option<(Vec<moratus_sheet::Grid>, moratus_core::locale::Locale)>,
     blocks: Blocks,
     chars: usize,
     /// The items of the list that is being written.

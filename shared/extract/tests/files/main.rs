@@ -2,6 +2,7 @@
 
 mod delimited;
 mod limits;
+mod lists;
 mod open_document;
 mod rtf;
 mod slides;

@@ -45,6 +45,7 @@ export function isReconnecting() {
 export async function send(path, options, mayRenew = true) {
   const { method, body, headers, signal } = options;
   const key = localStorage.getItem("key");
+  const isJson = body && !(body instanceof FormData);
   if (isOutdated()) {
     location.reload();
     throw new Error("Someone else has signed in");
@@ -52,12 +53,12 @@ export async function send(path, options, mayRenew = true) {
   const response = await fetch(`v1/${path}`, {
     method,
     signal,
-    body: body && JSON.stringify(body),
+    body: isJson ? JSON.stringify(body) : /** @type {FormData | undefined} */ (body),
     cache: "no-store",
     headers: {
       Authorization: `Bearer ${key}`,
       "Accept-Language": locale,
-      ...(body && { "Content-Type": "application/json" }),
+      ...(isJson && { "Content-Type": "application/json" }),
       ...headers,
     },
   });

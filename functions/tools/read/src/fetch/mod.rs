@@ -7,7 +7,7 @@ mod tests;
 use std::time::Duration;
 
 use moratus_core::output::page_address;
-use moratus_core::problem::{Code, Problem};
+use moratus_core::problem::{Code, Problem, Reason};
 use moratus_egress::{Client, Cookies, FetchError, Hop, Response};
 use moratus_extract::html::Refresh;
 use moratus_extract::{Document, Input, SNIFFED_BYTES, byte_limit};
@@ -137,5 +137,11 @@ fn problem(error: FetchError) -> Problem {
         FetchError::TooLarge { .. } => Code::TooLarge,
         _ => Code::FetchFailed,
     };
-    Problem::new(code, error.to_string())
+    let problem = Problem::new(code, error.to_string());
+    match error {
+        FetchError::Status(408 | 429 | 500..) | FetchError::Failed(_) => {
+            problem.because(Reason::SiteDown)
+        }
+        _ => problem,
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use moratus_core::problem::{Code, Problem};
+use moratus_core::problem::{Code, Problem, Reason};
 use moratus_egress::{Client, FetchError, Limits};
 use texting_robots::Robot;
 use tokio::sync::{Mutex, OnceCell};
@@ -55,7 +55,7 @@ async fn rules_of(client: &Client, page: &Url) -> Rules {
             let message = format!(
                 "The site's robots.txt answered with HTTP status {status}, so its pages may not be read just now."
             );
-            Err(Problem::new(Code::FetchFailed, message))
+            Err(Problem::new(Code::FetchFailed, message).because(Reason::SiteDown))
         }
         // The site has no usable file. If it is the site itself that is blocked, the page's own
         // request finds that.

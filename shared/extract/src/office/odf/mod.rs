@@ -48,7 +48,14 @@ pub fn read(package: &Package, out: &mut Writer) -> Result<()> {
     );
     let kind = content.next(&[], &["text", "spreadsheet", "presentation", "drawing"])?;
     match kind.ok_or(Error::NotOffice)?.root().name() {
-        "spreadsheet" => return spreadsheet::read(&mut content, &mut reader, out),
+        "spreadsheet" => {
+            let active = if out.grids.is_some() {
+                active_sheet(package)?
+            } else {
+                None
+            };
+            return spreadsheet::read(&mut content, &mut reader, active.as_deref(), out);
+        }
         "text" => {
             while !out.is_full()
                 && let Some(tree) = content.next(&BLOCKS, &[])?
@@ -74,6 +81,15 @@ pub fn read(package: &Package, out: &mut Writer) -> Result<()> {
     }
     out.write(reader.notes.blocks);
     Ok(())
+}
+
+fn active_sheet(package: &Package) -> Result<Option<String>> {
+    Ok(package.tree("settings.xml")?.and_then(|settings| {
+        let mut items = settings.root().descendants("config-item");
+        items
+            .find(|it| it.attr("name") == Some("ActiveTable"))
+            .map(Node::text)
+    }))
 }
 
 fn margins(common: Node, reader: &mut Reader, out: &mut Writer) -> Result<()> {

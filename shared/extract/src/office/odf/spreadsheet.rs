@@ -1,14 +1,21 @@
 //! `.ods`, where one element can stand for a million rows.
 
 use super::text::Reader;
-use crate::Cell;
 use crate::office::flow::Block;
 use crate::office::line::{Line, Style};
-use crate::office::sheet::{Area, NumberFormat, Sheet, Workbook, boolean, date, uncalculated};
+use crate::office::sheet::{
+    Area, NumberFormat, Sheet, Shown, Workbook, boolean, date, uncalculated,
+};
 use crate::office::xml::{Node, Xml};
 use crate::office::{Result, Writer};
+use crate::{Cell, Value};
 
-pub fn read(content: &mut Xml, reader: &mut Reader, out: &mut Writer) -> Result<()> {
+pub fn read(
+    content: &mut Xml,
+    reader: &mut Reader,
+    active: Option<&str>,
+    out: &mut Writer,
+) -> Result<()> {
     let mut workbook = Workbook::new(out);
     let (mut sheet, mut row) = (None::<Sheet>, 0_u32);
     let whole = ["table-row", "shapes", "tracked-changes", "dde-links"];
@@ -22,11 +29,17 @@ pub fn read(content: &mut Xml, reader: &mut Reader, out: &mut Writer) -> Result<
                     workbook.start(node.attr("name").unwrap_or_default(), is_hidden),
                     0,
                 );
+                if let Some(sheet) = &mut sheet {
+                    sheet.set_active(node.attr("name") == active);
+                }
             }
             ("shapes", Some(sheet)) => reader.block(node, &mut sheet.drawings)?,
             ("table-row", Some(sheet)) => {
                 let rows = node.number("number-rows-repeated").unwrap_or(1);
                 read_row(node, row, rows, sheet, reader)?;
+                if node.attr("visibility").is_some_and(|it| it != "visible") {
+                    sheet.hide(row..row.saturating_add(rows));
+                }
                 row = row.saturating_add(rows);
                 if sheet.is_full() {
                     break;
@@ -61,7 +74,14 @@ fn read_row(node: Node, row: u32, rows: u32, sheet: &mut Sheet, reader: &mut Rea
                 _ => reader.block(child, &mut sheet.drawings)?,
             }
         }
-        let cell = cell(node, line.cell());
+        let cell = cell(
+            node,
+            if sheet.is_list() {
+                sheet.text(&line.text())
+            } else {
+                line.cell()
+            },
+        );
         if cell.is_empty() || node.name() != "table-cell" {
             continue;
         }
@@ -77,11 +97,21 @@ fn read_row(node: Node, row: u32, rows: u32, sheet: &mut Sheet, reader: &mut Rea
                 end,
             });
         }
-        cells.push((start..column, cell));
+        let is_number = matches!(cell.value, Some(Value::Number(_)));
+        let shown = (sheet.is_list() && is_number)
+            .then(|| (line.text().trim().to_owned(), format_code(node)));
+        cells.push((
+            start..column,
+            cell,
+            shown.filter(|it| it.0.contains(char::is_numeric)),
+        ));
     }
     for row in (row..row.saturating_add(rows)).take_while(|_| !cells.is_empty()) {
-        for (columns, cell) in &cells {
+        for (columns, cell, shown) in &cells {
             for column in columns.clone() {
+                if let Some((text, code)) = shown.clone() {
+                    sheet.show((row, column), Shown::Text(text, code));
+                }
                 if !sheet.put((row, column), cell.clone()) {
                     return Ok(());
                 }
@@ -130,4 +160,16 @@ fn cell(node: Node, shown: Cell) -> Cell {
 
 fn days(duration: &str) -> Option<f64> {
     Some(duration.parse::<jiff::SignedDuration>().ok()?.as_secs_f64() / 86_400.0)
+}
+
+fn format_code(cell: Node) -> Option<String> {
+    let currency = cell
+        .attr("currency")
+        .filter(|it| it.bytes().all(|it| it.is_ascii_uppercase()));
+    match (cell.attr("value-type")?, currency) {
+        ("percentage", _) => Some("0.0#%".to_owned()),
+        ("currency", Some(currency)) => Some(format!("#,##0.00 \"{currency}\"")),
+        ("time", _) => Some("[h]:mm:ss".to_owned()),
+        _ => None,
+    }
 }

@@ -1,8 +1,11 @@
 //! What a number format says about a number's meaning. Its rounding and grouping are ignored.
 
-use calamine::{ExcelDateTime, ExcelDateTimeType};
-use moratus_sheet::{digits, moment};
+use std::sync::Arc;
 
+use calamine::{ExcelDateTime, ExcelDateTimeType};
+use office_oxide::xlsx::numfmt::builtin_format_code;
+
+use super::values::{digits, moment};
 use crate::{Cell, Value};
 
 /// Excel's own limit.
@@ -28,22 +31,35 @@ pub struct NumberFormat {
     suffix: String,
     /// How many digits a whole number is padded to.
     zeros: usize,
+    /// For a list, which is read as it looks.
+    pub code: Option<Arc<str>>,
 }
 
 impl NumberFormat {
     pub fn built_in(id: u32) -> NumberFormat {
-        NumberFormat::parse(match id {
+        let meaning = NumberFormat::parse(match id {
             9 | 10 | 67 | 68 => "0%",
             14..=17 | 22 | 27..=31 | 34..=36 | 50..=58 | 71..=74 | 77 | 81 => "yyyy",
             18..=21 | 32 | 33 | 45 | 47 | 75 | 76 | 78 | 80 => "h",
             46 | 79 => "[h]",
             _ => "",
-        })
+        });
+        let code = match id {
+            1..=4 | 9 | 10 => builtin_format_code(id),
+            // Their currency is that of whoever opens the file.
+            5 | 6 | 37 | 38 | 41 | 42 => builtin_format_code(3),
+            7 | 8 | 39 | 40 | 43 | 44 => builtin_format_code(4),
+            _ => meaning.code.as_deref(),
+        };
+        NumberFormat {
+            code: code.map(Into::into),
+            ..meaning
+        }
     }
 
     /// Reads the section for positive numbers.
-    pub fn parse(code: &str) -> NumberFormat {
-        let code = code
+    pub fn parse(written: &str) -> NumberFormat {
+        let code = written
             .replace("General", "#")
             .replace("GENERAL", "#")
             .replace("Standard", "#");
@@ -112,6 +128,11 @@ impl NumberFormat {
             } else {
                 0
             },
+            code: (kind == Kind::Number
+                && written.contains(['0', '#', '?'])
+                && !pattern.contains('e')
+                && written.len() <= MAX_CODE_CHARS)
+                .then(|| written.into()),
             prefix: unit(prefix),
             suffix: unit(suffix),
         }

@@ -2,7 +2,9 @@
 
 mod format;
 mod layout;
+mod list;
 mod packed;
+mod values;
 mod whole;
 pub(super) mod xls;
 mod xls_records;
@@ -11,15 +13,18 @@ pub(super) mod xlsx;
 mod xlsx_parts;
 pub(super) mod xml2003;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub(super) use calamine::Dimensions as Area;
+
+use moratus_sheet::Grid;
 
 use super::Writer;
 use super::flow::{Block, by_author, labelled};
 pub use super::line::text_cell;
 use crate::{Cell, Value};
 pub(super) use format::NumberFormat;
+pub(super) use list::Shown;
 pub use packed::Budget;
 use packed::{Packed, Store};
 pub use whole::Whole;
@@ -36,6 +41,8 @@ pub struct Sheet {
     budget: Budget,
     /// The row at which there was no more room.
     cut: Option<u32>,
+    /// Where it is read as a batch's list: all but its cells, and how its numbers look.
+    list: Option<(Grid, HashMap<Position, Shown>)>,
 }
 
 /// Writes sheets under their names.
@@ -50,6 +57,17 @@ impl<'a> Workbook<'a> {
 
     /// `None` once there is no room.
     pub fn start(&mut self, name: &str, is_hidden: bool) -> Option<Sheet> {
+        if self.out.grids.is_some() {
+            let grid = Grid {
+                name: name.to_owned(),
+                is_hidden,
+                ..Grid::default()
+            };
+            return Some(Sheet {
+                list: Some((grid, HashMap::new())),
+                ..Sheet::new(self.out)
+            });
+        }
         if self.out.budget.is_spent() {
             self.out
                 .leave_out(&format!("The sheet \"{name:.100}\" is not read."));
@@ -64,8 +82,11 @@ impl<'a> Workbook<'a> {
     }
 
     pub fn write(&mut self, sheet: Sheet) {
-        // So that a long sheet leaves room for those after it.
-        sheet.write(self.out, true);
+        match &mut self.out.grids {
+            Some((grids, locale)) => grids.extend(sheet.into_grid(*locale)),
+            // So that a long sheet leaves room for those after it.
+            None => sheet.write(self.out, true),
+        }
     }
 }
 
@@ -79,6 +100,7 @@ impl Sheet {
             store: Store::default(),
             budget: out.budget,
             cut: None,
+            list: None,
         }
     }
 

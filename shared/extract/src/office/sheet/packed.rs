@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use moratus_sheet::{MAX_COLUMNS, MAX_ROWS, MAX_TEXT_BYTES};
+
 use crate::table::is_figure;
 use crate::{Cell, Value};
 
@@ -109,6 +111,14 @@ impl Budget {
             cells: Budget::MAX_CELLS.min(least.cells + 3 * bytes),
             bytes: Budget::MAX_BYTES.min(least.bytes + 30 * bytes),
             deadline: Some(Instant::now() + time),
+        }
+    }
+
+    pub fn for_list() -> Budget {
+        Budget {
+            cells: MAX_ROWS * (MAX_COLUMNS + 5),
+            bytes: MAX_TEXT_BYTES,
+            deadline: None,
         }
     }
 

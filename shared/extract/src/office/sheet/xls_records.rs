@@ -1,5 +1,5 @@
-//! What `office_oxide` keeps to itself or drops of an `.xls`: number formats, raised characters
-//! and text boxes.
+//! What `office_oxide` keeps to itself or drops of an `.xls`: number formats, raised characters,
+//! text boxes, and what is in view.
 
 use std::collections::HashMap;
 
@@ -17,8 +17,13 @@ const SHARED_STRINGS: u16 = 0xfc;
 const CONTINUE: u16 = 0x3c;
 const STRING_CELL: u16 = 0xfd;
 const SHEET: u16 = 0x85;
+const ROW: u16 = 0x208;
+const WINDOW: u16 = 0x23e;
 const OBJECT: u16 = 0x5d;
 const OBJECT_TEXT: u16 = 0x1b6;
+/// Flags of a row and of a window.
+const HIDDEN: u16 = 0x20;
+const ACTIVE: u16 = 0x400;
 /// Kinds of object.
 const CHART: u16 = 5;
 const COMMENT: u16 = 0x19;
@@ -30,6 +35,9 @@ pub struct Details {
     pub is_1904: bool,
     /// By the sheet's name.
     pub drawings: HashMap<String, Vec<Block>>,
+    pub hidden_rows: HashMap<String, Vec<u32>>,
+    /// The name of the sheet that it opens on.
+    pub active: Option<String>,
     /// The shared strings that have raised or lowered characters: plain, and marked.
     strings: HashMap<u32, (String, String)>,
     /// Where they stand, on any sheet.
@@ -84,6 +92,14 @@ impl Details {
                         .entry(sheet.clone())
                         .or_default()
                         .extend(line.map(Block::Paragraph));
+                }
+                ROW if word(12) & HIDDEN != 0 => details
+                    .hidden_rows
+                    .entry(sheet.clone())
+                    .or_default()
+                    .push(word(0).into()),
+                WINDOW if word(0) & ACTIVE != 0 => {
+                    details.active.get_or_insert_with(|| sheet.clone());
                 }
                 DATE_1904 => details.is_1904 = word(0) == 1,
                 FONT => {

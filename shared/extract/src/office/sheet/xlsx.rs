@@ -1,9 +1,7 @@
 //! Excel's `.xlsx`, a row at a time. `calamine` does not tell which characters are raised.
 
 use super::xlsx_parts::{self, SharedStrings, rich_text};
-use super::{
-    Area, NumberFormat, Sheet, Workbook, boolean, date, position, text_cell, uncalculated,
-};
+use super::{Area, NumberFormat, Position, Sheet, Workbook, boolean, date, position, uncalculated};
 use crate::Cell;
 use crate::office::package::Package;
 use crate::office::xml::{Node, Xml};
@@ -40,15 +38,23 @@ pub fn read(package: &Package, main: &str, out: &mut Writer) -> Result<()> {
         has_placeholders: is_set("calcPr", "fullCalcOnLoad"),
     };
     let mut workbook = Workbook::new(out);
-    for listed in root.all("sheets").flat_map(|it| it.all("sheet")) {
+    let active = root
+        .find("workbookView")
+        .and_then(|it| it.number("activeTab"));
+    for (place, listed) in root
+        .all("sheets")
+        .flat_map(|it| it.all("sheet"))
+        .enumerate()
+    {
         let is_hidden = listed.attr("state").is_some_and(|it| it != "visible");
         let name = listed.attr("name").unwrap_or_default();
         // A macro module is listed as a sheet, and has no part.
         if let Some(part) = parts.target(listed.attr("r:id"))
             && let Some(mut sheet) = workbook.start(name, is_hidden)
         {
+            sheet.set_active(place == active.unwrap_or(0));
             reader.cells(package.clone().stream(part)?, &mut sheet)?;
-            if !sheet.is_full() {
+            if !sheet.is_full() && !sheet.is_list() {
                 let relations = package.relations(part)?;
                 xlsx_parts::drawings(package, &relations, &mut sheet)?;
                 xlsx_parts::comments(package, &relations, &mut sheet)?;
@@ -78,9 +84,13 @@ impl Reader<'_> {
                 .map_or(next_row, |it: u32| it.saturating_sub(1));
             let mut column = 0_u32;
             next_row = row.saturating_add(1);
+            if node.is_true("hidden") {
+                sheet.hide(row..next_row);
+            }
             for cell in node.all("c") {
                 column = cell.attr("r").and_then(position).map_or(column, |it| it.1);
-                if !sheet.put((row, column), self.cell(cell)?) {
+                let cell = self.cell(cell, (row, column), sheet)?;
+                if !sheet.put((row, column), cell) {
                     let tail = xml.tail(TAIL_BYTES)?;
                     let tail = String::from_utf8_lossy(&tail);
                     let ranges = tail.split("mergeCell ref=\"").skip(1);
@@ -95,9 +105,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn cell(&mut self, cell: Node) -> Result<Cell> {
+    fn cell(&mut self, cell: Node, at: Position, sheet: &mut Sheet) -> Result<Cell> {
         if let Some(string) = cell.child("is") {
-            return Ok(text_cell(&rich_text(string)));
+            return Ok(sheet.text(&rich_text(string)));
         }
         let stored = cell.child("v").map(Node::text);
         let (kind, value) = (cell.attr("t"), stored.as_deref().unwrap_or_default().trim());
@@ -109,7 +119,7 @@ impl Reader<'_> {
         }
         Ok(match (kind, value.parse()) {
             _ if value.is_empty() => Cell::default(),
-            (Some("s"), _) => text_cell(
+            (Some("s"), _) => sheet.text(
                 self.strings
                     .get(value.parse().map_err(|_| Error::Damaged)?)?,
             ),
@@ -117,11 +127,14 @@ impl Reader<'_> {
             (Some("d"), _) => date(value),
             (None | Some("n"), Ok(number)) => {
                 let format = self.formats.get(cell.number("s").unwrap_or(0));
-                format
-                    .unwrap_or(&NumberFormat::default())
-                    .cell(number, self.is_1904)
+                sheet.number(
+                    at,
+                    number,
+                    format.unwrap_or(&NumberFormat::default()),
+                    self.is_1904,
+                )
             }
-            _ => text_cell(value),
+            _ => sheet.text(value),
         })
     }
 }

@@ -121,12 +121,31 @@ pub fn sources(all: &[Value]) -> String {
     Vec::from_iter(used.into_iter().map(line)).join("\n")
 }
 
+/// A value as a person would write it: no JSON, and `[1]` for a citation.
 pub fn written(value: &Value) -> String {
+    let filled = |parts: &mut dyn Iterator<Item = String>, between| {
+        Vec::from_iter(parts.filter(|it| !it.is_empty())).join(between)
+    };
     match value {
         Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) if !items.iter().any(|item| item.is_object() || item.is_array()) => {
-            Vec::from_iter(items.iter().map(written)).join("; ")
+        Value::String(words) => {
+            let mut text = String::new();
+            push_prose(words, &mut text);
+            text
+        }
+        Value::Array(items) => {
+            let is_nested = items.iter().any(|it| it.is_object() || it.is_array());
+            filled(
+                &mut items.iter().map(written),
+                if is_nested { "\n" } else { "; " },
+            )
+        }
+        Value::Object(fields) => {
+            let fields = fields.iter().filter(|(_, it)| !it.is_null());
+            filled(
+                &mut fields.map(|(name, it)| format!("{name}: {}", written(it))),
+                ", ",
+            )
         }
         other => other.to_string(),
     }

@@ -1,0 +1,101 @@
+//! Tells "nothing was found" from "it could not be looked for".
+
+use moratus_batches::{ItemResult, found_values};
+use moratus_core::event::Status;
+use moratus_core::options::RESULT_TOOL;
+use moratus_core::output::{Page, Warning};
+use moratus_core::problem::{Code, Problem, Reason};
+use moratus_core::run::{Call, Run};
+use serde_json::Value;
+
+/// An item that has nothing to show fails, so that a retry takes it up. Any other gets a warning.
+pub fn report(run: &Run, result: &mut ItemResult) {
+    let output = result.output.as_ref();
+    let has_gaps = output.is_some_and(has_null);
+    let Some((tool, cause)) = failed_call(run).or_else(|| failed_page(run).filter(|_| has_gaps))
+    else {
+        return;
+    };
+    let has_worked = run
+        .calls()
+        .any(|call| call.name != RESULT_TOOL && has_succeeded(call));
+    let is_empty = output.is_some_and(|it| found_values(it, true).is_empty());
+    let (locale, message) = (
+        run.options.locale,
+        format!("`{tool}` was down. {}", cause.message),
+    );
+    if is_empty || (!has_worked && (has_gaps || output.is_none())) {
+        result.status = Status::Failed;
+        result.stop_reason = None;
+        result.error = Some(Problem {
+            user_message: locale
+                .pick(
+                    "A service was down, so this could not be looked up. Please try again.",
+                    "Bir hizmet çalışmadığı için bu satır araştırılamadı. Lütfen yeniden deneyin.",
+                )
+                .to_owned(),
+            ..Problem::new(Code::ProviderError, message)
+        });
+    } else {
+        result.warnings.push(Warning {
+            user_message: locale
+                .pick(
+                    "A service or a site was down, so something may be missing.",
+                    "Bir hizmet ya da site çalışmadığı için sonuç eksik olabilir.",
+                )
+                .to_owned(),
+            ..Warning::new("tool_outage", message)
+        });
+    }
+}
+
+fn is_outage(problem: &Problem) -> bool {
+    problem.reason == Some(Reason::SiteDown)
+        || matches!(
+            problem.code,
+            Code::ProviderError | Code::Timeout | Code::Internal | Code::AppUnauthorized
+        )
+}
+
+fn has_succeeded(call: &Call) -> bool {
+    call.result.as_ref().is_some_and(|it| it.error.is_none())
+}
+
+/// One that no later call of its tool made up for.
+fn failed_call(run: &Run) -> Option<(&str, &Problem)> {
+    let mut working = Vec::new();
+    run.calls().rev().find_map(|call| {
+        working.extend(has_succeeded(call).then_some(&call.name));
+        let error = call.result.as_ref()?.error.as_ref()?;
+        (is_outage(error) && !working.contains(&&call.name)).then_some((call.name.as_str(), error))
+    })
+}
+
+/// One that was never read.
+fn failed_page(run: &Run) -> Option<(&str, &Problem)> {
+    let is_read = |url: &str| {
+        run.sources
+            .values()
+            .any(|it| it.url == url && it.text.is_some())
+    };
+    run.calls().find_map(|call| {
+        call.result
+            .as_ref()?
+            .pages
+            .iter()
+            .flatten()
+            .find_map(|page| match page {
+                Page::Failed { url, error } if is_outage(error) && !is_read(url) => {
+                    Some((call.name.as_str(), error))
+                }
+                _ => None,
+            })
+    })
+}
+
+fn has_null(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(has_null),
+        other => found_values(other, true).is_empty(),
+    }
+}

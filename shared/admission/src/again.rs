@@ -1,0 +1,95 @@
+//! The request for a retry or a rerun of a batch.
+
+use bytes::Bytes;
+use moratus_batches::{Batch, Lineage, Plan};
+use moratus_core::problem::Code;
+use moratus_http::ApiError;
+use moratus_sheet::Sheet;
+
+use crate::source::{List, Source};
+use crate::{Admission, BatchRequest};
+
+fn still_running(code: Code) -> ApiError {
+    ApiError::new(
+        code,
+        "The batch, or a retry of it, is still running. Wait for it, or cancel it.",
+    )
+}
+
+impl Admission {
+    pub async fn retry_request(
+        &self,
+        batch: &Batch,
+        key: Option<String>,
+    ) -> Result<BatchRequest, ApiError> {
+        if batch.finished_at.is_none() {
+            return Err(still_running(Code::NothingToRetry));
+        }
+        let plan = self.batches.plan(batch).await?;
+        let failed = self.batches.failed_items(batch, &plan).await?;
+        if failed.is_empty() && !batch.lacks_files() {
+            let message = "No item of this batch failed that could pass. Bad rows must be mended in the file.";
+            return Err(ApiError::new(Code::NothingToRetry, message));
+        }
+        let lineage = Lineage {
+            previous: batch.lineage.previous.clone(),
+            retry_of: Some(batch.lineage.retry_of.as_ref().unwrap_or(&batch.id).clone()),
+            source: Some(batch.id.clone()),
+        };
+        let list = self.list_of(batch, &plan, lineage).await?;
+        Ok(BatchRequest {
+            json: plan.asked,
+            source: Source::Retry(batch.id.clone(), list, failed),
+            key,
+            locale: None,
+        })
+    }
+
+    /// `file` has a name and bytes.
+    pub async fn rerun_request(
+        &self,
+        batch: &Batch,
+        file: Option<(String, Bytes)>,
+        key: Option<String>,
+    ) -> Result<BatchRequest, ApiError> {
+        let latest = self.batches.with_retries(batch.clone()).await?;
+        if latest.finished_at.is_none() {
+            return Err(still_running(Code::BatchRunning));
+        }
+        let plan = self.batches.plan(batch).await?;
+        let lineage = Lineage {
+            previous: Some(batch.id.clone()),
+            retry_of: None,
+            source: Some(latest.id),
+        };
+        let list = self.list_of(batch, &plan, lineage).await?;
+        let mut runnable = list.sheet.items.iter().filter(|it| it.flaw.is_none());
+        let had_template = runnable.any(|it| !it.cells.contains(&it.input));
+        if file.is_some() && had_template && !plan.asked.contains_key("template") {
+            let rule = "cannot be given for a batch of an earlier release, which did not keep its template";
+            return Err(ApiError::invalid_field("/file_id", rule));
+        }
+        Ok(BatchRequest {
+            json: plan.asked,
+            source: Source::Rerun(batch.id.clone(), list, file),
+            key,
+            locale: None,
+        })
+    }
+
+    async fn list_of(
+        &self,
+        batch: &Batch,
+        plan: &Plan,
+        lineage: Lineage,
+    ) -> Result<Box<List>, ApiError> {
+        let mut warnings = batch.warnings.clone();
+        warnings.retain(|it| it.code != "earlier_batch_deleted");
+        let sheet = Sheet {
+            columns: plan.columns.clone(),
+            items: self.batches.whole_list(plan).await?,
+            warnings,
+        };
+        Ok(List { lineage, sheet }.into())
+    }
+}

@@ -1,0 +1,181 @@
+//! What a retry or a rerun takes over from the batch before it. It keeps its own copy, so the
+//! earlier batches can be deleted.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use moratus_core::event::Status;
+use moratus_core::json::digest;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::changes::Values;
+use crate::handle::Batches;
+use crate::item::ItemState;
+use crate::plan::{ITEMS_PER_PAGE, Plan};
+use crate::state::Batch;
+
+const AT_ONCE: usize = 8;
+const REQUESTS_PER_PART: usize = 100;
+/// Past this, the requests that have longest been off the list are forgotten.
+const MAX_REMEMBERED: usize = 3 * moratus_sheet::MAX_ITEMS;
+
+/// Keys in the bucket.
+#[derive(Default, Serialize, Deserialize)]
+struct Inherited {
+    /// Of a retry: the whole list, in pages of [`Carried`].
+    rows: Vec<String>,
+    /// The parts of a [`History`], by the digest of a request.
+    history: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Carried {
+    Kept(Box<ItemState>),
+    /// It is run again, as the retry's item at this place.
+    Retried(usize),
+}
+
+/// By the digest of a request: its values, and for how many batches it has been off the list.
+type History = HashMap<String, (Values, u32)>;
+
+fn part_of(request_digest: &str, parts: usize) -> usize {
+    let start = request_digest
+        .get(..6)
+        .and_then(|it| usize::from_str_radix(it, 16).ok());
+    start.unwrap_or(0) % parts.max(1)
+}
+
+impl Batches {
+    /// Gives the key of what `batch` has taken from `earlier`, which has ended.
+    pub async fn inherit(&self, batch: &Batch, earlier: &Batch) -> Result<String> {
+        let (plan, theirs) = (self.plan(earlier).await?, self.inherited(earlier).await?);
+        let parts =
+            stream::iter(theirs.history).map(|key| async move { self.json::<History>(&key).await });
+        let parts: Vec<History> = parts.buffered(AT_ONCE).try_collect().await?;
+        let mut history = History::from_iter(parts.into_iter().flatten());
+        let (mut own, mut retried) = (Inherited::default(), 0..);
+        let is_retry = batch.lineage.retry_of.is_some();
+        history
+            .values_mut()
+            .for_each(|it| it.1 += u32::from(!is_retry));
+        for page in 0..self.row_pages(earlier).await? {
+            let rows = self.rows(earlier, &plan, page).await?;
+            if is_retry {
+                let rows = rows.into_iter().map(|row| match row.can_be_retried() {
+                    true => Carried::Retried(retried.next().unwrap_or_default()),
+                    false => Carried::Kept(row.into()),
+                });
+                let json = json!(Vec::from_iter(rows)).to_string();
+                own.rows
+                    .push(self.bucket.put(&batch.id.0, json.into()).await?);
+                continue;
+            }
+            for row in rows {
+                let (values, absences) = history.entry(digest(&row.item.input.into())).or_default();
+                let completed = row.result.filter(|it| it.status == Status::Completed);
+                completed
+                    .and_then(|it| it.output)
+                    .iter()
+                    .for_each(|it| values.update(it));
+                *absences = 0;
+            }
+        }
+        own.history = self.put_history(batch, history).await?;
+        self.bucket
+            .put(&batch.id.0, json!(own).to_string().into())
+            .await
+    }
+
+    async fn put_history(&self, batch: &Batch, history: History) -> Result<Vec<String>> {
+        let mut requests = Vec::from_iter(history);
+        requests.sort_by_key(|(_, (_, absences))| *absences);
+        requests.truncate(MAX_REMEMBERED);
+        let count = requests.len().div_ceil(REQUESTS_PER_PART);
+        let mut parts = vec![History::new(); count];
+        for (request, values) in requests {
+            parts[part_of(&request, count)].insert(request, values);
+        }
+        let puts = stream::iter(parts)
+            .map(|part| self.bucket.put(&batch.id.0, json!(part).to_string().into()));
+        puts.buffered(AT_ONCE).try_collect().await
+    }
+
+    /// Those that earlier batches of the chain last found for this request.
+    pub async fn last_values(&self, batch: &Batch, request: &str) -> Result<Values> {
+        let (parts, request) = (
+            self.inherited(batch).await?.history,
+            digest(&request.into()),
+        );
+        let Some(key) = parts.get(part_of(&request, parts.len())) else {
+            return Ok(Values::default());
+        };
+        Ok(self
+            .json::<History>(key)
+            .await?
+            .remove(&request)
+            .unwrap_or_default()
+            .0)
+    }
+
+    /// How many pages [`Batches::rows`] has.
+    pub async fn row_pages(&self, batch: &Batch) -> Result<usize> {
+        let own = (batch.counts.total as usize).div_ceil(ITEMS_PER_PAGE);
+        Ok(own.max(self.inherited(batch).await?.rows.len()))
+    }
+
+    /// One page of the whole list. A retry's has the rows that it did not run too.
+    pub async fn rows(&self, batch: &Batch, plan: &Plan, page: usize) -> Result<Vec<ItemState>> {
+        let inherited = self.inherited(batch).await?;
+        let Some(key) = inherited.rows.get(page) else {
+            return self
+                .item_states(batch, plan, page * ITEMS_PER_PAGE, ITEMS_PER_PAGE)
+                .await;
+        };
+        let carried: Vec<Carried> = self.json(key).await?;
+        let places = Vec::from_iter(carried.iter().filter_map(|row| match row {
+            Carried::Retried(place) => Some(*place),
+            Carried::Kept(_) => None,
+        }));
+        let mut own = match places.first() {
+            Some(first) => self.item_states(batch, plan, *first, places.len()).await?,
+            None => Vec::new(),
+        }
+        .into_iter();
+        let row = |row| match row {
+            Carried::Kept(state) => Some(*state),
+            Carried::Retried(_) => own.next(),
+        };
+        Ok(carried.into_iter().filter_map(row).collect())
+    }
+
+    /// The batch that has the latest results for its list: its last retry, or else itself.
+    pub async fn with_retries(&self, batch: Batch) -> Result<Batch> {
+        let first = match &batch.lineage.retry_of {
+            Some(first) => self.get(first).await?,
+            None => Some(batch.clone()),
+        };
+        Ok(match first.and_then(|it| it.retried_by) {
+            Some(last) => self
+                .get(&last)
+                .await?
+                .filter(|it| it.created_at >= batch.created_at)
+                .unwrap_or(batch),
+            None => batch,
+        })
+    }
+
+    async fn inherited(&self, batch: &Batch) -> Result<Inherited> {
+        match &batch.inherited {
+            Some(key) => self.json(key).await,
+            None => Ok(Inherited::default()),
+        }
+    }
+
+    pub(crate) async fn json<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
+        Ok(serde_json::from_slice(&self.bucket.get(key).await?)?)
+    }
+}
