@@ -6,6 +6,7 @@ import json
 import queue
 import subprocess
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -78,6 +79,18 @@ def test_webhooks_verify_and_the_workbook_is_valid_and_typed(serve, listener, tm
     assert sheet.cell(4, row["Error"].column).value == "Row 6: `ŞİRKET` is empty."
 
 
+def note_active_sheet(path, name):
+    """LibreOffice does so only when it has a window."""
+    with zipfile.ZipFile(path) as saved:
+        parts = {part: saved.read(part) for part in saved.namelist()}
+    end = b"</config:config-item-set>"
+    item = f'<config:config-item config:name="ActiveTable">{name}</config:config-item>'
+    parts["settings.xml"] = parts["settings.xml"].replace(end, item.encode() + end, 1)
+    with zipfile.ZipFile(path, "w") as saved:
+        for part, content in parts.items():
+            saved.writestr(part, content)
+
+
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
 def test_a_list_that_libreoffice_saved_is_read_as_it_looks(serve, tmp_path, kind):
     source = tmp_path / "made" / "liste.xlsx"
@@ -96,6 +109,8 @@ def test_a_list_that_libreoffice_saved_is_read_as_it_looks(serve, tmp_path, kind
     ]
     subprocess.run(converting, check=True, capture_output=True)
     options = {"template": "{Marka} {Şehir} {Posta kodu} {Pay} {Bütçe} {Kuruluş}", "dry_run": True}
+    if kind == "ods":
+        note_active_sheet(tmp_path / "liste.ods", "Güncel")
     file = (f"liste.{kind}", (tmp_path / f"liste.{kind}").read_bytes())
     sent = {"files": {"file": file}, "data": {"options": json.dumps(options)}}
     read = serve().post("/v1/batches", **sent).raise_for_status().json()

@@ -99,8 +99,16 @@ async fn figures_of(
         }
     };
     let output = output.clone();
-    let checking =
-        move || Evidence::new(&seen.sources, seen.texts, &seen.users_words).check_output(&output);
+    // A chat's question may name anyone, but an item's names what its row is about.
+    let is_item = matches!(run.options.origin, Origin::Batch { .. });
+    let request = run
+        .input()
+        .filter(|_| is_item)
+        .unwrap_or_default()
+        .to_owned();
+    let checking = move || {
+        Evidence::new(&seen.sources, seen.texts, &seen.users_words).check_output(&output, &request)
+    };
     // A result is worth more than its check.
     let figures = tokio::task::spawn_blocking(checking).await;
     Ok(figures

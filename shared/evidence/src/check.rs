@@ -83,9 +83,9 @@ impl Evidence {
         ))
     }
 
-    /// An output cites nothing, so every source answers for it.
-    pub fn check_output(&self, output: &Value) -> Vec<Figure> {
-        let claims = claims::of_output(output, self.sources.keys().copied().collect());
+    /// An output cites nothing, so every source answers for it. `request` may name its subject.
+    pub fn check_output(&self, output: &Value, request: &str) -> Vec<Figure> {
+        let claims = claims::of_output(output, request, self.sources.keys().copied().collect());
         self.check(&claims)
             .into_iter()
             .map(|it| it.figure)

@@ -52,7 +52,7 @@ impl Worker {
                 let requested = Trigger::NoticesRequested;
                 Phase::Send(next_messages(&world.run, requested, world.now))
             }
-            (_, Message::Batch { .. } | Message::Notice(_)) => {
+            (_, Message::Batch { .. } | Message::Notice(_) | Message::Schedules(_)) => {
                 let is_end = self.delivery.queue == BATCH_QUEUE && world.run.is_finished();
                 world.features.extend(is_end.then(|| "batch told".into()));
                 Phase::Send(Vec::new())

@@ -7,6 +7,7 @@ use moratus_core::json::pointer_to;
 use serde_json::Value;
 
 use super::{Claim, Position, Sentence, words_before};
+use crate::meaning::terms::Subject;
 use crate::meaning::unit::Unit;
 use crate::meaning::{self, Label, Mention};
 use crate::number::Kind;
@@ -17,11 +18,17 @@ const JUDGEMENTS: &str = "confidence score rating priority relevance probability
 const SHARES: &str = "share rate ratio margin growth change pay payı oran oranı büyüme değişim";
 const MAX_NAME_BYTES: usize = 60;
 
-pub fn of_output(output: &Value, sources: BTreeSet<u32>) -> Vec<Claim<'static>> {
+pub fn of_output(output: &Value, request: &str, sources: BTreeSet<u32>) -> Vec<Claim<'static>> {
+    let names = Label::read(request).subject.names.clone();
     let mut walk = Walk {
         sources: Rc::new(sources),
         claims: Vec::new(),
         block: 0,
+        about: Subject {
+            terms: names.clone(),
+            names,
+            ..Subject::default()
+        },
     };
     walk.value(output, "", "", &Label::default());
     walk.claims
@@ -31,6 +38,8 @@ struct Walk {
     sources: Rc<BTreeSet<u32>>,
     claims: Vec<Claim<'static>>,
     block: usize,
+    /// Whom the values at the top are about.
+    about: Subject,
 }
 
 /// `revenueUsd2024` or `revenue_usd_2024`, as words.
@@ -149,6 +158,9 @@ impl Walk {
         }
         figure.scale_by(column.scale.or(row.scale), true);
         figure.subject = Rc::new(figure.subject.with(&row.subject).with(&column.subject));
+        if path.rfind('/') == Some(0) && !column.text.is_empty() {
+            figure.subject = Rc::new(figure.subject.with(&self.about));
+        }
         let sentence = Sentence::new(
             text,
             &format!("{} {text}", column.text),

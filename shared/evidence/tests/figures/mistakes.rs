@@ -329,7 +329,7 @@ fn an_output_is_held_against_every_source() {
         "brands": [{"name": "Togg", "year": 2025, "sales": 39020}, {"name": "Tesla", "sales": 19679}],
         "a/b": "Togg 93.020 adet sattı.",
     });
-    let all = evidence(&["Başka bir sayfa.", TURKISH], "").check_output(&output);
+    let all = evidence(&["Başka bir sayfa.", TURKISH], "").check_output(&output, "");
     let mut doubtful = Vec::from_iter(
         all.iter()
             .filter(|it| it.status.is_doubtful())
@@ -341,6 +341,18 @@ fn an_output_is_held_against_every_source() {
         ["/a~1b", "/brands/1/sales", "/revenue_try", "/revenue_usd"],
         "{all:#?}"
     );
+}
+
+#[test]
+fn an_items_values_are_about_what_its_request_names() {
+    let evidence = evidence(&[TURKISH], "");
+    let is_doubtful = |sales: u32| {
+        let output = json!({"sales": sales, "rival": "Tesla"});
+        evidence.check_output(&output, "Araştır: Togg, bütçe ₺1.250")[0]
+            .status
+            .is_doubtful()
+    };
+    assert_eq!([is_doubtful(39_020), is_doubtful(19_679)], [false, true]);
 }
 
 #[test]

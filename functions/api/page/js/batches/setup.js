@@ -164,8 +164,11 @@ function drawColumns(columns) {
 
 function addField() {
   /** @param {"fieldName" | "fieldDescription"} word */
-  const input = (word) =>
-    element("input", { ariaLabel: say(word), placeholder: say(word), dir: "auto" });
+  const input = (word) => {
+    const made = document.createElement("input");
+    [made.ariaLabel, made.placeholder, made.dir] = [say(word), say(word), "auto"];
+    return made;
+  };
   const types = Object.entries(TYPES).map(([value, word]) =>
     element("option", { value }, say(word)),
   );
@@ -176,7 +179,9 @@ function addField() {
   };
   const name = input("fieldName");
   name.maxLength = 100;
-  const type = element("select", { ariaLabel: say("fieldType") }, ...types);
+  const type = document.createElement("select");
+  type.ariaLabel = say("fieldType");
+  type.append(...types);
   const remove = element("button", { type: "button", className: "icon", onclick }, icon("close"));
   remove.ariaLabel = say("removeField");
   row.append(name, type, input("fieldDescription"), remove);
