@@ -1,6 +1,6 @@
 //! A source and a quote for each value of an item's output. A quote is always the source's own text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use moratus_batches::{Basis, found_values};
@@ -9,13 +9,16 @@ use moratus_core::options::{QUOTES, RESULT_TOOL};
 use moratus_core::output::Source;
 use moratus_core::run::Run;
 use moratus_evidence::{Figure, Passages, Quote, Status};
-use moratus_schema::without_aliases;
+use moratus_schema::{properties_of, sole_type, without_aliases};
 use moratus_store::Services;
 use moratus_store::seen::Seen;
 use serde_json::{Map, Value};
 
 /// Each is a search through all the sources. Later values have only their figures' evidence.
 const MAX_LOOKUPS: usize = 500;
+
+/// A longer text is a summary.
+const MAX_NAME_WORDS: usize = 6;
 
 pub async fn of(Services { store, bucket, .. }: &Services, run: &Run) -> Result<Vec<Basis>> {
     let (Some(output), Some(schema)) = (run.output.clone(), &run.options.output_schema) else {
@@ -48,17 +51,25 @@ pub async fn of(Services { store, bucket, .. }: &Services, run: &Run) -> Result<
                 .await?
         }
     };
+    let is_choice =
+        |property: &Value| sole_type(property).map_or(property, |it| it.1)["enum"].is_array();
+    let choices = properties_of(schema)
+        .into_iter()
+        .filter(|it| is_choice(&it.1));
+    let choices = HashSet::from_iter(choices.map(|it| pointer_to("", &it.0)));
     let request = run.input().unwrap_or_default().to_owned();
-    Ok(
-        tokio::task::spawn_blocking(move || bases(&output, &figures, &quotes, &seen, &request))
-            .await?,
-    )
+    Ok(tokio::task::spawn_blocking(move || {
+        bases(&output, &figures, &quotes, &choices, &seen, &request)
+    })
+    .await?)
 }
 
+/// `choices` are the paths of the properties that are enums.
 fn bases(
     output: &Value,
     figures: &[Figure],
     quotes: &Map<String, Value>,
+    choices: &HashSet<String>,
     seen: &Seen,
     request: &str,
 ) -> Vec<Basis> {
@@ -95,7 +106,20 @@ fn bases(
     };
     let basis = |(nth, (path, value)): (usize, (String, &Value))| {
         let property = path[1..].find('/').map_or(&*path, |end| &path[..=end]);
-        let quoted = quotes.get(property).map(|it| (it.source, it.text.clone()));
+        // A name, a date or a number must stand in its quote.
+        let fits = |quote: &&Quote| match value {
+            Value::String(text) => {
+                quote.has(text)
+                    || text.split_whitespace().count() > MAX_NAME_WORDS
+                    || choices.contains(property)
+            }
+            Value::Number(number) => quote.has(&number.to_string()),
+            _ => true,
+        };
+        let quoted = quotes
+            .get(property)
+            .filter(fits)
+            .map(|it| (it.source, it.text.clone()));
         let (status, source, quote) = match worst.get(&*path) {
             Some(figure) if figure.quote.is_some() || figure.status.is_doubtful() => {
                 (figure.status, figure.source, figure.quote.clone())

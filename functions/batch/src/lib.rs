@@ -103,13 +103,8 @@ impl BatchWorker {
         let Some(source) = &batch.lineage.source else {
             return Ok(());
         };
-        if let Some(first) = &batch.lineage.retry_of
-            && let Some(mut first) = batches.hold(first).await?
-        {
-            batches
-                .change(&mut first, |it| it.retried_by = Some(batch.id.clone()))
-                .await?;
-        }
+        // Its start may have been broken off before this.
+        batches.note_retry(&batch).await?;
         let key = match batches.hold(source).await? {
             Some(earlier) => Some(batches.inherit(&batch, &earlier.batch).await?),
             None => None,
@@ -134,7 +129,7 @@ impl BatchWorker {
         if batch.is_cancelled && !run.is_finished() {
             run = self.services.cancel(run).await?;
         }
-        let result = outcome::of(&self.services, batch, &run).await?;
+        let result = outcome::of(&self.services, batch, plan, slot, &run).await?;
         if let Some(result) = &result {
             self.batches.keep_result(&batch.id, slot, result).await?;
         }

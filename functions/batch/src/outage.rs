@@ -11,9 +11,10 @@ use serde_json::Value;
 /// An item that has nothing to show fails, so that a retry takes it up. Any other gets a warning.
 pub fn report(run: &Run, result: &mut ItemResult) {
     let output = result.output.as_ref();
-    let has_gaps = output.is_some_and(has_null);
-    let Some((tool, cause)) = failed_call(run).or_else(|| failed_page(run).filter(|_| has_gaps))
-    else {
+    let has_read = run.sources.values().any(|it| it.text.is_some());
+    let has_gaps = output.is_some_and(has_gap);
+    let of_page = || failed_page(run).filter(|_| has_gaps || !has_read);
+    let Some((tool, cause)) = failed_call(run, has_gaps).or_else(of_page) else {
         return;
     };
     let has_worked = run
@@ -44,7 +45,7 @@ pub fn report(run: &Run, result: &mut ItemResult) {
                     "Bir hizmet ya da site çalışmadığı için sonuç eksik olabilir.",
                 )
                 .to_owned(),
-            ..Warning::new("tool_outage", message)
+            ..Warning::new(ItemResult::OUTAGE, message)
         });
     }
 }
@@ -61,13 +62,29 @@ fn has_succeeded(call: &Call) -> bool {
     call.result.as_ref().is_some_and(|it| it.error.is_none())
 }
 
-/// One that no later call of its tool made up for.
-fn failed_call(run: &Run) -> Option<(&str, &Problem)> {
-    let mut working = Vec::new();
-    run.calls().rev().find_map(|call| {
-        working.extend(has_succeeded(call).then_some(&call.name));
-        let error = call.result.as_ref()?.error.as_ref()?;
-        (is_outage(error) && !working.contains(&&call.name)).then_some((call.name.as_str(), error))
+/// One that no later step made up for. Where a value is missing, only the same call does that.
+fn failed_call(run: &Run, has_gaps: bool) -> Option<(&str, &Problem)> {
+    let mut later: Vec<&Call> = Vec::new();
+    run.steps.iter().rev().find_map(|step| {
+        let failed = step.calls.iter().find_map(|call| {
+            let error = call
+                .result
+                .as_ref()?
+                .error
+                .as_ref()
+                .filter(|it| is_outage(it))?;
+            let makes_up = |it: &&Call| {
+                it.name == call.name && (!has_gaps || it.details.digest == call.details.digest)
+            };
+            (!later.iter().any(makes_up)).then_some((call.name.as_str(), error))
+        });
+        later.extend(
+            step.calls
+                .iter()
+                .map(AsRef::as_ref)
+                .filter(|it| has_succeeded(it)),
+        );
+        failed
     })
 }
 
@@ -93,9 +110,9 @@ fn failed_page(run: &Run) -> Option<(&str, &Problem)> {
     })
 }
 
-fn has_null(value: &Value) -> bool {
+fn has_gap(value: &Value) -> bool {
     match value {
-        Value::Object(fields) => fields.values().any(has_null),
+        Value::Object(fields) => fields.values().any(has_gap),
         other => found_values(other, true).is_empty(),
     }
 }

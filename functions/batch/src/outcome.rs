@@ -1,7 +1,7 @@
 //! What an item's finished run comes to.
 
 use anyhow::Result;
-use moratus_batches::{Batch, Batches, ItemResult};
+use moratus_batches::{Batch, Batches, ItemResult, Plan};
 use moratus_core::event::Status;
 use moratus_core::fact::StoredFile;
 use moratus_core::output::{File, Warning};
@@ -16,7 +16,13 @@ use crate::{evidence, outage};
 const DOUBTS: [&str; 3] = ["unsupported_figure", "misplaced_figure", "unknown_source"];
 
 /// `None` while it runs.
-pub async fn of(services: &Services, batch: &Batch, run: &Run) -> Result<Option<ItemResult>> {
+pub async fn of(
+    services: &Services,
+    batch: &Batch,
+    plan: &Plan,
+    slot: u32,
+    run: &Run,
+) -> Result<Option<ItemResult>> {
     let Some(ending) = &run.ending else {
         return Ok(None);
     };
@@ -42,15 +48,13 @@ pub async fn of(services: &Services, batch: &Batch, run: &Run) -> Result<Option<
     if result.status == Status::Completed {
         outage::report(run, &mut result);
     }
-    if let Some(output) = &result.output
-        && result.status == Status::Completed
-        && batch.lineage.previous.is_some()
+    if let Some(findings) = result
+        .findings()
+        .filter(|_| batch.lineage.previous.is_some())
     {
-        let request = run.input().unwrap_or_default();
-        result.changes = Batches::new(services)
-            .last_values(batch, request)
-            .await?
-            .changes(output);
+        let batches = Batches::new(services);
+        let item = batches.item_in(plan, slot).await?;
+        result.changes = batches.last_values(batch, &item).await?.changes(&findings);
     }
     Ok(Some(result))
 }

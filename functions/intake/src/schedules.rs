@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use moratus_admission::BatchStart;
-use moratus_batches::{Batch, Batches, Schedule};
+use moratus_batches::{Batches, Schedule};
 use moratus_core::ids::{BatchId, Owner};
 use moratus_core::locale::Locale;
 use moratus_core::problem::Code;
@@ -43,7 +43,7 @@ impl Intake {
                 Ok(_) => {}
             }
             let outcome = outcome.map_err(|it| it.for_user(Locale::En));
-            batches
+            let is_kept = batches
                 .change_schedules(owner, |all| {
                     let is_unfired = |it: &&mut Schedule| {
                         it.batch_id == schedule.batch_id && it.recent == schedule.recent
@@ -51,8 +51,13 @@ impl Intake {
                     if let Some(current) = all.get_mut(&name).filter(is_unfired) {
                         current.note_firing(outcome.clone(), clock::now());
                     }
+                    all.contains_key(&name)
                 })
                 .await?;
+            // It was ended meanwhile, perhaps with all else of its owner's.
+            if let (false, Ok(batch)) = (is_kept, &outcome) {
+                batches.delete(batch, clock::now()).await?;
+            }
         }
         Ok(())
     }
@@ -64,7 +69,7 @@ impl Intake {
         schedule: &Schedule,
     ) -> Result<BatchId, ApiError> {
         let (latest, key) = (
-            latest(batches, schedule).await?,
+            batches.latest_of(schedule).await?.ok_or_else(no_list)?,
             json!(["schedule", name, schedule.batch_id, schedule.next_at]),
         );
         let request = self
@@ -82,14 +87,9 @@ impl Intake {
     }
 }
 
-async fn latest(batches: &Batches, schedule: &Schedule) -> Result<Batch, ApiError> {
-    for id in schedule.recent.iter().chain([&schedule.batch_id]) {
-        if let Some(batch) = batches.get(id).await? {
-            return Ok(batch);
-        }
-    }
-    Err(ApiError::new(
+fn no_list() -> ApiError {
+    ApiError::new(
         Code::NotFound,
         "The schedule's batches have been deleted, so it has no list to run.",
-    ))
+    )
 }

@@ -42,14 +42,13 @@ pub async fn delete_old(services: &Services, idle_since: Time, now: Time) -> Res
         (batch.id.0.clone(), async move {
             // A schedule goes on from its latest batch, however rarely it fires.
             let first = batch.lineage.retry_of.as_ref().unwrap_or(&batch.id);
-            let schedules = batches.schedules(batch.id.owner()).await?;
-            match schedules
-                .values()
-                .any(|it| [first, &batch.id].contains(&it.latest()))
-            {
-                true => Ok(()),
-                false => batches.delete(&batch.id, now).await,
+            for schedule in batches.schedules(batch.id.owner()).await?.values() {
+                let latest = batches.latest_of(schedule).await?;
+                if latest.is_some_and(|it| [first, &batch.id].contains(&&it.id)) {
+                    return Ok(());
+                }
             }
+            batches.delete(&batch.id, now).await
         })
     })
     .await

@@ -1,7 +1,7 @@
 //! The request for a retry or a rerun of a batch.
 
 use bytes::Bytes;
-use moratus_batches::{Batch, Lineage, Plan};
+use moratus_batches::{Batch, Item, Lineage, Plan};
 use moratus_core::problem::Code;
 use moratus_http::ApiError;
 use moratus_sheet::Sheet;
@@ -22,27 +22,35 @@ impl Admission {
         batch: &Batch,
         key: Option<String>,
     ) -> Result<BatchRequest, ApiError> {
+        let retry = self
+            .retry_of(&self.batches.with_retries(batch.clone()).await?)
+            .await;
+        let json = self.batches.plan(batch).await?.asked;
+        Ok(BatchRequest {
+            json,
+            source: Source::Retry(batch.id.clone(), retry),
+            key,
+            locale: None,
+        })
+    }
+
+    async fn retry_of(&self, batch: &Batch) -> Result<(Box<List>, Vec<Item>), ApiError> {
         if batch.finished_at.is_none() {
             return Err(still_running(Code::NothingToRetry));
         }
         let plan = self.batches.plan(batch).await?;
         let failed = self.batches.failed_items(batch, &plan).await?;
         if failed.is_empty() && !batch.lacks_files() {
-            let message = "No item of this batch failed that could pass. Bad rows must be mended in the file.";
+            let message = "No failed item of this batch is left that could pass. Bad rows must be mended in the file.";
             return Err(ApiError::new(Code::NothingToRetry, message));
         }
         let lineage = Lineage {
             previous: batch.lineage.previous.clone(),
+            first: Some(batch.first_of_chain().clone()),
             retry_of: Some(batch.lineage.retry_of.as_ref().unwrap_or(&batch.id).clone()),
             source: Some(batch.id.clone()),
         };
-        let list = self.list_of(batch, &plan, lineage).await?;
-        Ok(BatchRequest {
-            json: plan.asked,
-            source: Source::Retry(batch.id.clone(), list, failed),
-            key,
-            locale: None,
-        })
+        Ok((self.list_of(batch, &plan, lineage).await?, failed))
     }
 
     /// `file` has a name and bytes.
@@ -59,6 +67,7 @@ impl Admission {
         let plan = self.batches.plan(batch).await?;
         let lineage = Lineage {
             previous: Some(batch.id.clone()),
+            first: Some(batch.first_of_chain().clone()),
             retry_of: None,
             source: Some(latest.id),
         };

@@ -214,7 +214,11 @@ impl Admission {
         let batch = Batch::new(id, settings, key, &sheet.items, clock::now());
         let most = self.allowance.max_active_batches;
         match self.batches.start(&batch, most).await? {
-            BatchStarted::Yes => Ok(self.announce(batch).await),
+            BatchStarted::Yes => {
+                // The batch's first step does so too.
+                self.batches.note_retry(&batch).await.ok();
+                Ok(self.announce(batch).await)
+            }
             BatchStarted::Taken => {
                 let first = self.first_batch(&batch.id, &batch.request_digest).await?;
                 first.ok_or_else(|| ApiError::not_found("batch"))

@@ -23,8 +23,8 @@ pub enum Source {
         name: String,
         bytes: Bytes,
     },
-    /// These failed items of this batch, with the whole list.
-    Retry(BatchId, Box<List>, Vec<Item>),
+    /// The whole list of this batch, and its failed items. A repeat outranks the refusal.
+    Retry(BatchId, Result<(Box<List>, Vec<Item>), ApiError>),
     /// The list of this batch, or else of this file.
     Rerun(BatchId, Box<List>, Option<(String, Bytes)>),
 }
@@ -81,8 +81,12 @@ impl Source {
             Source::Listed => Value::Null,
             Source::File { name, bytes } => of_file(name, bytes),
             Source::Retry(first, ..) => json!(first),
-            Source::Rerun(first, _, file) => {
-                json!([first, file.as_ref().map(|it| of_file(&it.0, &it.1))])
+            Source::Rerun(first, list, file) => {
+                json!([
+                    first,
+                    list.lineage.previous,
+                    file.as_ref().map(|it| of_file(&it.0, &it.1))
+                ])
             }
         }
     }
@@ -105,7 +109,9 @@ impl Source {
             .find(|it| it.1.is_some())
             .map(|it| it.0);
         let (lineage, sheet) = match (self, items, for_files) {
-            (Source::Retry(_, list, failed), ..) => return Ok((*list, Some(failed))),
+            (Source::Retry(_, retry), ..) => {
+                return retry.map(|(list, failed)| (*list, Some(failed)));
+            }
             (Source::Rerun(_, list, None), ..) => (list.lineage, list.sheet),
             (Source::Rerun(_, list, Some((name, bytes))), ..) => {
                 (list.lineage, file.read(name, bytes, locale).await?)

@@ -1,12 +1,12 @@
 //! What a retry or a rerun takes over from the batch before it. It keeps its own copy, so the
 //! earlier batches can be deleted.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use moratus_core::event::Status;
 use moratus_core::json::digest;
+use moratus_sheet::Item;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -42,6 +42,11 @@ enum Carried {
 /// By the digest of a request: its values, and for how many batches it has been off the list.
 type History = HashMap<String, (Values, u32)>;
 
+/// A request that is on the list twice may get two answers, so its later rows go by their ids too.
+fn keys_of(item: &Item) -> [String; 2] {
+    [json!(item.input), json!([item.input, item.id])].map(|it| digest(&it))
+}
+
 fn part_of(request_digest: &str, parts: usize) -> usize {
     let start = request_digest
         .get(..6)
@@ -58,6 +63,7 @@ impl Batches {
         let parts: Vec<History> = parts.buffered(AT_ONCE).try_collect().await?;
         let mut history = History::from_iter(parts.into_iter().flatten());
         let (mut own, mut retried) = (Inherited::default(), 0..);
+        let mut seen = HashSet::new();
         let is_retry = batch.lineage.retry_of.is_some();
         history
             .values_mut()
@@ -75,10 +81,15 @@ impl Batches {
                 continue;
             }
             for row in rows {
-                let (values, absences) = history.entry(digest(&row.item.input.into())).or_default();
-                let completed = row.result.filter(|it| it.status == Status::Completed);
-                completed
-                    .and_then(|it| it.output)
+                let [request, of_row] = keys_of(&row.item);
+                let key = if seen.insert(request.clone()) {
+                    request
+                } else {
+                    of_row
+                };
+                let (values, absences) = history.entry(key).or_default();
+                row.result
+                    .and_then(|it| it.findings())
                     .iter()
                     .for_each(|it| values.update(it));
                 *absences = 0;
@@ -105,20 +116,28 @@ impl Batches {
     }
 
     /// Those that earlier batches of the chain last found for this request.
-    pub async fn last_values(&self, batch: &Batch, request: &str) -> Result<Values> {
-        let (parts, request) = (
-            self.inherited(batch).await?.history,
-            digest(&request.into()),
-        );
-        let Some(key) = parts.get(part_of(&request, parts.len())) else {
-            return Ok(Values::default());
-        };
-        Ok(self
-            .json::<History>(key)
-            .await?
-            .remove(&request)
-            .unwrap_or_default()
-            .0)
+    pub async fn last_values(&self, batch: &Batch, item: &Item) -> Result<Values> {
+        let parts = self.inherited(batch).await?.history;
+        for key in keys_of(item).iter().rev() {
+            if let Some(part) = parts.get(part_of(key, parts.len()))
+                && let Some((values, absences)) = self.json::<History>(part).await?.remove(key)
+                && (absences == 0 || *key == keys_of(item)[0])
+            {
+                return Ok(values);
+            }
+        }
+        Ok(Values::default())
+    }
+
+    /// Lets the first batch of a list name its last retry.
+    pub async fn note_retry(&self, batch: &Batch) -> Result<()> {
+        if let Some(first) = &batch.lineage.retry_of
+            && let Some(mut first) = self.hold(first).await?
+        {
+            self.change(&mut first, |it| it.retried_by = Some(batch.id.clone()))
+                .await?;
+        }
+        Ok(())
     }
 
     /// How many pages [`Batches::rows`] has.

@@ -56,6 +56,31 @@ pub struct ItemState {
 }
 
 impl ItemResult {
+    /// The code of a warning.
+    pub const OUTAGE: &str = "tool_outage";
+
+    /// What may count as found. After an outage, an empty list does not show that there is nothing.
+    pub fn findings(&self) -> Option<Value> {
+        let mut output = self
+            .output
+            .clone()
+            .filter(|_| self.status == Status::Completed)?;
+        let mut left = Vec::from_iter(
+            self.warnings
+                .iter()
+                .any(|it| it.code == Self::OUTAGE)
+                .then_some(&mut output),
+        );
+        while let Some(value) = left.pop() {
+            match value {
+                Value::Array(items) if items.is_empty() => *value = Value::Null,
+                Value::Object(fields) => left.extend(fields.values_mut()),
+                _ => {}
+            }
+        }
+        Some(output)
+    }
+
     pub fn bare(status: Status, error: Option<&Problem>) -> ItemResult {
         ItemResult {
             status,

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cron::Timetable;
 use crate::handle::Batches;
+use crate::state::Batch;
 
 const KIND: &str = "schedules";
 const MAX_RACES: usize = 50;
@@ -58,7 +59,7 @@ struct Row {
 }
 
 impl Schedule {
-    pub fn latest(&self) -> &BatchId {
+    fn latest(&self) -> &BatchId {
         self.recent.first().unwrap_or(&self.batch_id)
     }
 
@@ -91,6 +92,16 @@ impl Batches {
     pub async fn schedules(&self, owner: &Owner) -> Result<BTreeMap<String, Schedule>> {
         let row: Option<Row> = self.store.table.get(&Key::in_owner(owner, KIND)).await?;
         Ok(row.map(|row| row.schedules).unwrap_or_default())
+    }
+
+    /// The latest of its batches that has not been deleted.
+    pub async fn latest_of(&self, schedule: &Schedule) -> Result<Option<Batch>> {
+        for id in schedule.recent.iter().chain([&schedule.batch_id]) {
+            if let Some(batch) = self.get(id).await? {
+                return Ok(Some(batch));
+            }
+        }
+        Ok(None)
     }
 
     pub fn owners_with_due_schedules(&self, now: Time) -> Rows<Owner> {

@@ -105,6 +105,8 @@ pub enum Missed {
 pub struct Lineage {
     /// The batch that it is compared with.
     pub previous: Option<BatchId>,
+    /// The batch that its chain began with, if that is another.
+    pub first: Option<BatchId>,
     /// The first batch that ran this list, if it is a retry.
     pub retry_of: Option<BatchId>,
     /// The batch whose results it has yet to take over.
@@ -181,6 +183,10 @@ impl Batch {
             exports: 0,
             exporting_until: Time::default(),
         }
+    }
+
+    pub fn first_of_chain(&self) -> &BatchId {
+        self.lineage.first.as_ref().unwrap_or(&self.id)
     }
 
     /// Derived, so that an item which is started twice is one run. An id can come again after a

@@ -29,6 +29,8 @@ pub struct BatchView {
     estimate: Option<Estimate>,
     /// The batch that it is compared with.
     previous_id: Option<String>,
+    /// The batch that its chain of reruns and retries began with, which may be itself.
+    first_id: String,
     /// How many changes its items have, if it is compared.
     changes: Option<u32>,
     /// The batch whose failed items it runs again.
@@ -45,7 +47,8 @@ pub struct BatchView {
 #[schemars(inline)]
 struct Estimate {
     items: u32,
-    usage: Usage,
+    /// Null until an item has completed.
+    usage: Option<Usage>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -93,16 +96,19 @@ enum ItemStatus {
 
 impl Batch {
     fn estimate(&self) -> Option<Estimate> {
-        let items = self.whole_slots.filter(|_| self.counts.completed > 0)?;
+        let items = self.whole_slots?;
         let scaled =
             |amount: u64| amount.saturating_mul(items.into()) / u64::from(self.counts.completed);
-        let usage = Usage {
+        let usage = || Usage {
             input_tokens: scaled(self.usage.input_tokens),
             output_tokens: scaled(self.usage.output_tokens),
             cached_input_tokens: scaled(self.usage.cached_input_tokens),
             cost: self.usage.cost.map(|it| Cost(scaled(it.0))),
         };
-        Some(Estimate { items, usage })
+        Some(Estimate {
+            items,
+            usage: (self.counts.completed > 0).then(usage),
+        })
     }
 
     pub fn view(&self) -> BatchView {
@@ -121,6 +127,7 @@ impl Batch {
             counts: self.counts,
             usage: self.usage,
             estimate: self.estimate(),
+            first_id: self.first_of_chain().to_string(),
             previous_id: self.lineage.previous.as_ref().map(ToString::to_string),
             changes: self.lineage.previous.as_ref().map(|_| self.changes),
             retry_of: self.lineage.retry_of.as_ref().map(ToString::to_string),

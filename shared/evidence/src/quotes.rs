@@ -7,6 +7,7 @@ use moratus_core::text::one_line;
 use crate::prose::source_line;
 use crate::{sentences, words};
 
+const MIN_QUOTE_WORDS: usize = 3;
 const MAX_QUOTE_CHARS: usize = 500;
 /// Of the sentences that have a common word, only so many are weighed.
 const MAX_CANDIDATES: usize = 200;
@@ -28,6 +29,12 @@ struct Passage {
 fn spaced(text: &str) -> String {
     let folded = words::folded(text).replace('ı', "i");
     format!(" {} ", Vec::from_iter(words::split(&folded)).join(" "))
+}
+
+impl Quote {
+    pub fn has(&self, value: &str) -> bool {
+        spaced(&self.text).contains(&spaced(value))
+    }
 }
 
 impl Passages {
@@ -84,6 +91,7 @@ impl Passages {
 
     /// The sources' own words for a quote, if one source has each of its sentences.
     pub fn confirm(&self, quote: &str) -> Option<Quote> {
+        words::split(quote).nth(MIN_QUOTE_WORDS - 1)?;
         let ranges = sentences::split(quote, words::decimal_mark(quote) == Some(','));
         let found = ranges
             .into_iter()

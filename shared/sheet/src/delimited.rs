@@ -26,16 +26,27 @@ pub fn read(
     let mut rows = bounded(Rows::new(text, separator, MAX_COLUMNS))?;
     if let Some(place) = header::find(&rows, wanted).or_else(|| header::guess(&rows)) {
         let (width, is_spaced) = (rows[place].cells.len(), rows[place].is_spaced);
+        let named = rows[place]
+            .cells
+            .iter()
+            .rposition(|it| !it.is_empty())
+            .map_or(0, |at| at + 1);
         let body = &mut rows[place + 1..];
         let mostly_wider =
             body.iter().filter(|row| row.cells.len() > width).count() * 2 > body.len();
         // An empty cell too many is harmless, unless it may have been pushed out by a separator in a name.
         let is_pushed = |row: &Row| (row.is_spaced && !is_spaced) || !mostly_wider;
         let overflows = |row: &&mut Row| match row.cells.get(width - 1..) {
-            Some([last, extra @ ..]) if !extra.is_empty() => {
+            Some([last, extra @ ..])
+                if !extra.is_empty()
+                    && (named == width || extra.iter().any(|it| !it.is_empty())) =>
+            {
                 extra.iter().any(|cell| !cell.is_empty()) || (!last.is_empty() && is_pushed(row))
             }
-            _ => false,
+            // A header that is padded hides the cell too many.
+            _ => {
+                row.is_spaced && !is_spaced && row.cells.iter().skip(named).any(|it| !it.is_empty())
+            }
         };
         for row in body.iter_mut().filter(overflows) {
             row.flaw.get_or_insert_with(|| remark!(
@@ -171,7 +182,7 @@ impl Iterator for Rows<'_> {
     fn next(&mut self) -> Option<Row> {
         loop {
             let (record, flaw) = self.record()?;
-            let cells = record.iter().map(str::trim);
+            let cells = record.iter().map(|cell| cell.trim_matches(is_blank));
             if cells.clone().all(str::is_empty) {
                 continue;
             }
@@ -188,4 +199,9 @@ impl Iterator for Rows<'_> {
             });
         }
     }
+}
+
+/// With what joined files and old programs leave: a byte-order mark, a space of no width, Ctrl-Z.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }

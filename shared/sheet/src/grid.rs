@@ -101,7 +101,7 @@ pub fn read(
     if bytes > MAX_TEXT_BYTES {
         return Err(too_much_text());
     }
-    header::table(without_groups(rows, warnings), wanted, warnings)
+    header::table(without_groups(rows, wanted, warnings), wanted, warnings)
 }
 
 /// The wanted columns count first, then being in view, and then coming first.
@@ -109,6 +109,7 @@ fn chosen(grids: &[Grid], wanted: &[&str]) -> Option<usize> {
     let rank = |grid: &Grid| {
         let top = without_groups(
             grid.shown_rows().take(ROWS_SEARCHED).collect(),
+            wanted,
             &mut Vec::new(),
         );
         (header::find(&top, wanted).is_none(), !grid.is_active)
@@ -177,6 +178,19 @@ impl Row {
         self.cells.get(column).is_some_and(|it| !it.is_empty()) && !self.inherited.contains(&column)
     }
 
+    /// Whether each wanted name is in a cell of it that is not merged at all.
+    fn names_plainly(&self, wanted: &[&str], lower: &Row) -> bool {
+        let is_plain = |column: &usize| {
+            !lower.inherited.contains(column) && self.spans.iter().all(|it| it.start != *column)
+        };
+        let plain = Vec::from_iter(
+            (0..self.cells.len())
+                .filter(is_plain)
+                .map(|it| folded(&self.cells[it])),
+        );
+        !wanted.is_empty() && wanted.iter().all(|name| plain.contains(&folded(name)))
+    }
+
     /// Whether its cells stand over groups of the lower row's, or else over nothing.
     fn heads(&self, lower: &Row) -> bool {
         let is_group =
@@ -191,13 +205,13 @@ impl Row {
 }
 
 /// A header of several levels becomes its lowest.
-fn without_groups(mut rows: Vec<Row>, warnings: &mut Warnings) -> Vec<Row> {
-    let mut at = 0;
+fn without_groups(mut rows: Vec<Row>, wanted: &[&str], warnings: &mut Warnings) -> Vec<Row> {
+    let (mut at, mut headings) = (0, Vec::new());
     while at < ROWS_SEARCHED
         && let [upper, lower, ..] = &mut rows[at..]
     {
         let is_lone = upper.own_cells().count() == 1;
-        if !upper.heads(lower) {
+        if !upper.heads(lower) || upper.names_plainly(wanted, lower) {
             if !is_lone {
                 break;
             }
@@ -223,12 +237,18 @@ fn without_groups(mut rows: Vec<Row>, warnings: &mut Warnings) -> Vec<Row> {
             }
         }
         lower.inherited.clear();
-        let (number, below) = (upper.number, lower.number);
-        warnings.push(("header_guessed", remark!(
-            "Row {number} is taken for a heading over the columns, and row {below} for their names.",
-            "{number}. satır sütunların üst başlığı, {below}. satır sütun adları sayıldı."
-        )));
+        headings.push(upper.number.to_string());
         rows.remove(at);
+    }
+    let headings = listed(headings);
+    if !headings.is_empty() {
+        warnings.push((
+            "header_guessed",
+            remark!(
+                "Taken for headings over the columns' names, and not run: row {headings}.",
+                "Sütun adlarının üst başlığı sayıldığı için çalıştırılmıyor: satır {headings}."
+            ),
+        ));
     }
     rows
 }

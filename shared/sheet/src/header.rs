@@ -1,5 +1,6 @@
 //! Finds a table's header under any titles, by the columns that the request needs.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use deunicode::deunicode;
@@ -10,7 +11,7 @@ use crate::{Row, Table, empty, totals};
 
 pub const ROWS_SEARCHED: usize = 40;
 /// A title that is one of the header's names stands within this many rows of it.
-const TITLE_REACH: usize = 3;
+const TITLE_REACH: usize = 8;
 /// What the name of a lone column is made of, folded.
 const NAME_WORDS: &str = "account address brand city client company companies country customer domain \
     email firm item items keyword lead leads link list name names organisation organization person \
@@ -40,17 +41,34 @@ pub fn find(rows: &[Row], wanted: &[&str]) -> Option<usize> {
         !wanted.is_empty() && wanted.iter().all(|name| names.contains(&folded(name)))
     };
     let first = rows.iter().take(ROWS_SEARCHED).position(has_all)?;
-    let mut near = rows.iter().enumerate().skip(first).take(TITLE_REACH + 1);
-    let wider = near.find(|(_, row)| filled(row) > 1 && has_all(row));
-    Some(wider.map_or(first, |(place, _)| place))
+    let near = rows.iter().enumerate().skip(first).take(TITLE_REACH + 1);
+    let rank = |(place, row): &(usize, &Row)| {
+        let is_above_rows = rows
+            .get(place + 1)
+            .is_some_and(|next| next.number == row.number + 1);
+        let may_be_header = *place == first
+            || !row.cells.iter().any(|it| it.parse::<f64>().is_ok())
+            || filled(&rows[first]) == 1;
+        Reverse((may_be_header, filled(row), is_above_rows))
+    };
+    near.filter(|(_, row)| has_all(row))
+        .min_by_key(rank)
+        .map(|(place, _)| place)
 }
 
-/// Where no name helps: the first of the fullest rows near the top.
+/// Where no name helps: the top of the block that has the fullest of the early rows.
 pub fn guess(rows: &[Row]) -> Option<usize> {
     let early = rows.iter().take(ROWS_SEARCHED / 4).enumerate();
-    early
-        .min_by_key(|(_, row)| std::cmp::Reverse(filled(row)))
-        .map(|(place, _)| place)
+    let (fullest, row) = early.min_by_key(|(_, row)| Reverse(filled(row)))?;
+    let is_top = |place: &usize| match place.checked_sub(1).map(|it| &rows[it]) {
+        Some(above) => {
+            above.number + 1 < rows[*place].number
+                || filled(above) * 2 <= filled(row)
+                || filled(above) == 1
+        }
+        None => true,
+    };
+    (0..=fullest).rfind(is_top)
 }
 
 pub fn table(
@@ -76,8 +94,14 @@ pub fn table(
             ),
         ));
     }
+    let names = Vec::from_iter(header.cells.iter().map(|it| folded(it)));
     // Exports that were joined repeat it.
-    let mut repeats = Vec::from_iter(body.extract_if(.., |row| row.cells == header.cells));
+    let mut repeats = Vec::from_iter(body.extract_if(.., |row| {
+        row.cells
+            .iter()
+            .map(|it| folded(it))
+            .eq(names.iter().map(String::as_str))
+    }));
     if filled(&header) > 1 && body.first().is_some_and(is_units) {
         repeats.insert(0, body.remove(0));
     }
@@ -103,7 +127,13 @@ pub fn table(
             format!(
                 "{} \"{}\"",
                 row.number,
-                shorten(row.own_cells().next().unwrap_or_default(), MAX_QUOTED_CHARS)
+                shorten(
+                    totals::words(row)
+                        .chain(row.own_cells())
+                        .next()
+                        .unwrap_or_default(),
+                    MAX_QUOTED_CHARS
+                )
             )
         };
         let (count, named) = (skipped.len(), listed(skipped.iter().map(named)));
@@ -147,7 +177,7 @@ fn is_units(row: &Row) -> bool {
     let is_unit = |cell: &String| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
     row.cells
         .iter()
-        .all(|cell| cell.trim_matches('-').is_empty() || is_unit(cell))
+        .all(|cell| cell.trim_matches(['-', ':']).is_empty() || is_unit(cell))
 }
 
 /// With one column, nothing but its words tells a header from a title or a request.

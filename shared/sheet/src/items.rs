@@ -16,9 +16,8 @@ pub const MAX_ID_CHARS: usize = 200;
 pub const MAX_INPUT_BYTES: usize = 1 << 20;
 const MAX_LISTED_CHARS: usize = 300;
 /// What a spreadsheet shows for a formula that failed.
-const CELL_ERRORS: [&str; 7] = [
-    "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!",
-];
+const CELL_ERRORS: &str = "#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC! \
+    #YOK #BAŞV! #DEĞER! #SAYI/0! #BÖL/0! #AD? #SAYI! #BOŞ!";
 
 enum Piece<'a> {
     Text(&'a str),
@@ -179,5 +178,9 @@ fn request(row: &Row, pieces: &[Piece], columns: &[String]) -> Result<String, Re
 }
 
 fn is_error(cell: &str) -> bool {
-    CELL_ERRORS.contains(&cell) || cell.starts_with("[not calculated")
+    CELL_ERRORS.split(' ').any(|it| it == cell)
+        || cell
+            .strip_prefix("Err:")
+            .is_some_and(|it| it.parse::<u16>().is_ok())
+        || cell.starts_with("[not calculated")
 }

@@ -5,9 +5,9 @@ use moratus_core::locale::Locale;
 
 use crate::remark::{Remark, Warnings, remark};
 
-/// `çğıöşüâîû`, `ÇĞİÖŞÜÂÎÛ` and `‘’“”–`, as Excel saves them in Turkish.
+/// `çğıöşüâîû`, `ÇĞİÖŞÜÂÎÛ` and `‘’“”–—…é®°€` and a no-break space, as Excel saves them in Turkish.
 const TURKISH_BYTES: &[u8] =
-    b"\xe7\xf0\xfd\xf6\xfe\xfc\xe2\xee\xfb\xc7\xd0\xdd\xd6\xde\xdc\xc2\xce\xdb\x91\x92\x93\x94\x96";
+    b"\xe7\xf0\xfd\xf6\xfe\xfc\xe2\xee\xfb\xc7\xd0\xdd\xd6\xde\xdc\xc2\xce\xdb\x91\x92\x93\x94\x96\x97\x85\xe9\xae\xb0\x80\xa0";
 
 pub fn decode(
     bytes: &[u8],

@@ -15,52 +15,79 @@ const TOTALS: [&str; 7] = [
     "geneltoplam",
     "aratoplam",
 ];
-const TOTAL: &str = "total";
+const TOTAL_WORDS: [&str; 3] = ["total", "toplam", "toplami"];
 const SOURCES: [&str; 4] = ["source:", "sources:", "kaynak:", "kaynaklar:"];
-const NOTES: [&str; 5] = ["note:", "notes:", "not:", "notlar:", "*"];
+const NOTES: [&str; 4] = ["note:", "notes:", "not:", "notlar:"];
+/// More words than this are a request.
+const MAX_LABEL_WORDS: usize = 4;
+
+#[derive(PartialEq)]
+enum Kind {
+    Item,
+    Total,
+    /// It may be either.
+    Doubtful,
+}
 
 /// Takes them out of `body`, and gives them.
 pub fn take(body: &mut Vec<Row>, width: usize) -> Vec<Row> {
-    let is_wide = width > 1;
-    let is_note = |row: &Row| {
-        let mut starts = SOURCES.iter().chain(NOTES.iter().filter(|_| is_wide));
-        lone_cell(row).is_some_and(|cell| starts.any(|start| folded(cell).starts_with(start)))
-    };
-    let foot = body
-        .iter()
-        .rposition(|row| !is_note(row))
-        .map_or(0, |at| at + 1);
-    let mut taken = body.split_off(foot);
+    let mut taken = body.split_off(foot(body, width));
     let (has_notes, last) = (!taken.is_empty(), body.last().map(|row| row.number));
-    // By column: of all items so far, and of those since the last total.
-    let (mut sums, mut group) = (Sums::default(), Sums::default());
+    let mut above = Above::default();
     taken.extend(body.extract_if(.., |row| {
-        let label = label(row).unwrap_or_default();
-        let adds_up = || sums.are_in(row) || group.are_in(row);
         let is_last = Some(row.number) == last;
-        let is_total = TOTALS.contains(&&*label)
-            || (label == TOTAL && is_last && has_notes)
-            || ([TOTAL, "toplam", "toplami"]
-                .iter()
-                .any(|end| label.ends_with(end))
-                && adds_up());
-        let is_heading =
-            is_wide && lone_cell(row).is_some() && row.spans.iter().any(|it| it.len() >= width);
-        if is_total {
-            group = Sums::default();
-        } else if label == TOTAL && is_last && is_wide {
-            row.flaw = Some(remark!(
-                "it looks like a total. If it is an item, move it up.",
-                "toplam satırına benziyor. Öyle değilse yukarı taşıyın."
-            ));
-        } else {
-            sums.add(row);
-            group.add(row);
+        let kind = above.kind_of(row, is_last, has_notes);
+        match kind {
+            Kind::Item => above.add(row),
+            Kind::Total => above.group = Sums::default(),
+            Kind::Doubtful if width == 1 => {}
+            Kind::Doubtful => {
+                row.flaw = Some(remark!(
+                    "it looks like a total. If it is an item, move it to the top.",
+                    "toplam satırına benziyor. Öyle değilse en üste taşıyın."
+                ))
+            }
         }
-        is_total || is_heading
+        let is_heading =
+            lone_cell(row).is_some() && row.spans.iter().any(|it| it.len() * 3 > width * 2);
+        kind == Kind::Total || is_heading
     }));
     taken.sort_by_key(|row| row.number);
     taken
+}
+
+/// Where the notes start: among the last rows of one cell, at the first that is marked as a note,
+/// or right after a total.
+fn foot(body: &[Row], width: usize) -> usize {
+    let is_note = |cell: &str| {
+        let starts = |starts: &[&str]| starts.iter().any(|it| folded(cell).starts_with(it));
+        match width {
+            1 => starts(&SOURCES) && cell.split_whitespace().count() <= MAX_LABEL_WORDS,
+            _ => {
+                starts(&SOURCES) || starts(&NOTES) || (cell.starts_with('*') && cell.contains(' '))
+            }
+        }
+    };
+    let may_be_note = |row: &Row| lone_cell(row).is_some_and(|cell| width > 1 || is_note(cell));
+    let start = body
+        .iter()
+        .rposition(|row| !may_be_note(row))
+        .map_or(0, |at| at + 1);
+    let ends_list = |row: &Row| {
+        label(row).is_some_and(|it| {
+            matches!(
+                &*it.concat(),
+                "total" | "toplam" | "grandtotal" | "geneltoplam"
+            )
+        })
+    };
+    // Only where the items have more than one cell does a lone one stand out.
+    if start > 1 && ends_list(&body[start - 1]) && body[start - 2].own_cells().count() > 1 {
+        return start;
+    }
+    (start..body.len())
+        .find(|at| lone_cell(&body[*at]).is_some_and(is_note))
+        .unwrap_or(body.len())
 }
 
 fn lone_cell(row: &Row) -> Option<&str> {
@@ -68,58 +95,141 @@ fn lone_cell(row: &Row) -> Option<&str> {
     cells.next().filter(|_| cells.next().is_none())
 }
 
-/// Its one cell of words, where the rest are numbers.
-fn label(row: &Row) -> Option<String> {
-    let is_words = |cell: &&str| {
-        let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
-        // An amount may have its currency's code.
+/// The cells that are words. An amount may have its currency's code.
+pub fn words(row: &Row) -> impl Iterator<Item = &str> {
+    row.own_cells().filter(|cell| {
+        let letters = cell.chars().filter(|c| c.is_alphabetic()).take(4).count();
         letters
             > if cell.contains(char::is_numeric) {
                 3
             } else {
                 0
             }
-    };
-    let mut words = row.own_cells().filter(is_words);
-    let only = words.next().filter(|_| words.next().is_none())?;
-    Some(folded(only).trim_end_matches(':').to_owned())
+    })
 }
 
-/// For each column, the sum of its numbers and how many those are.
+/// The folded words of its first such cell, if they are few and no question.
+fn label(row: &Row) -> Option<Vec<String>> {
+    let cell = words(row).next().filter(|it| !it.ends_with('?'))?;
+    let parts = cell
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|it| !it.is_empty());
+    Some(Vec::from_iter(parts.take(MAX_LABEL_WORDS + 1).map(folded)))
+        .filter(|it| it.len() <= MAX_LABEL_WORDS)
+}
+
+/// What the items so far add up to.
 #[derive(Default)]
-struct Sums(Vec<(f64, usize)>);
+struct Above {
+    all: Sums,
+    /// Those since the last total.
+    group: Sums,
+    /// The short cells of the last one.
+    last: Vec<String>,
+}
+
+impl Above {
+    fn add(&mut self, row: &Row) {
+        self.all.add(row);
+        self.group.add(row);
+        self.last = row
+            .cells
+            .iter()
+            .filter(|it| it.len() < 100)
+            .cloned()
+            .collect();
+    }
+
+    fn kind_of(&self, row: &Row, is_last: bool, has_notes: bool) -> Kind {
+        let label = label(row).unwrap_or_default();
+        let is_total = |word: &String| TOTAL_WORDS.contains(&word.as_str());
+        let (is_alone, has_numbers) = (words(row).count() == 1, numbers(row).next().is_some());
+        let adds_up = || self.all.are_in(row, 2) || self.group.are_in(row, 2);
+        match &label[..] {
+            _ if TOTALS.contains(&&*label.concat()) && (is_alone || is_last || adds_up()) => {
+                Kind::Total
+            }
+            [only] if is_total(only) && (adds_up() || (is_last && has_notes && !has_numbers)) => {
+                Kind::Total
+            }
+            [only] if is_total(only) && is_last && is_alone => Kind::Doubtful,
+            // `Total: 12 records`.
+            [first, count, ..] if is_total(first) && is_last && count.parse::<u32>().is_ok() => {
+                Kind::Total
+            }
+            // Excel names a subtotal after its group.
+            [group @ .., last]
+                if is_total(last)
+                    && self.group.are_in(row, 1)
+                    && !group.is_empty()
+                    && self.last.iter().any(|it| folded(it) == group.concat()) =>
+            {
+                Kind::Total
+            }
+            [word, ..] | [.., word] if is_total(word) && adds_up() => {
+                if is_last {
+                    Kind::Total
+                } else {
+                    Kind::Doubtful
+                }
+            }
+            _ => Kind::Item,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Sums(Vec<Sum>);
+
+#[derive(Clone, Default)]
+struct Sum {
+    /// One for each reading of the numbers.
+    totals: [f64; 2],
+    count: usize,
+    /// It does not merely number the rows, where 1 and 2 are followed by 3.
+    is_amount: bool,
+}
 
 impl Sums {
     fn add(&mut self, row: &Row) {
-        self.0.resize(self.0.len().max(row.cells.len()), (0.0, 0));
-        for (column, number) in numbers(row) {
-            self.0[column] = (self.0[column].0 + number, self.0[column].1 + 1);
+        self.0
+            .resize(self.0.len().max(row.cells.len()), Sum::default());
+        for (column, readings) in numbers(row) {
+            let sum = &mut self.0[column];
+            sum.totals = [0, 1].map(|at| sum.totals[at] + readings[at]);
+            sum.count += 1;
+            sum.is_amount |= readings[0] != sum.count as f64;
         }
     }
 
-    fn are_in(&self, row: &Row) -> bool {
-        numbers(row).any(|(column, number)| {
-            let is_same = |&(sum, count): &(f64, usize)| {
-                count > 1 && sum != 0.0 && (number / sum - 1.0).abs() < 1e-9
-            };
-            self.0.get(column).is_some_and(is_same)
+    fn are_in(&self, row: &Row, least: usize) -> bool {
+        numbers(row).any(|(column, readings)| {
+            self.0.get(column).is_some_and(|sum| {
+                let is_same = |at: usize| {
+                    sum.totals[at] != 0.0 && (readings[at] / sum.totals[at] - 1.0).abs() < 1e-9
+                };
+                // Rows are numbered before their names, and amounts come after.
+                let is_amount = sum.is_amount
+                    || row.cells[..column]
+                        .iter()
+                        .any(|it| it.contains(char::is_alphabetic));
+                sum.count >= least && is_amount && (is_same(0) || is_same(1))
+            })
         })
     }
 }
 
-/// Of text only the digits are read, which adds up as long as a column has one number of decimals.
-fn numbers(row: &Row) -> impl Iterator<Item = (usize, f64)> {
-    row.cells
-        .iter()
-        .enumerate()
-        .filter_map(|(column, cell)| match row.typed.get(&column) {
-            Some(Typed::Number(number, _)) => Some((column, *number)),
-            _ if cell.len() > 40 => None,
-            _ => Some((
-                column,
-                cell.replace(|c: char| !c.is_ascii_digit() && c != '-', "")
-                    .parse()
-                    .ok()?,
-            )),
-        })
+/// A text's number is read with the point, and with the comma, as its decimal mark.
+fn numbers(row: &Row) -> impl Iterator<Item = (usize, [f64; 2])> {
+    row.cells.iter().enumerate().filter_map(|(column, cell)| {
+        let read = |mark: char| {
+            let digits = cell.replace(|c: char| !c.is_ascii_digit() && c != '-' && c != mark, "");
+            digits.replace(',', ".").parse().unwrap_or(f64::NAN)
+        };
+        match row.typed.get(&column) {
+            Some(Typed::Number(number, _)) => Some((column, [*number; 2])),
+            _ if cell.len() > 40 || !cell.contains(|c: char| c.is_ascii_digit()) => None,
+            _ => Some((column, ['.', ','].map(read))),
+        }
+    })
 }

@@ -48,7 +48,7 @@ def test_a_sheet_is_dropped_tried_run_retried_compared_and_scheduled(
 
     tab.button("5 satır dene").click()
     state, items = tab("#batch-state"), tab("#batch-items > li")
-    expect(state).to_contain_text("tahmin: Satır sayısı: 7")
+    expect(state).to_contain_text("tahmin: 7 satır")
     expect(state.locator(".state")).to_have_text("Tamamlandı")
     expect(items.locator(".state")).to_have_text(
         ["Tamamlandı", "Tamamlandı", "Uyarı var", "Başarısız", "Tamamlandı"]

@@ -87,7 +87,25 @@ async fn what_a_retry_found_is_not_reported_again() {
     let second = world.again(&first, "/rerun", json!({})).await;
     assert!(line(&sheets(&world, &second).await[0].1[2]).contains("were not compared: 1"));
     week.store(3, Ordering::SeqCst);
-    let retried = world.again(&second, "/retry", json!({})).await;
+    let retry = || {
+        send(
+            world
+                .request(Method::POST, &route(&second, "/retry"))
+                .header("idempotency-key", "k"),
+        )
+    };
+    let retried = world.ended(&retry().await.expect(202)).await;
+    assert_eq!(
+        (retry().await.expect(202), &retried["first_id"]),
+        (retried.clone(), &first["id"])
+    );
+    assert_eq!(
+        world
+            .post(&route(&second, "/retry"), json!({}))
+            .await
+            .refusal(),
+        (409, "nothing_to_retry")
+    );
     assert_eq!(
         (&retried["changes"], &retried["previous_id"]),
         (&json!(1), &first["id"])
@@ -180,4 +198,19 @@ async fn bad_fields_and_a_rerun_that_cannot_be_are_refused() {
         .post(&rerun, json!({"file_id": theirs["id"]}))
         .await
         .expect(404);
+}
+
+#[tokio::test]
+async fn a_request_that_is_on_the_list_twice_keeps_both_its_answers() {
+    let world = unswept()
+        .start(|asked| say("Done.").call("submit_result", json!({"a": asked.number % 2 == 0})))
+        .await;
+    let (item, fields) = (
+        json!({"input": "Same"}),
+        json!([{"name": "a", "type": "boolean"}]),
+    );
+    let first = world
+        .batch(json!({"items": [item, item], "fields": fields, "concurrency": 1}))
+        .await;
+    assert_eq!(world.again(&first, "/rerun", json!({})).await["changes"], 0);
 }

@@ -46,7 +46,7 @@ async fn a_date_is_found_in_any_spelling_and_a_quote_that_no_source_has_is_not_s
         0 => call("read_webpage", json!({"urls": [asked.question()]})),
         _ => say("Done.").call("submit_result", json!({
             "a": "2018-06-25", "b": "2020-03-03", "c": "2022-10-29", "d": "2018-06-26", "e": true,
-            "_quotes": [{"property": "e", "quote": "It is listed."}],
+"_quotes": [{"property": "e", "quote": "It is listed."}, {"property": "d", "quote": "It moved on March 3rd, 2020."}],
         })),
     }
     });
@@ -172,4 +172,39 @@ async fn a_model_that_does_not_exist_fails_the_batch_early() {
         assert_eq!(counts(&batch)[2], count as u64);
     }
     assert!(world.model.requests().len() < 30);
+}
+
+#[tokio::test]
+async fn a_search_that_works_does_not_hide_one_that_failed_and_an_empty_list_is_then_no_change() {
+    let is_down = Arc::new(AtomicBool::new(false));
+    let seen = is_down.clone();
+    let world = unswept().web(scenes::site()).start(move |asked| {
+        match (asked.step(), seen.load(Ordering::SeqCst)) {
+            (0, is_down) => call(
+                "web_search",
+                json!({"query": if is_down { "outage" } else { "2" }}),
+            )
+            .call("web_search", json!({"query": "1"})),
+            (_, true) => say("Done.").call("submit_result", json!({"city": "Bursa", "owners": []})),
+            (_, false) => {
+                say("Done.").call("submit_result", json!({"city": "Bursa", "owners": ["A"]}))
+            }
+        }
+    });
+    let world = world.await;
+    let schema = json!({"type": "object", "properties": {"city": {"type": "string"}, "owners": {"type": "array"}}});
+    let mut batch = world
+        .batch(json!({"items": numbered(1), "output_schema": schema}))
+        .await;
+    for warnings in [json!(["tool_outage"]), json!([])] {
+        is_down.fetch_not(Ordering::SeqCst);
+        batch = world.again(&batch, "/rerun", json!({})).await;
+        assert_eq!(
+            (
+                each(&world.items(&batch).await[0]["warnings"], "code"),
+                &batch["changes"]
+            ),
+            (warnings, &json!(0))
+        );
+    }
 }

@@ -150,10 +150,11 @@ interface Batch {
   counts: { total: number; completed: number; failed: number; cancelled: number };
   estimate: {
     items: number;
-    usage: { input_tokens: number; output_tokens: number; cost?: number };
+    usage: { input_tokens: number; output_tokens: number; cost?: number } | null;
   } | null;
   changes: number | null;
   retry_of: string | null;
+  first_id: string;
   warnings: Problem[];
   error: Problem | null;
   results: Record<"workbook" | "jsonl" | "archive", ChatFile | null>;

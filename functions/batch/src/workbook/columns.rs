@@ -99,6 +99,10 @@ pub fn is_within(path: &str, parent: &str) -> bool {
 pub fn of_list(item: &Item) -> impl Iterator<Item = Cell> {
     item.cells.iter().enumerate().map(|(column, text)| Cell {
         kind: match item.typed.get(&column) {
+            // It may be a telephone number, whose digits are not grouped.
+            Some(Typed::Number(number, None)) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                Kind::Number(*number, Some("0".into()))
+            }
             Some(Typed::Number(number, format)) => Kind::Number(*number, format.clone()),
             Some(Typed::Date) => Kind::Date,
             // A workbook's text was meant as text.

@@ -124,6 +124,7 @@ impl Table {
     fn write(&mut self, column: u16, Cell { text, kind, mark }: &Cell) -> Result<usize> {
         let (sheet, row) = (&mut self.sheet, self.row);
         let style = Format::new().set_text_wrap().set_align(FormatAlign::Top);
+        let style = style.set_align(FormatAlign::Right).set_indent(1);
         let style = style
             .set_border_bottom(FormatBorder::Thin)
             .set_border_bottom_color(0xD9D9D9);
@@ -169,7 +170,12 @@ impl Table {
                 sheet.write_datetime_with_format(row, column, date, &style.set_num_format(code))?;
             }
             _ => {
-                sheet.write_string_with_format(row, column, fitted(text), &style.set_indent(1))?;
+                sheet.write_string_with_format(
+                    row,
+                    column,
+                    fitted(text),
+                    &style.set_align(FormatAlign::Left),
+                )?;
                 return Ok(1);
             }
         }

@@ -271,7 +271,8 @@ fn show_warnings(batch: &Value) {
 }
 
 fn show_estimate(estimate: &Value, locale: Locale) {
-    let (Some(items), usage) = (estimate["items"].as_u64(), &estimate["usage"]) else {
+    let (Some(items), usage @ Value::Object(_)) = (estimate["items"].as_u64(), &estimate["usage"])
+    else {
         return;
     };
     let tokens: u64 = ["input_tokens", "output_tokens"]

@@ -98,6 +98,11 @@ fn numbers_are_read_as_the_sheet_shows_them() {
             "1.250,00 TL",
         ),
         (0.185, "%0.0", "%18.5", "%18,5"),
+        (0.145, "0%", "15%", "15%"),
+        (1.005, "0.00", "1.01", "1,01"),
+        (-0.001, "0.00", "0.00", "0,00"),
+        (1.125, "0.000;-0.000", "1.125", "1,125"),
+        (1_999_999.0, "0,,\"M\"", "1999999", "1999999"),
         (1.255, "General", "1.255", "1,255"),
         (
             1_234_567_890_123.0,
@@ -201,6 +206,21 @@ fn a_merged_cell_is_on_each_of_its_rows_and_the_lower_header_counts() {
         .write_row(1, 0, ["Togg", "Main Street", "Bursa"])
         .unwrap();
     assert_eq!(items(&read(&mut workbook, "{Name}")), ["Togg"]);
+
+    let mut workbook = Workbook::new();
+    let sheet = workbook
+        .add_worksheet()
+        .merge_range(0, 0, 0, 1, "Name", &plain)
+        .unwrap();
+    sheet
+        .write(0, 2, "Email")
+        .unwrap()
+        .write_row(1, 0, ["A", "B"])
+        .unwrap();
+    assert_eq!(
+        items(&read(&mut workbook, "{Email}")),
+        ["Row 2: `Email` is empty."]
+    );
 }
 
 #[test]

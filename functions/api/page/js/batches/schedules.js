@@ -64,9 +64,9 @@ export async function drawSchedules(signal, show) {
  * @param {AbortSignal} signal
  */
 export async function offerSchedule(batch, signal) {
-  const ids = [batch.id, batch.retry_of];
-  const own = (await fetchSchedules(signal)).find(
-    (it) => ids.includes(it.batch_id) || ids.includes(it.latest_batch_id),
+  const ids = [batch.id, batch.retry_of, batch.first_id];
+  const own = (await fetchSchedules(signal)).find((it) =>
+    [it.name, it.batch_id, it.latest_batch_id].some((id) => ids.includes(id)),
   );
   const redraw = () => offerSchedule(batch, signal);
   byId("batch-schedule", HTMLElement).replaceChildren(...(own ? [scheduleView(own, redraw)] : []));
@@ -77,7 +77,7 @@ export async function offerSchedule(batch, signal) {
     const [hour, minute] = byId("schedule-time", HTMLInputElement).value.split(":").map(Number);
     const { timeZone: timezone } = Intl.DateTimeFormat().resolvedOptions();
     const body = { batch_id: batch.id, cron: `${minute} ${hour} ${days.value}`, timezone };
-    await request(`schedules/${batch.id}`, { method: "PUT", body });
+    await request(`schedules/${batch.first_id}`, { method: "PUT", body });
     await redraw();
   };
 }

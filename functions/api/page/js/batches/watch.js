@@ -81,16 +81,18 @@ function stateView(batch) {
       element("progress", { max: total || 1, value: done, ariaLabel: batch.name }),
     batch.error && element("p", { className: "failure" }, explain(batch.error)),
     batch.retry_of && element("small", {}, say("retryHoldsAll")),
-    batch.estimate && element("p", {}, say("estimate", estimate(batch.estimate))),
+    batch.estimate?.usage && element("p", {}, say("estimate", estimate(batch.estimate))),
   ];
-  return [...lines.flatMap((it) => it || []), ...warningLines(batch.warnings)];
+  const summary = element("summary", {}, `${say("stateWarned")}: ${batch.warnings.length}`);
+  const warnings = element("details", {}, summary, ...warningLines(batch.warnings));
+  return [...lines, batch.warnings.length > 0 && warnings].flatMap((it) => it || []);
 }
 
 /** @param {NonNullable<Batch["estimate"]>} whole */
 function estimate({ items, usage }) {
-  const cost = usage.cost?.toLocaleString(locale, { style: "currency", currency: "USD" });
-  const tokens = say("tokens", written(usage.input_tokens + usage.output_tokens));
-  return [say("rowCount", written(items)), tokens, cost].filter(Boolean).join(" · ");
+  const cost = usage?.cost?.toLocaleString(locale, { style: "currency", currency: "USD" });
+  const tokens = usage && say("tokens", written(usage.input_tokens + usage.output_tokens));
+  return [say("rows", written(items)), tokens, cost].filter(Boolean).join(" · ");
 }
 
 /**

@@ -242,6 +242,7 @@ const WORDS = {
     "Bunlar yeniden denenen satırlar. Dosyalarda bütün satırlar var.",
   ],
   rowCount: ["Rows: {}", "Satır sayısı: {}"],
+  rows: ["{} rows", "{} satır"],
   runAll: ["Run all", "Tümünü çalıştır"],
   sameFields: ["Each field needs a name of its own.", "Her alanın adı farklı olmalı."],
   save: ["Save", "Kaydet"],

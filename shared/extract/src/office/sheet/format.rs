@@ -31,8 +31,10 @@ pub struct NumberFormat {
     suffix: String,
     /// How many digits a whole number is padded to.
     zeros: usize,
-    /// For a list, which is read as it looks.
+    /// For a list, which is read as it looks. A format that hides whole digits has none.
     pub code: Option<Arc<str>>,
+    /// Whether the points and commas that it shows are the locale's, and not text.
+    pub has_marks: bool,
 }
 
 impl NumberFormat {
@@ -52,6 +54,7 @@ impl NumberFormat {
             _ => meaning.code.as_deref(),
         };
         NumberFormat {
+            has_marks: true,
             code: code.map(Into::into),
             ..meaning
         }
@@ -131,8 +134,10 @@ impl NumberFormat {
             code: (kind == Kind::Number
                 && written.contains(['0', '#', '?'])
                 && !pattern.contains('e')
+                && !is_scaled
                 && written.len() <= MAX_CODE_CHARS)
                 .then(|| written.into()),
+            has_marks: pattern.contains(',') || pattern.matches('.').count() == 1,
             prefix: unit(prefix),
             suffix: unit(suffix),
         }

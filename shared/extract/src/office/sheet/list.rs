@@ -10,8 +10,8 @@ use super::{NumberFormat, Position, Sheet, text_cell};
 use crate::{Cell, Value};
 
 pub enum Shown {
-    /// A number, and its format's code.
-    Formatted(f64, Arc<str>),
+    /// A number, its format's code, and whether that has marks.
+    Formatted(f64, Arc<str>, bool),
     /// The file has the text, and this code is near to its format.
     Text(String, Option<String>),
 }
@@ -42,9 +42,9 @@ impl Sheet {
         if let Some(code) = format
             .code
             .as_ref()
-            .filter(|_| self.is_list() && number.is_finite())
+            .filter(|_| self.is_list() && number.abs() < 1e15)
         {
-            self.show(at, Shown::Formatted(number, code.clone()));
+            self.show(at, Shown::Formatted(number, code.clone(), format.has_marks));
         }
         format.cell(number, is_1904)
     }
@@ -97,12 +97,9 @@ impl Sheet {
 /// A date stays in the order of ISO 8601, which has one reading.
 fn as_shown(cell: Cell, shown: Option<Shown>, locale: Locale) -> (String, Option<Typed>) {
     match (shown, cell.value) {
-        (Some(Shown::Formatted(number, code)), _)
-            if let Ok(text) = ssfmt::format_default(number, &code) =>
+        (Some(Shown::Formatted(number, code, has_marks)), _)
+            if let Some(text) = formatted(number, &code) =>
         {
-            // In a code such as `000\.000`, the marks are text.
-            let has_marks =
-                code.contains("#,#") || code.contains("0.0") && code.matches('.').count() == 1;
             let text = if has_marks {
                 in_locale(text.trim(), locale)
             } else {
@@ -111,7 +108,13 @@ fn as_shown(cell: Cell, shown: Option<Shown>, locale: Locale) -> (String, Option
             (text, Some(Typed::Number(number, Some(code.to_string()))))
         }
         (Some(Shown::Text(text, code)), Some(Value::Number(number))) => {
-            (text, Some(Typed::Number(number, code)))
+            // Without its format, a telephone number would come back as an amount.
+            let is_plain = text
+                .chars()
+                .all(|c| c.is_ascii_digit() || ".,-".contains(c))
+                && text.rfind('-').unwrap_or(0) == 0;
+            let typed = (is_plain || code.is_some()).then_some(Typed::Number(number, code));
+            (text, typed)
         }
         (_, Some(Value::Number(number))) if !cell.text.contains(':') => (
             in_locale(&cell.text, locale),
@@ -120,6 +123,22 @@ fn as_shown(cell: Cell, shown: Option<Shown>, locale: Locale) -> (String, Option
         (_, Some(Value::Date(_))) => (cell.text, Some(Typed::Date)),
         _ => (cell.text, None),
     }
+}
+
+fn formatted(number: f64, code: &str) -> Option<String> {
+    // Excel rounds the decimal that was typed, so 1.005 goes up though its float is just below.
+    let nudge = if number.fract() != 0.0 && number.abs() < 1e9 {
+        4.0 * f64::EPSILON
+    } else {
+        0.0
+    };
+    let text = ssfmt::format_default(number * (1.0 + nudge), code).ok()?;
+    let is_zero = text.contains('0') && !text.contains(|c: char| ('1'..='9').contains(&c));
+    Some(if is_zero {
+        text.trim_start_matches('-').to_owned()
+    } else {
+        text
+    })
 }
 
 /// A workbook stores no separators: each reader sees those of their own language.

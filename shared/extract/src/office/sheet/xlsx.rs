@@ -84,7 +84,7 @@ impl Reader<'_> {
                 .map_or(next_row, |it: u32| it.saturating_sub(1));
             let mut column = 0_u32;
             next_row = row.saturating_add(1);
-            if node.is_true("hidden") {
+            if node.is_true("hidden") || node.attr("ht") == Some("0") {
                 sheet.hide(row..next_row);
             }
             for cell in node.all("c") {
