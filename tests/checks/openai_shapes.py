@@ -1,7 +1,9 @@
 """Holds the OpenAI API's replies and events to the SDK's types, and to those of Open Responses."""
 
 import json
+from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Any
 
 import openresponses_types as spec
 from openai.types import ErrorObject, FileDeleted, FileObject, Model
@@ -29,11 +31,11 @@ BEYOND_SPEC = {
 }
 
 
-def is_beyond_spec(value):
+def is_beyond_spec(value: object) -> bool:
     return isinstance(value, dict) and str(value.get("type")) in BEYOND_SPEC
 
 
-def within_spec(value):
+def within_spec(value: object) -> object:
     if isinstance(value, list):
         return [within_spec(each) for each in value if not is_beyond_spec(each)]
     if not isinstance(value, dict):
@@ -43,13 +45,13 @@ def within_spec(value):
     return {name: within_spec(each) for name, each in value.items()} | blank
 
 
-def strictly(kind, value):
+def strictly(kind: Any, value: object) -> None:
     adapter(kind).validate_json(json.dumps(value), strict=True)
 
 
-def validate(value):
+def validate(value: dict[str, Any]) -> str:
     """Gives its kind."""
-    kind = value.get("type") or value.get("object") or "error"
+    kind: str = value.get("type") or value.get("object") or "error"
     if "sequence_number" in value:
         strictly(ResponseStreamEvent, value)
         if kind in SPEC_EVENTS and not any(map(is_beyond_spec, value.values())):
@@ -70,7 +72,7 @@ def validate(value):
     return kind
 
 
-def events_in(lines):
+def events_in(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
     for line in lines:
         if line.startswith("data: {"):
             yield json.loads(line.removeprefix("data: "))

@@ -25,6 +25,7 @@ SELDOM_USED = {
         "IntakeFunction",
         "dynamodb:GetItem",
     ): "for an app whose token must be renewed to list its tools",
+    ("OpenaiFunction", "dynamodb:PutItem"): "for an app's token that is renewed, likewise",
 }
 RESOURCES = {
     "table": {"Fn::GetAtt": ["TableArn", "Value"]},

@@ -3,6 +3,7 @@
 
 mod changes;
 mod cron;
+mod export;
 mod handle;
 mod inherited;
 mod item;
@@ -17,11 +18,12 @@ mod view;
 
 pub use changes::{Change, Values, found_values};
 pub use cron::Timetable;
+pub use export::{Missed, ResultFile, Results};
 pub use handle::Batches;
 pub use item::{Basis, ItemResult, ItemState};
 pub use moratus_sheet::{Item, MAX_ITEMS};
 pub use plan::{ITEMS_PER_PAGE, Plan};
 pub use rows::{BatchStarted, HeldBatch};
 pub use schedules::{Schedule, ScheduleView};
-pub use state::{Batch, BatchSettings, Lineage, Missed, ResultFile, Results};
+pub use state::{Batch, BatchSettings, Lineage};
 pub use view::{BatchView, ItemView};

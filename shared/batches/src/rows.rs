@@ -11,9 +11,10 @@ use moratus_store::write::Write;
 use moratus_store::{Due, WORKER_LIFETIME, put_notice, random};
 use serde::{Deserialize, Serialize};
 
+use crate::export::ResultFile;
 use crate::handle::Batches;
 use crate::plan::Plan;
-use crate::state::{Batch, ResultFile};
+use crate::state::Batch;
 
 const MAX_RACES: u64 = 200;
 

@@ -3,14 +3,12 @@
 //! Its state stays small whatever its size. Items that can run are numbered by *slot*, and those
 //! below `next` that are not `active` have ended and are counted.
 
-use std::time::Duration;
-
 use moratus_core::event::Status;
 use moratus_core::ids::{BatchId, ChatId, RunId};
 use moratus_core::limits::Usage;
 use moratus_core::locale::Locale;
 use moratus_core::notice::{Notice, NoticeId};
-use moratus_core::output::{File, Warning};
+use moratus_core::output::Warning;
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
@@ -19,6 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::export::{Missed, Results};
 use crate::item::ItemResult;
 use crate::pace::Pace;
 use crate::plan::Plan;
@@ -29,7 +28,6 @@ const MAX_HOPELESS: u32 = 10;
 const MAX_REJECTED: u32 = 100;
 /// Fewer items that all failed so say little about the model.
 const MIN_HOPELESS: u32 = 3;
-const MAX_EXPORTS: u32 = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Batch {
@@ -72,8 +70,8 @@ pub struct Batch {
     max_total_tokens: u64,
     pace: Pace,
     hopeless: u32,
-    exports: u32,
-    exporting_until: Time,
+    pub(crate) exports: u32,
+    pub(crate) exporting_until: Time,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -83,22 +81,6 @@ pub struct Counts {
     pub completed: u32,
     pub failed: u32,
     pub cancelled: u32,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Results {
-    pub workbook: Option<ResultFile>,
-    pub jsonl: Option<ResultFile>,
-    pub archive: Option<ResultFile>,
-    pub missed: Option<Missed>,
-}
-
-/// What an export had to go without.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Missed {
-    Archive,
-    Outbox,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -113,12 +95,6 @@ pub struct Lineage {
     pub source: Option<BatchId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ResultFile {
-    pub file: File,
-    pub key: String,
-}
-
 /// What is fixed when a batch starts, beside its plan.
 pub struct BatchSettings {
     pub name: String,
@@ -129,14 +105,6 @@ pub struct BatchSettings {
     pub lineage: Lineage,
     pub warnings: Vec<Warning>,
     pub whole_slots: Option<u32>,
-}
-
-impl Results {
-    pub fn files(&self) -> impl Iterator<Item = &ResultFile> {
-        [&self.workbook, &self.jsonl, &self.archive]
-            .into_iter()
-            .flatten()
-    }
 }
 
 impl Batch {
@@ -304,50 +272,6 @@ impl Batch {
         self.active.is_empty() && self.unstarted() == 0
     }
 
-    /// Whether the caller is now the one to write the results.
-    pub fn claim_export(&mut self, lease: Duration, now: Time) -> bool {
-        let is_free = self.finished_at.is_none() && self.exporting_until <= now;
-        if !(is_free && self.is_settled()) {
-            return false;
-        }
-        self.exports += 1;
-        self.renew_export(lease, now);
-        true
-    }
-
-    pub fn renew_export(&mut self, lease: Duration, now: Time) {
-        if self.finished_at.is_none() {
-            self.exporting_until = now + lease;
-        }
-    }
-
-    /// Callers get the workbook while the archive is still being made.
-    pub fn note_tables(&mut self, results: &Results) {
-        if self.finished_at.is_none() {
-            self.results = Results {
-                missed: Some(Missed::Archive),
-                ..results.clone()
-            };
-        }
-    }
-
-    /// Whether a retry would give files that this one lacks.
-    pub fn lacks_files(&self) -> bool {
-        self.finished_at.is_some()
-            && (self.results.jsonl.is_none() || self.results.missed.is_some())
-    }
-
-    /// Whether it should end with the files that it has.
-    pub fn is_past_exporting(&self) -> bool {
-        self.deleted_at.is_some() || self.exports > MAX_EXPORTS
-    }
-
-    pub fn finish(&mut self, results: &Results, now: Time) {
-        if self.finished_at.is_none() {
-            (self.results, self.finished_at) = (results.clone(), Some(now));
-        }
-    }
-
     pub fn status(&self) -> Status {
         match self.finished_at {
             None => Status::Running,
@@ -395,5 +319,41 @@ impl Batch {
             url,
             at,
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use moratus_core::ids::Owner;
+
+    use super::*;
+
+    /// The fixtures of stored deployments have no batch.
+    #[test]
+    fn a_batch_an_item_and_a_result_of_format_2_open() {
+        let id = BatchId(ChatId::derived(&Owner::of_key("me"), &json!(1)));
+        let file = json!({"file": {"id": "f", "name": "a.jsonl", "media_type": "", "size": 1}, "key": "k"});
+        let batch: Batch = serde_json::from_value(json!({
+            "id": id, "name": "a", "plan": "p", "request_digest": "d",
+            "counts": {"total": 1, "completed": 1, "failed": 0, "cancelled": 0},
+            "usage": {"input_tokens": 1, "output_tokens": 1},
+            "slots": 1, "next": 1, "active": [], "is_cancelled": false, "halted_by": null,
+            "results": {"workbook": file, "jsonl": file, "archive": null},
+            "created_at": 1, "finished_at": 2, "deleted_at": null, "buried": 0, "max_total_tokens": 9,
+            "pace": {"most": 1, "window": 1, "completed": 0, "paused_until": 0},
+            "hopeless": 0, "exports": 1, "exporting_until": 0,
+        })).unwrap();
+        let item = json!({"id": "1", "input": "Hi", "cells": ["Hi"], "slot": 0, "flaw": null});
+        let result = json!({"status": "completed", "text": "Hello", "output": null, "sources": [], "files": [], "stop_reason": "answered", "error": null});
+        let state = crate::ItemState::of(
+            &batch,
+            serde_json::from_value(item).unwrap(),
+            serde_json::from_value(result).unwrap(),
+        );
+        assert_eq!(
+            (batch.status(), batch.first_of_chain()),
+            (Status::Completed, &id)
+        );
+        assert_eq!(json!(state.view())["text"], "Hello");
     }
 }

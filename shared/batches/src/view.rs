@@ -13,8 +13,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::changes::Change;
+use crate::export::{Missed, ResultFile};
 use crate::item::{Basis, ItemState};
-use crate::state::{Batch, Counts, Missed, ResultFile};
+use crate::state::{Batch, Counts};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Batch")]

@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import agents
 import openai
@@ -29,4 +30,6 @@ def test_an_agent_calls_its_function(api, monkeypatch, model):
             pass
         return [plain.final_output, streamed.final_output]
 
-    assert asyncio.run(run()) == ["Order A-17 was shipped."] * 2
+    # Playwright keeps a loop running on the main thread.
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(asyncio.run, run()).result() == ["Order A-17 was shipped."] * 2
