@@ -27,7 +27,7 @@ function scheduleView(schedule, redraw, name) {
   };
   return element(
     "div",
-    { className: "row" },
+    { className: "cluster" },
     name,
     element("span", {}, say("nextRun", moment(schedule.next_at))),
     element("button", { type: "button", className: "quiet", onclick }, say("endSchedule")),

@@ -76,7 +76,7 @@ function stateView(batch) {
     batch.changes !== null && say("changedValues", written(batch.changes)),
   ];
   const lines = [
-    element("p", { className: "row" }, stateTag(batch), counts.filter(Boolean).join(" · ")),
+    element("p", { className: "cluster" }, stateTag(batch), counts.filter(Boolean).join(" · ")),
     batch.status === "running" &&
       element("progress", { max: total || 1, value: done, ariaLabel: batch.name }),
     batch.error && element("p", { className: "failure" }, explain(batch.error)),
