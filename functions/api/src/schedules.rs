@@ -4,6 +4,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
+use moratus_admission::{MAX_NAME_BYTES, is_name};
 use moratus_batches::{Schedule, ScheduleView, Timetable};
 use moratus_http::{ApiError, Caller, Path, Query, body};
 use moratus_store::clock;
@@ -14,7 +15,6 @@ use crate::Api;
 use crate::paging::{List, Paging};
 
 const MAX_SCHEDULES: usize = 20;
-const MAX_NAME_BYTES: usize = 64;
 const MAX_CRON_BYTES: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,11 +53,7 @@ pub async fn put(
     body: Body,
 ) -> Result<Json<ScheduleView>, ApiError> {
     let asked: ScheduleRequest = body::read(body).await?;
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
-    if name.len() > MAX_NAME_BYTES
-        || !name.starts_with(char::is_alphanumeric)
-        || !name.chars().all(is_plain)
-    {
+    if !is_name(&name) {
         return Err(ApiError::invalid(format!(
             "A schedule's name has up to {MAX_NAME_BYTES} letters, digits and `_.-`, and starts with a letter or a digit."
         )));

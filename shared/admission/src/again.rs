@@ -73,8 +73,8 @@ impl Admission {
         };
         let list = self.list_of(batch, &plan, lineage).await?;
         let mut runnable = list.sheet.items.iter().filter(|it| it.flaw.is_none());
-        let had_template = runnable.any(|it| !it.cells.contains(&it.input));
-        if file.is_some() && had_template && !plan.asked.contains_key("template") {
+        let mut had_template = || runnable.any(|it| !it.cells.contains(&it.input));
+        if file.is_some() && !plan.asked.contains_key("template") && had_template() {
             let rule = "cannot be given for a batch of an earlier release, which did not keep its template";
             return Err(ApiError::invalid_field("/file_id", rule));
         }

@@ -23,7 +23,7 @@ use crate::options::{
 use crate::{Admission, functions};
 
 const MAX_ASSISTANTS: usize = 100;
-const MAX_NAME_BYTES: usize = 64;
+pub const MAX_NAME_BYTES: usize = 64;
 const MAX_TITLE_BYTES: usize = 200;
 const MAX_GREETING_BYTES: usize = 4000;
 /// A row of the table holds 400 KB.
@@ -85,7 +85,8 @@ fn key(owner: &Owner, name: &str) -> Key {
     Key { pk, sk }
 }
 
-fn is_name(name: &str) -> bool {
+/// Of an assistant or a schedule.
+pub fn is_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     name.len() <= MAX_NAME_BYTES
         && name.starts_with(char::is_alphanumeric)

@@ -26,7 +26,7 @@ use moratus_egress::Guard;
 use moratus_store::{Services, Settings};
 
 pub use allowance::Allowance;
-pub use assistants::{Assistant, AssistantFields, Assistants};
+pub use assistants::{Assistant, AssistantFields, Assistants, MAX_NAME_BYTES, is_name};
 pub use batch::{BatchFields, BatchRequest, BatchStart, ItemFields, key_conflict};
 pub use dry_run::DryRun;
 pub use source::{FileFields, MAX_LIST_BYTES, Source};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use moratus_core::json::pointer_to;
+use moratus_markdown::find_citation;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -166,13 +167,13 @@ fn spelling(value: &Value) -> String {
 }
 
 /// Without letter case, spacing, typography, citations or a last full stop.
-fn plain(text: &str) -> String {
-    let mut pieces = text.split("[^");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    let text = pieces.fold(first, |text, piece| match piece.split_once(']') {
-        Some((number, rest)) if number.parse::<u32>().is_ok() => text + rest,
-        _ => text + "[^" + piece,
-    });
+fn plain(mut rest: &str) -> String {
+    let mut text = String::new();
+    while let Some((before, _, after)) = find_citation(rest) {
+        text.push_str(before);
+        rest = after;
+    }
+    text.push_str(rest);
     let letter = |c: char| match c {
         'ı' => Some('i'),
         '‘' | '’' | '“' | '”' | '"' => Some('\''),
