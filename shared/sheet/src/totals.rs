@@ -143,7 +143,9 @@ impl Above {
     fn kind_of(&self, row: &Row, is_last: bool, has_notes: bool) -> Kind {
         let label = label(row).unwrap_or_default();
         let is_total = |word: &String| TOTAL_WORDS.contains(&word.as_str());
-        let (is_alone, has_numbers) = (words(row).count() == 1, numbers(row).next().is_some());
+        // A table in two languages says it twice.
+        let is_alone = words(row).skip(1).all(|cell| is_total(&folded(cell)));
+        let has_numbers = numbers(row).next().is_some();
         let adds_up = || self.all.are_in(row, 2) || self.group.are_in(row, 2);
         match &label[..] {
             _ if TOTALS.contains(&&*label.concat()) && (is_alone || is_last || adds_up()) => {

@@ -341,6 +341,7 @@ fn a_row_is_dropped_only_when_it_is_surely_no_item() {
             "ABCD",
         ),
         (",Ak\n,Bo\n,Toplam 2 kayıt", "AB"),
+        (",Toplam,3,Total\n,Ak,1,White\n,Bo,2,Box", "AB"),
         (",Ak\n,*Beta\n,Kaynak: TÜİK\n,(1) Geçici veri", "A*"),
         (
             ",Ak\n\u{feff}NO,name,Sales,Unit\n,#YOK\n,Err:502\n\u{1a}",
