@@ -48,6 +48,14 @@ def test_a_document_opens_by_itself_only_when_new_and_when_no_other_is_being_rea
     expect(tab("#file-name")).to_have_text("EV pazarı özeti.docx")
     reading = tab.page.url
     chat = server.get("/v1/conversations").json()["items"][0]["id"]
+    # The page asks for the sources after a run's end, so the panel may be closed before it is done.
+    held = []
+    tab.page.route(
+        re.compile(r"/v1/runs/run_\w+_2$"),
+        lambda route: (
+            held.append(route) if "prefer" in route.request.headers else route.continue_()
+        ),
+    )
     tab("#message").evaluate("box => { box.value = 'Correct it'; box.form.requestSubmit() }")
     expect(tab(".file .name bdi")).to_have_text(
         ["EV pazarı özeti.docx", "Sales.docx", "Sales.docx"]
@@ -56,6 +64,11 @@ def test_a_document_opens_by_itself_only_when_new_and_when_no_other_is_being_rea
     expect(tab(".file").nth(1).locator(".replaced")).not_to_have_attribute("hidden", "")
     assert tab.page.url == reading
     tab.page.go_back()
+    expect(tab("#panel")).to_be_hidden()
+    while not held:
+        tab.page.wait_for_timeout(50)
+    with tab.page.expect_request(re.compile(r"/v1/conversations(\?|$)")):
+        held.pop().continue_()
     expect(tab("#panel")).to_be_hidden()
 
     later = visit(width)

@@ -34,7 +34,7 @@ export function openNewDocument(chat, hasJustFinished) {
   const files = chat.files();
   const newest = files.findLast(({ file }) => isDocument(file));
   if (!newest || !chat.watched.has(newest.run) || seen.has(newest.file.id)) return;
-  if (isCramped() && !hasJustFinished) return;
+  if (isCramped() && !hasJustFinished && !shown) return;
   seen.add(newest.file.id);
   if (!shown && !(isCramped() && isTyping())) go({ chat: chat.id, file: newest.file.id });
 }
