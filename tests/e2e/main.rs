@@ -35,6 +35,7 @@ mod quotas;
 mod reading;
 mod recovery;
 mod reference;
+mod research;
 mod rights;
 mod schemas;
 mod search;

@@ -1,5 +1,6 @@
 mod parts;
 mod redirects;
+mod repeats;
 
 use std::io::Write;
 use std::sync::Arc;

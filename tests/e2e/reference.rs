@@ -6,6 +6,7 @@ use std::path::Path;
 use axum::response::IntoResponse;
 use moratus_core::fact::Retry;
 use moratus_core::locale::Locale;
+use moratus_core::message::TURN_QUEUE;
 use moratus_core::output::Warning;
 use moratus_core::problem::{Code, Problem};
 use moratus_http::ApiError;
@@ -65,7 +66,9 @@ fn warnings() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
         &moratus_web_search::ENGINES_DOWN,
     ];
     let warnings = WARNING_CODES.iter().chain(others);
-    warnings.chain(&moratus_connected_app::WARNINGS)
+    warnings
+        .chain(&moratus_connected_app::WARNINGS)
+        .chain(&moratus_turn::WARNINGS)
 }
 
 #[test]
@@ -133,6 +136,9 @@ fn the_tool_catalogue_is_current() {
         let ((english, turkish), seconds) = (tool.labels.done, tool.timeout.as_secs());
         let may_take = format!("A call may take {seconds} seconds, and an interrupted one");
         let terms = match tool.retry {
+            _ if tool.queue == TURN_QUEUE => {
+                "A call is a [child run](research.md), on offer with `\"depth\": \"deep\"`".into()
+            }
             Retry::Redo => format!("{may_take} is run again"),
             Retry::Never => format!("{may_take} ends as `outcome_unknown`"),
             Retry::Follow => {

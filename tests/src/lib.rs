@@ -18,6 +18,7 @@ pub mod matrix;
 pub mod measure;
 pub mod model;
 pub mod pdf;
+pub mod research;
 mod rights;
 pub mod scenes;
 pub mod server;

@@ -10,7 +10,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use crate::model::{Asked, Say, Trouble, call, fail, say};
-use crate::{demo, web};
+use crate::{demo, research, web};
 
 const HOSTILE: &str = r#""><img src=x onerror=window.pwned=1><script>window.pwned=1</script>"#;
 
@@ -100,6 +100,8 @@ pub fn script(asked: &Asked) -> Say {
             json!({"title": "Togg ve Tesla", "markdown": FIGURES}),
         ),
         ("Markalar", _) => say(FIGURES),
+        ("Investigate", _) => research::script(asked),
+        ("Topic", _) => research::script(asked).pause(700),
         ("Look", _) => say("I have looked at it.[^1]"),
         ("Recall", _) => say("As found before.[^2]"),
         ("Edit", 0) => {

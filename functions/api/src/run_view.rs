@@ -3,6 +3,7 @@
 use axum::http::HeaderMap;
 use moratus_core::event::{Row, Status};
 use moratus_core::limits::{StopReason, Usage};
+use moratus_core::options::Depth;
 use moratus_core::output::{File, Warning};
 use moratus_core::problem::Problem;
 use moratus_core::run::{Call, ListedSource, Run, TextMessage};
@@ -17,8 +18,12 @@ use serde_json::{Map, Value};
 pub struct RunView {
     id: String,
     conversation_id: String,
-    /// The run that it goes on from. The model sees only that one and its ancestors.
+    /// The run that it goes on from. The model sees only that one and its ancestors. For a
+    /// researcher, the run that sent it out.
     parent_run_id: Option<String>,
+    /// For a researcher: that run's call.
+    parent_call_id: Option<String>,
+    depth: Depth,
     /// The run whose place it takes.
     replaces: Option<String>,
     assistant: Option<String>,
@@ -38,7 +43,7 @@ pub struct RunView {
     files: Vec<File>,
     #[schemars(with = "Option<Map<String, Value>>")]
     output: Option<Value>,
-    /// Of the answer and the output, once the run has finished.
+    /// Of the answer, the output and unfinished research, once the run has finished.
     warnings: Vec<Warning>,
     usage: Usage,
     stop_reason: Option<StopReason>,
@@ -67,10 +72,13 @@ struct TextItem {
 
 pub fn run_view(run: &Run) -> RunView {
     let ending = run.ending.as_ref();
+    let (starter, parent_call_id) = run.id.started_by().unzip();
     RunView {
         id: run.id.to_string(),
         conversation_id: run.id.chat.to_string(),
-        parent_run_id: run.parent().map(|id| id.to_string()),
+        parent_run_id: starter.or(run.parent()).map(|id| id.to_string()),
+        parent_call_id,
+        depth: run.options.depth,
         replaces: run
             .options
             .replaces

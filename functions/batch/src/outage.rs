@@ -1,5 +1,7 @@
 //! Tells "nothing was found" from "it could not be looked for".
 
+use std::sync::Arc;
+
 use moratus_batches::{ItemResult, found_values};
 use moratus_core::event::Status;
 use moratus_core::options::RESULT_TOOL;
@@ -9,17 +11,23 @@ use moratus_core::run::{Call, Run};
 use serde_json::Value;
 
 /// An item that has nothing to show fails, so that a retry takes it up. Any other gets a warning.
-pub fn report(run: &Run, result: &mut ItemResult) {
+pub fn report(run: &Run, children: &[Arc<Run>], result: &mut ItemResult) {
+    let family = || [run].into_iter().chain(children.iter().map(AsRef::as_ref));
     let output = result.output.as_ref();
     let has_read = run.sources.values().any(|it| it.text.is_some());
     let has_gaps = output.is_some_and(has_gap);
-    let of_page = || failed_page(run).filter(|_| has_gaps || !has_read);
-    let Some((tool, cause)) = failed_call(run, has_gaps).or_else(of_page) else {
+    let of_page = || {
+        family()
+            .find_map(|it| failed_page(it, run))
+            .filter(|_| has_gaps || !has_read)
+    };
+    let of_call = family().find_map(|it| failed_call(it, has_gaps));
+    let Some((tool, cause)) = of_call.or_else(of_page) else {
         return;
     };
-    let has_worked = run
-        .calls()
-        .any(|call| call.name != RESULT_TOOL && has_succeeded(call));
+    let has_worked = family()
+        .flat_map(Run::calls)
+        .any(|call| call.name != RESULT_TOOL && !call.is_delegated() && has_succeeded(call));
     let is_empty = output.is_some_and(|it| found_values(it, true).is_empty());
     let (locale, message) = (
         run.options.locale,
@@ -54,7 +62,11 @@ fn is_outage(problem: &Problem) -> bool {
     problem.reason == Some(Reason::SiteDown)
         || matches!(
             problem.code,
-            Code::ProviderError | Code::Timeout | Code::Internal | Code::AppUnauthorized
+            Code::ProviderError
+                | Code::Timeout
+                | Code::Internal
+                | Code::AppUnauthorized
+                | Code::ResearchFailed
         )
 }
 
@@ -88,10 +100,10 @@ fn failed_call(run: &Run, has_gaps: bool) -> Option<(&str, &Problem)> {
     })
 }
 
-/// One that was never read.
-fn failed_page(run: &Run) -> Option<(&str, &Problem)> {
+/// One that was never read, by the item or any of its children.
+fn failed_page<'a>(run: &'a Run, item: &Run) -> Option<(&'a str, &'a Problem)> {
     let is_read = |url: &str| {
-        run.sources
+        item.sources
             .values()
             .any(|it| it.url == url && it.text.is_some())
     };

@@ -46,7 +46,8 @@ pub async fn of(
         ..ItemResult::bare(ending.status, ending.error.as_ref())
     };
     if result.status == Status::Completed {
-        outage::report(run, &mut result);
+        let children = services.store.children(run.children().collect()).await?;
+        outage::report(run, &children, &mut result);
     }
     if let Some(findings) = result
         .findings()

@@ -6,6 +6,7 @@ use anyhow::Result;
 use moratus_core::decide::Command;
 use moratus_core::ids::RunId;
 use moratus_core::next::Trigger;
+use moratus_core::run::Run;
 use moratus_core::time::Time;
 use moratus_store::{Due, PendingCancel, Services, clock};
 
@@ -55,7 +56,19 @@ pub async fn recheck(services: &Services, id: RunId, overdue: Time) -> Result<()
     }
     let mut lost = run.pending();
     lost.retain(|work| !attended.contains(work));
-    services.send_next(&run, Trigger::Lost(&lost)).await
+    services.send_next(&run, Trigger::Lost(&lost)).await?;
+    for child in Vec::from_iter(run.open_children()) {
+        Box::pin(recheck(services, child, overdue)).await?;
+    }
+    tell_parent(services, &run, overdue).await
+}
+
+/// The news of a child's end may have been lost too.
+async fn tell_parent(services: &Services, run: &Run, overdue: Time) -> Result<()> {
+    if run.is_child() && run.is_finished() && run.updated_at <= overdue {
+        services.send_next(run, Trigger::Changed).await?;
+    }
+    Ok(())
 }
 
 /// Closes the approvals that nobody answered, and lets their runs go on without them.
@@ -106,9 +119,15 @@ pub async fn resume_all(services: &Services) -> Result<()> {
             let Some(run) = store.load(&chat.latest()).await? else {
                 return Ok(());
             };
-            let run = store.update(run, &Command::Resume).await?;
-            let lost = run.pending();
-            services.send_next(&run, Trigger::Lost(&lost)).await
+            let children = store.children(run.open_children().collect()).await?;
+            for run in [run].into_iter().chain(children) {
+                let run = store.update(run, &Command::Resume).await?;
+                services
+                    .send_next(&run, Trigger::Lost(&run.pending()))
+                    .await?;
+                tell_parent(services, &run, Time(u64::MAX)).await?;
+            }
+            Ok(())
         })
     })
     .await

@@ -16,7 +16,7 @@ pub async fn check(attempt: &Attempt, answer: &str, named: &References) -> Resul
     let links = Vec::from_iter(named.links.iter().map(String::as_str));
     let cited = services.store.sources(run, &named.cited, &links).await?;
     let seen = match run.source_count() {
-        0 => Seen {
+        0 if !run.is_child() => Seen {
             users_words: run.input().unwrap_or_default().to_owned(),
             ..Seen::default()
         },

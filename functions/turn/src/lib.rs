@@ -13,6 +13,7 @@ mod probe;
 mod prompt;
 mod provider;
 mod reply;
+mod research;
 
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ use tokio::time::timeout;
 
 pub use models::NamedModel;
 pub use probe::probe;
+pub use research::WARNINGS;
 
 use context::Context;
 use models::Models;
@@ -60,6 +62,15 @@ impl Worker for Turn {
                 Some(_) => Failure::Final(problem),
             }
         })?
+    }
+
+    async fn follow_child(
+        &self,
+        services: &Services,
+        run: Arc<Run>,
+        call_id: &str,
+    ) -> anyhow::Result<Arc<Run>> {
+        research::follow(services, run, call_id).await
     }
 }
 

@@ -27,6 +27,15 @@ pub async fn unseen<'a>(attempt: &Attempt, urls: Vec<&'a str>) -> Result<Vec<&'a
     }
     let mut sought = Sought::new(&urls);
     search_run(&mut sought, run, services, true).await?;
+    // A child has its parent's addresses.
+    let starter = match sought.is_done() {
+        true => None,
+        false => services.store.parent_of_child(run).await?,
+    };
+    if let Some(starter) = &starter {
+        search_run(&mut sought, starter, services, true).await?;
+    }
+    let run = starter.as_ref().unwrap_or(run);
     let left: Vec<&str> = urls
         .iter()
         .filter(|url| sought.lacks(url))
@@ -57,10 +66,28 @@ pub async fn unseen<'a>(attempt: &Attempt, urls: Vec<&'a str>) -> Result<Vec<&'a
 async fn search_run(
     sought: &mut Sought,
     run: &Run,
+    services: &Services,
+    with_pages: bool,
+) -> Result<()> {
+    search_log(sought, run, services, with_pages).await?;
+    // The pages that its children read may link to more. Their own addresses are its sources.
+    if with_pages && !sought.is_done() {
+        for child in services.store.children(run.children().collect()).await? {
+            search_log(sought, &child, services, true).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn search_log(
+    sought: &mut Sought,
+    run: &Run,
     Services { store, bucket, .. }: &Services,
     with_pages: bool,
 ) -> Result<()> {
-    for text in [run.input(), run.options.instructions.as_deref()]
+    // A child's question is a model's.
+    let asked = run.input().filter(|_| !run.is_child());
+    for text in [asked, run.options.instructions.as_deref()]
         .into_iter()
         .flatten()
     {

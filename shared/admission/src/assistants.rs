@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use moratus_core::ids::Owner;
-use moratus_core::options::AssistantId;
+use moratus_core::options::{AssistantId, Depth};
 use moratus_core::output::File;
 use moratus_core::problem::{Code, Detail};
 use moratus_http::ApiError;
 use moratus_store::table::{Key, Table};
 use moratus_store::write::Write;
 use moratus_store::{Services, Settings};
-use moratus_tools::{Function, app_of};
+use moratus_tools::{Arguments, Function, Research, app_of};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,9 @@ pub struct AssistantFields {
     /// A run can only lower them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limits: Option<RunLimits>,
+    /// For the runs that name none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<Depth>,
     /// Ids of its owner's files.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = MAX_TEMPLATES))]
@@ -220,7 +223,9 @@ impl Admission {
         }
         // Its users may have apps that its owner lacks.
         let is_known = |name: &str| {
-            app_of(name).is_some() || self.offer.tools.iter().any(|it| it.name == name)
+            app_of(name).is_some()
+                || name == Research::SPEC.name
+                || self.offer.tools.iter().any(|it| it.name == name)
         };
         let unknown = fields
             .tools

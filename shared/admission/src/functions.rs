@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use anyhow::Result;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::problem::Detail;
-use moratus_tools::{Function, find, legal_name};
+use moratus_tools::{Arguments, Function, Research, find, legal_name};
 use serde_json::json;
 
 /// With the built-in tools, that is what a run can offer.
 const MAX_FUNCTIONS: usize = 110;
 const MAX_BYTES: usize = 200_000;
 
-/// With `may_shadow`, one may have the name of a built-in tool.
+/// With `may_shadow`, one may have the name of a built-in tool. Most runs have no `research`, so that
+/// name is always free.
 pub async fn problems(functions: &[Function], may_shadow: bool) -> Result<Vec<Detail>> {
     if functions.is_empty() {
         return Ok(Vec::new());
@@ -30,7 +31,7 @@ pub async fn problems(functions: &[Function], may_shadow: bool) -> Result<Vec<De
         };
         if legal_name(name) != *name {
             refuse("name", "must have 1 to 64 letters, digits, `_` or `-`");
-        } else if (find(name).is_some() && !may_shadow)
+        } else if (find(name).is_some() && !may_shadow && name != Research::SPEC.name)
             || name == RESULT_TOOL
             || !names.insert(name)
         {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Context;
 use moratus_core::options::DEFAULT;
 use moratus_store::{JobCaps, Settings};
-use moratus_tools::{ENGINES, TOOLS, ToolSpec};
+use moratus_tools::{Arguments, ENGINES, Research, TOOLS, ToolSpec};
 use serde::de::IgnoredAny;
 
 pub struct Offer {
@@ -19,6 +19,8 @@ pub struct Offer {
 impl Offer {
     pub fn from_settings(settings: &Settings) -> anyhow::Result<Offer> {
         let (mut tools, mut jobs_per_day) = (TOOLS.to_vec(), Vec::new());
+        // A run's `depth` offers it.
+        tools.retain(|tool| tool.name != Research::SPEC.name);
         for engine in ENGINES {
             match settings.text(engine.setting) {
                 Some(_) => {

@@ -6,14 +6,14 @@ use futures::future::try_join_all;
 use moratus_core::ids::{ChatId, Owner};
 
 use moratus_core::locale::Locale;
-use moratus_core::options::{DEFAULT, Options};
+use moratus_core::options::{DEFAULT, Depth, Options};
 use moratus_core::output::File;
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
 use moratus_http::{ApiError, fields};
 use moratus_store::bucket::Bucket;
 use moratus_store::clock;
-use moratus_tools::{AppTool, Function, app_of};
+use moratus_tools::{AppTool, Arguments, Function, Research, app_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -47,6 +47,8 @@ pub struct RunOptions {
     instructions: Option<String>,
     /// The names to offer, at most 120. All by default.
     tools: Option<Vec<String>>,
+    /// `deep` adds the tool `research`. By default the assistant's, or `normal`.
+    depth: Option<Depth>,
     /// Ids of a Word and a PowerPoint file, in which documents of each kind are written.
     #[schemars(length(max = MAX_TEMPLATES))]
     templates: Option<Vec<String>>,
@@ -190,6 +192,8 @@ impl Admission {
         let mut app_tools = self.app_tools(owner, named, called).await?;
         app_tools.retain(|tool| functions.iter().all(|it| it.name != tool.name));
         let own = self.offer.tools.iter().map(|tool| tool.name);
+        let depth = asked.depth.or(preset.depth).unwrap_or_default();
+        let own = own.chain((depth == Depth::Deep).then_some(Research::SPEC.name));
         let known = Vec::from_iter(own.chain(app_tools.iter().map(|tool| tool.name.as_str())));
         let tools = asked.tools_among(&known, &preset, &functions, called, &mut problems);
         app_tools.retain(|tool| tools.contains(&tool.name));
@@ -229,6 +233,7 @@ impl Admission {
             model,
             instructions: instructions.reduce(|first, second| format!("{first}\n\n{second}")),
             tools,
+            depth,
             templates,
             limits: asked.limits.unwrap_or_default().under(ceilings),
             metadata: asked.metadata.unwrap_or_default(),
@@ -413,7 +418,7 @@ impl RunOptions {
             .extend(unknown.map(|(index, _)| Detail::new(format!("/tools/{index}"), UNKNOWN_TOOL)));
         let mut tools = Vec::from_iter(known.iter().map(|name| name.to_string()));
         for allowed in [&self.tools, &preset.tools].into_iter().flatten() {
-            tools.retain(|name| allowed.contains(name));
+            tools.retain(|name| allowed.contains(name) || name == Research::SPEC.name);
         }
         // A direct call is shown to no model, so it needs no tool of an app but its own.
         tools.retain(|name| app_of(name).is_none() || called.is_none_or(|called| called == name));

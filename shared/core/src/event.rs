@@ -100,6 +100,9 @@ pub struct Row {
     pub state: RowState,
     pub label: String,
     pub detail: String,
+    /// Of a `research` call that has started: the run that shows its work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 1))]
     pub progress: Option<f64>,
@@ -139,6 +142,7 @@ impl Row {
             state,
             label: String::new(),
             detail: String::new(),
+            run_id: None,
             progress: None,
             waits_for: None,
             arguments: None,

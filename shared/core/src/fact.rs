@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::event::Event;
-use crate::limits::{StopReason, Usage};
+use crate::limits::{Limits, StopReason, Usage, Used};
 use crate::options::{DEFAULT, Options};
 use crate::output::{Body, Source, StoredText, Warning};
 use crate::price::Price;
@@ -105,6 +105,18 @@ pub enum Fact {
         #[serde(skip_serializing_if = "Option::is_none")]
         options: Option<Box<Options>>,
     },
+    /// What each child of this step may use. Its time is set when it starts.
+    Allotted(Limits),
+    /// The child's own log has been opened.
+    ChildStarted {
+        call_id: String,
+    },
+    /// What the child used, which now counts as this run's.
+    ChildEnded {
+        call_id: String,
+        used: Used,
+        millis: u64,
+    },
     /// Where the large parts of the `tool_result` event after it are.
     #[serde(rename = "kept")]
     ResultStored {
@@ -112,7 +124,8 @@ pub enum Fact {
         #[serde(rename = "kept")]
         stored: StoredResult,
     },
-    /// Sources of the chat's earlier runs that this one finds, reads or cites again.
+    /// Sources that this run finds, reads or cites, and that another run holds: an earlier one, its
+    /// parent or its child.
     #[serde(rename = "recalled")]
     SourcesImported(Vec<Source>),
     Cited(Vec<u32>),
@@ -239,7 +252,7 @@ pub struct CallDetails {
 /// The record that a call has passed the gate, and how it is to be run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Permit {
-    /// The executor's. The caller's own function has none.
+    /// The executor's. The caller's own function has none, and a child run's is that of `turn`.
     pub queue: Option<String>,
     pub retry: Retry,
     /// The checked arguments, where they differ from those sent.

@@ -91,6 +91,7 @@ pub struct ChatId {
 
 const TOKEN_BYTES: usize = 12;
 const SENT_MARK: &str = "in";
+const CHILD_MARK: char = 'c';
 
 impl ChatId {
     pub fn new(owner: Owner, random: [u8; TOKEN_BYTES]) -> ChatId {
@@ -120,7 +121,11 @@ impl ChatId {
 
     pub fn run(&self, number: u32) -> RunId {
         let chat = self.clone();
-        RunId { chat, number }
+        RunId {
+            chat,
+            number,
+            child: None,
+        }
     }
 }
 
@@ -135,12 +140,22 @@ impl fmt::Display for ChatId {
 pub struct RunId {
     pub chat: ChatId,
     pub number: u32,
+    /// For a child of the run with that number: which of its calls started it, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub child: Option<u32>,
 }
 
 impl RunId {
     pub fn parse(owner: &Owner, id: &str) -> Option<RunId> {
         let (token, number) = id.strip_prefix("run_")?.split_once('_')?;
-        let run = ChatId::with_token(owner, token)?.run(number.parse().ok()?);
+        let (number, child) = match number.split_once(CHILD_MARK) {
+            Some((number, child)) => (number, Some(child.parse().ok()?)),
+            None => (number, None),
+        };
+        let run = RunId {
+            child,
+            ..ChatId::with_token(owner, token)?.run(number.parse().ok()?)
+        };
         (run.to_string() == id).then_some(run)
     }
 
@@ -148,6 +163,29 @@ impl RunId {
     pub fn of_file(owner: &Owner, file_id: &str) -> Option<RunId> {
         let (run, _) = file_id.strip_prefix("file_")?.rsplit_once('_')?;
         RunId::parse(owner, &format!("run_{run}"))
+    }
+
+    /// The child that this call of the run starts.
+    pub fn child_of(&self, call_id: &str) -> RunId {
+        let child = call_id.rsplit('_').next().and_then(|it| it.parse().ok());
+        RunId {
+            child,
+            ..self.clone()
+        }
+    }
+
+    /// For a child: the run that started it, and that run's call.
+    pub fn started_by(&self) -> Option<(RunId, String)> {
+        let parent = self.chat.run(self.number);
+        let call_id = parent.call_id(self.child? as usize);
+        Some((parent, call_id))
+    }
+
+    /// Follows the number, in ids and keys. Only a child has one.
+    pub fn suffix(&self) -> String {
+        self.child
+            .map(|it| format!("{CHILD_MARK}{it}"))
+            .unwrap_or_default()
     }
 
     /// The chat's earlier runs, newest first.
@@ -166,17 +204,23 @@ impl RunId {
     }
 
     pub fn call_id(&self, nth: usize) -> String {
-        format!("call_{}_{nth}", self.number)
+        format!("call_{}{}_{nth}", self.number, self.suffix())
     }
 
     pub fn message_id(&self, first_seq: u64) -> String {
-        format!("msg_{}_{first_seq}", self.number)
+        format!("msg_{}{}_{first_seq}", self.number, self.suffix())
     }
 }
 
 impl fmt::Display for RunId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "run_{}_{}", self.chat.token, self.number)
+        write!(
+            f,
+            "run_{}_{}{}",
+            self.chat.token,
+            self.number,
+            self.suffix()
+        )
     }
 }
 
@@ -242,10 +286,19 @@ mod tests {
         let run = ChatId::new(owner.clone(), [0xab; 12]).run(7);
         let id = run.to_string();
         assert_eq!(RunId::parse(&owner, &id), Some(run.clone()));
+        let child = run.child_of(&run.call_id(12));
+        assert_eq!(
+            RunId::parse(&owner, &format!("{id}c12")),
+            Some(child.clone())
+        );
+        assert_eq!(child.started_by(), Some((run.clone(), run.call_id(12))));
         assert_eq!(RunId::of_file(&owner, &run.file_id(2)), Some(run));
         for other in [
             id.replace("_7", "_07"),
             id.replace("_7", "_+7"),
+            format!("{id}c"),
+            format!("{id}c012"),
+            format!("{id}c1c2"),
             id.replace("ab", "AB"),
             id.replacen("ab", "", 1),
             "run_../_1".into(),

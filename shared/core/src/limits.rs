@@ -24,6 +24,14 @@ impl Default for Limits {
     }
 }
 
+/// What a run has used of its [`Limits`], or what its children have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Used {
+    pub steps: u64,
+    pub tool_calls: u64,
+    pub usage: Usage,
+}
+
 /// Why a completed run ended: `answered`, or the name of the limit that cut it short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -17,7 +17,7 @@ pub const NOTIFY_QUEUE: &str = "notify";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
-    /// Tell the run's batch and webhook how it stands. Executors may not send to those queues, so
+    /// Tell the run's parent, batch and webhook how it stands. Executors may not send to those queues, so
     /// `turn` does it for them.
     SendNotices(RunId),
     /// Look at this item of the batch, or at all that are active.

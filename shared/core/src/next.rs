@@ -15,8 +15,34 @@ pub enum Task<'a> {
     RunUnclaimed,
     /// The run was cancelled, and this call's provider must be told.
     CancelJob(&'a Call),
+    /// Look at this call's child, and do what [`child_task`] says until that is nothing. Each part may be
+    /// done twice, so it needs no claim.
+    FollowChild(&'a Call),
     /// The work is done, or is another function's.
     Nothing,
+}
+
+/// The next thing to do for a call that a child run does.
+pub enum ChildTask {
+    /// Write the child's first entry.
+    Open,
+    /// Log that in the parent.
+    Start,
+    /// Log the child's result in the parent.
+    End,
+    /// Its call has been closed without it.
+    Cancel,
+}
+
+pub fn child_task(parent: &Run, call: &Call, child: Option<&Run>) -> Option<ChildTask> {
+    let Some(child) = child else {
+        return parent.is_pending(&call.work()).then_some(ChildTask::Open);
+    };
+    match (&call.result, child.is_finished()) {
+        (Some(_), is_finished) => (!is_finished).then_some(ChildTask::Cancel),
+        (None, _) if !call.has_child() => Some(ChildTask::Start),
+        (None, is_finished) => is_finished.then_some(ChildTask::End),
+    }
 }
 
 /// What has just happened.
@@ -31,6 +57,8 @@ pub enum Trigger<'a> {
         /// The end of the lease of another attempt that has the work.
         renewed_until: Time,
     },
+    /// `turn` has looked at this child for its parent.
+    Followed,
     /// `turn` has got [`Message::SendNotices`].
     NoticesRequested,
     /// `sweep` takes the messages for this work to be lost.
@@ -40,6 +68,8 @@ pub enum Trigger<'a> {
 pub fn task<'a>(run: &'a Run, queue: &str, work: &Work, is_redelivery: bool) -> Task<'a> {
     if run.queue_of(work) != Some(queue) {
         Task::Nothing
+    } else if let Some(call) = run.call_of(work).filter(|call| call.is_delegated()) {
+        Task::FollowChild(call)
     } else if let Some(call) = run.cancelled_job(work) {
         Task::CancelJob(call)
     } else if !run.is_pending(work) {
@@ -66,6 +96,11 @@ pub fn next_messages(run: &Run, trigger: Trigger, now: Time) -> Vec<Outgoing> {
             work,
             renewed_until,
         } => after_work(run, queue, work, renewed_until, now),
+        Trigger::Followed => {
+            let first = Work::Step(1);
+            let is_new = run.is_pending(&first) && run.is_untouched(&first);
+            Vec::from_iter(is_new.then(|| from_outside(first)))
+        }
         Trigger::NoticesRequested => notices(run),
         Trigger::Lost(works) => works.iter().cloned().map(from_outside).collect(),
     }
@@ -121,6 +156,11 @@ fn follows(run: &Run, next: &Work, done: &Work) -> bool {
         (Work::Step(step), Work::Check(_) | Work::Step(_)) => *step == last,
         (Work::Check(step), Work::Call(_) | Work::Step(_)) => *step == last,
         (Work::Call(id), Work::Step(_)) => run.last_calls().any(|call| call.id == *id),
+        // A child's end makes room for one that waits.
+        (Work::Call(_), Work::Call(_)) => {
+            let delegated = |work| run.call_of(work).filter(|call| call.is_delegated());
+            delegated(done).is_some_and(|call| call.result.is_some()) && delegated(next).is_some()
+        }
         _ => false,
     }
 }
@@ -131,6 +171,10 @@ fn notices(run: &Run) -> Vec<Outgoing> {
     if let (Origin::Batch { id, slot }, true) = (&run.options.origin, batch_has_news) {
         let (id, slot) = (id.clone(), Some(*slot));
         messages.push(Outgoing::to(BATCH_QUEUE, Message::Batch { id, slot }));
+    }
+    if let Some((parent, call_id)) = run.id.started_by().filter(|_| run.is_finished()) {
+        let work = Work::Call(call_id);
+        messages.push(about(run, TURN_QUEUE, Message::Work { run: parent, work }));
     }
     messages.extend(run.notice_id().map(Outgoing::notice));
     messages

@@ -36,6 +36,8 @@ pub struct Options {
     pub model: Option<String>,
     pub instructions: Option<String>,
     pub tools: Vec<String>,
+    #[serde(default, skip_serializing_if = "Depth::is_normal")]
+    pub depth: Depth,
     /// The description of each of `tools` that is an app's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub app_tools: Option<Body>,
@@ -93,6 +95,22 @@ pub struct Options {
     pub request: Option<Body>,
 }
 
+/// `deep` offers the tool `research`, which sends out researchers side by side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub enum Depth {
+    #[default]
+    Normal,
+    Deep,
+}
+
+impl Depth {
+    fn is_normal(&self) -> bool {
+        *self == Depth::Normal
+    }
+}
+
 /// What a caller asks of each of the model's replies.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -126,6 +144,7 @@ impl Options {
             model: new.model,
             instructions: new.instructions,
             tools: new.tools,
+            depth: new.depth,
             app_tools: new.app_tools,
             functions: new.functions,
             templates: new.templates,
@@ -178,6 +197,8 @@ pub enum Origin {
     Batch { id: BatchId, slot: u32 },
     /// A request to the OpenAI API.
     OpenAi { is_stored: bool, can_approve: bool },
+    /// A call of another run, which its id names.
+    Call { is_background: bool },
 }
 
 /// How runs of one origin are treated.
@@ -227,6 +248,13 @@ impl Origin {
                 can_ask: can_approve,
                 is_temporary: !is_stored,
                 may_be_abandoned: true,
+                ..of_user
+            },
+            Origin::Call { is_background } => Policy {
+                is_listed: false,
+                is_counted: false,
+                is_background,
+                can_ask: false,
                 ..of_user
             },
         }

@@ -137,7 +137,7 @@ pub enum Code {
     EditAmbiguous,
     /// Gate: The same call was made in two earlier steps
     RepeatedCall,
-    /// Gate: The run is at one of its limits
+    /// Gate: The run is at one of its limits, or has no room for another researcher
     /// Run: The batch's tokens were spent before this item started, or a limit came before the call that `tool_choice` demands
     LimitReached,
     /// Call: A page or a generated file could not be fetched
@@ -165,6 +165,8 @@ pub enum Code {
     AppDisconnected,
     /// Call: A media provider's content rules refused the prompt or its result
     PromptRefused,
+    /// Call: A researcher's run failed, or ended with no notes. The message has the cause
+    ResearchFailed,
     /// Call: The page's, the tool's, the job's or the run's time ran out, or a function's result did not come in time
     /// Run: The model did not finish a reply in time
     Timeout,

@@ -161,6 +161,7 @@ fn of_error(code: Code) -> (&'static str, &'static str) {
         Code::AppUnauthorized => ("The app refused access, so please sign in to it again.", "Uygulama erişimi reddetti, lütfen uygulamaya yeniden giriş yapın."),
         Code::AppDisconnected => ("The app has been removed, or its address has changed.", "Uygulama kaldırılmış ya da adresi değişmiş."),
         Code::PromptRefused => ("The provider's content rules did not allow this.", "Sağlayıcının içerik kuralları buna izin vermedi."),
+        Code::ResearchFailed => ("This question could not be researched.", "Bu soru araştırılamadı."),
         Code::Timeout => ("This did not finish in time.", "İşlem zamanında tamamlanamadı."),
         Code::OutcomeUnknown => ("This action was interrupted, so please check whether it took effect before you repeat it.", "İşlem yarıda kesildi, tekrarlamadan önce lütfen gerçekleşip gerçekleşmediğini kontrol edin."),
         Code::Cancelled => ("This was stopped before it finished.", "İşlem tamamlanmadan durduruldu."),
@@ -212,6 +213,8 @@ fn of_warning(code: &str) -> (&'static str, &'static str) {
         "uneven_rows" => ("Some rows of the table have more cells than its header, so their values may be in the wrong columns.", "Tablonun bazı satırlarında başlığından fazla hücre olduğu için değerler yanlış sütunda olabilir."),
         "unsupported_input" => ("The calculation uses a number that comes from neither a source nor you.", "Hesaplamada ne bir kaynaktan ne de sizden gelen bir sayı kullanıldı."),
         "engines_down" => ("Some search engines did not answer, so results may be missing.", "Bazı arama motorları yanıt vermediği için sonuçlar eksik olabilir."),
+        "research_incomplete" => ("The research was not finished, so something may be missing.", "Araştırma tamamlanamadığı için sonuç eksik olabilir."),
+        "citation_removed" => ("The notes cited a source that had not been seen, so that citation was removed.", "Notlar görülmeyen bir kaynağa atıf yaptığı için o atıf kaldırıldı."),
         _ => ("", ""),
     }
 }

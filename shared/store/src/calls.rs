@@ -8,13 +8,14 @@ use moratus_core::ids::ChatId;
 use moratus_core::json::{digest, with_short_strings};
 use moratus_core::problem::Problem;
 use moratus_core::run::Call;
-use moratus_core::text::shorten;
-use moratus_tools::{Arguments, ReadFile};
+use moratus_core::text::{one_line, shorten};
+use moratus_tools::{Arguments, ReadFile, Research};
 use serde_json::{Value, json};
 
 use crate::bucket::Bucket;
 
 const MAX_NAME_CHARS: usize = 200;
+const MAX_SUBJECT_CHARS: usize = 300;
 
 impl Bucket {
     /// Readies a call for the log. `details` holds what else is known of it.
@@ -27,6 +28,11 @@ impl Bucket {
     ) -> Result<NewCall> {
         let shown = with_short_strings(&arguments, MAX_ARGUMENT_CHARS);
         details.digest = digest(&json!([name, arguments]));
+        if name == Research::SPEC.name {
+            details.subject = arguments["question"]
+                .as_str()
+                .map(|it| one_line(it, MAX_SUBJECT_CHARS));
+        }
         if shown != arguments {
             details.whole = Some(self.keep(chat, arguments).await?);
         }

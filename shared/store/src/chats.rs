@@ -152,7 +152,7 @@ pub(crate) fn on_start(run: &Run, title: String) -> Result<Write> {
             due_for: Due::Active.any_partition(),
             batch: match &run.options.origin {
                 Origin::Batch { id, .. } => Some(id.clone()),
-                Origin::User | Origin::OpenAi { .. } => None,
+                Origin::User | Origin::OpenAi { .. } | Origin::Call { .. } => None,
             },
             deleted_responses: BTreeSet::new(),
         },
@@ -279,7 +279,10 @@ impl Store {
         let mut searches = FuturesUnordered::from_iter(searches);
         while let Some(found) = searches.try_next().await? {
             if let Some(chat) = found {
-                return Ok(Some(chat.id.run(unowned.number)));
+                return Ok(Some(RunId {
+                    chat: chat.id,
+                    ..unowned
+                }));
             }
         }
         Ok(None)

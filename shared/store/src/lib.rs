@@ -7,6 +7,7 @@ pub mod bucket;
 mod cache;
 mod calls;
 mod chats;
+mod children;
 pub mod clock;
 mod counters;
 mod digests;

@@ -51,7 +51,10 @@ pub(crate) struct Refused {
 }
 
 fn key(run: &RunId, position: u64) -> Key {
-    Key::in_chat(&run.chat, format!("log#{:010}#{position:010}", run.number))
+    Key::in_chat(
+        &run.chat,
+        format!("log#{:010}{}#{position:010}", run.number, run.suffix()),
+    )
 }
 
 fn end(run: &RunId) -> String {
@@ -224,6 +227,10 @@ impl Store {
 /// and its end frees its chat.
 fn writes_beside(before: &Run, after: &Run) -> Result<Vec<Write>> {
     let mut writes = usage::on_change(before, after);
+    // The chat's row speaks only of the parent.
+    if after.is_child() {
+        return Ok(writes);
+    }
     writes.extend(owners::on_change(before, after));
     if after.is_finished() {
         writes.push(chats::on_finish(after));

@@ -32,9 +32,9 @@ fn measure(run: &Run, fact: &Fact) {
             Count("RunsFinished", 1),
             Count("RunsFailed", (ending.status == Status::Failed).into()),
             Milliseconds("RunTime", run.updated_at.0.saturating_sub(run.created_at.0)),
-            Count("InputTokens", ending.usage.input_tokens),
-            Count("CachedInputTokens", ending.usage.cached_input_tokens),
-            Count("OutputTokens", ending.usage.output_tokens),
+            Count("InputTokens", run.own_usage().input_tokens),
+            Count("CachedInputTokens", run.own_usage().cached_input_tokens),
+            Count("OutputTokens", run.own_usage().output_tokens),
         ]),
         _ => {}
     }

@@ -137,12 +137,18 @@ impl Store {
         Ok(pages.map(|page| page.into_parts().0).collect())
     }
 
-    pub async fn text(&self, owner: &Owner, stored: &StoredText) -> Result<Option<String>> {
-        Ok(self
-            .texts(owner, &stored.key)
-            .await?
+    /// A source's whole text, with what was said of its tables when it was read.
+    pub async fn page(
+        &self,
+        owner: &Owner,
+        stored: &StoredText,
+    ) -> Result<Option<(String, Vec<TableInfo>)>> {
+        let pages = self.pages(owner, &stored.key).await?;
+        Ok(pages
             .into_iter()
-            .nth(stored.index))
+            .flatten()
+            .nth(stored.index)
+            .map(StoredPage::into_parts))
     }
 
     /// What was read from an upload that has been deleted since becomes that error.

@@ -16,6 +16,8 @@ const EARLIER_RUNS: usize = 20;
 
 /// How many of its latest sources a number is looked for in, if nothing is cited for it.
 const LATEST_SOURCES: usize = 40;
+/// And how many of those that its researchers cited or read.
+const NOTED_SOURCES: usize = 160;
 
 /// What figures are held against.
 #[derive(Default)]
@@ -94,12 +96,18 @@ impl Store {
             .map(|it| it.source)
             .rev()
             .take(LATEST_SOURCES);
-        let numbers = own.chain(all.into_iter().rev().take(LATEST_SOURCES));
+        // Researchers read more than one context holds, and a figure may come from any of their notes.
+        let results = run.calls().filter_map(|call| call.result.as_ref());
+        let noted = results.flat_map(|it| it.sources.iter().flatten().map(|it| it.source));
+        let latest = all.into_iter().rev().take(LATEST_SOURCES);
+        let numbers = own.chain(latest).chain(noted.rev().take(NOTED_SOURCES));
         self.sources(run, &numbers.collect(), &[]).await
     }
 
-    /// The chat's latest questions, and the caller's instructions.
+    /// The chat's latest questions, and the caller's instructions. A child's question is a model's.
     async fn users_words(&self, run: &Run) -> Result<String> {
+        let starter = self.parent_of_child(run).await?;
+        let run = starter.as_deref().unwrap_or(run);
         let mut words = Vec::from_iter(
             [run.input(), run.options.instructions.as_deref()]
                 .into_iter()

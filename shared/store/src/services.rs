@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use aws_config::SdkConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
+use futures::future::try_join_all;
 use moratus_core::decide::Command;
-use moratus_core::ids::ChatId;
+use moratus_core::ids::{ChatId, RunId};
 use moratus_core::next::{Trigger, next_messages};
 use moratus_core::run::Run;
 use moratus_core::time::Time;
@@ -75,10 +76,28 @@ impl Services {
         }
     }
 
+    /// Its children are stopped first, so that its usage is whole, and again after, if one has just started.
     pub async fn cancel(&self, run: Arc<Run>) -> Result<Arc<Run>> {
-        let run = self.store.update(run, &Command::Cancel).await?;
+        let children = self.stop_children(run.open_children().collect()).await?;
+        let run = self
+            .store
+            .update(run, &Command::Cancel { children })
+            .await?;
+        let cut_off = run.cancelled_jobs().filter(|call| call.has_child());
+        self.stop_children(cut_off.map(|call| run.id.child_of(&call.id)).collect())
+            .await?;
         self.announce_change(&run).await;
         Ok(run)
+    }
+
+    async fn stop_children(&self, ids: Vec<RunId>) -> Result<Vec<Arc<Run>>> {
+        let (children, cancel) = (self.store.children(ids).await?, Command::CANCEL);
+        try_join_all(
+            children
+                .into_iter()
+                .map(|it| self.store.update(it, &cancel)),
+        )
+        .await
     }
 
     pub async fn delete_chat(&self, id: &ChatId) -> Result<()> {

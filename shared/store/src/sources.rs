@@ -77,8 +77,10 @@ impl Store {
         Ok(SourceIndex(earlier.map(entry).collect()))
     }
 
-    /// Those that the run can cite: its own and its ancestors'.
+    /// Those that the run can cite: its own and its ancestors'. A child has its parent's.
     pub async fn source_numbers(&self, run: &Run) -> Result<BTreeSet<u32>> {
+        let parent = self.parent_of_child(run).await?;
+        let run = parent.as_deref().unwrap_or(run);
         let earlier = self.source_index(run).await?.0.into_keys();
         Ok(earlier.chain(run.sources.keys().copied()).collect())
     }
@@ -92,6 +94,15 @@ impl Store {
     ) -> Result<Vec<Source>> {
         if numbers.is_empty() && urls.is_empty() {
             return Ok(Vec::new());
+        }
+        // The parent holds all that its children have seen, but a sibling may have read a page since.
+        if let Some(parent) = self.parent_of_child(run).await? {
+            let shared = Box::pin(self.sources(&parent, numbers, urls)).await?;
+            let own = |it: &Source| run.sources.get(&it.source).filter(|it| it.text.is_some());
+            return Ok(shared
+                .into_iter()
+                .map(|it| own(&it).map_or(it, |own| Source::clone(own)))
+                .collect());
         }
         let addresses: HashSet<&str> = urls.iter().map(|url| page_address(url)).collect();
         let hashes: HashSet<String> = addresses.iter().map(|url| hash(url)).collect();

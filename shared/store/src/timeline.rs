@@ -44,8 +44,14 @@ impl Moment<'_> {
             Fact::Asked { call_id, .. } => (Some(call_id), "waits for an answer".to_owned()),
             Fact::Answered { call_id, answer } => (Some(call_id), word(answer)),
             Fact::Continued { .. } => (None, "continued by its caller".to_owned()),
+            Fact::ChildStarted { call_id } => (Some(call_id), "child started".to_owned()),
+            Fact::ChildEnded { call_id, used, .. } => (
+                Some(call_id),
+                format!("child ended, {}", tokens(&used.usage)),
+            ),
             Fact::Event(event) => of_event(event)?,
             Fact::Called(_)
+            | Fact::Allotted(_)
             | Fact::Prompted { .. }
             | Fact::Counted(_)
             | Fact::ResultStored { .. }

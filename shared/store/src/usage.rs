@@ -101,7 +101,7 @@ fn day_key(owner: &Owner, at: Time) -> Key {
 
 /// Counts what a run has spent since `before`, for its owner, their account and the deployment.
 pub(crate) fn on_change(before: &Run, after: &Run) -> Vec<Write> {
-    let more = |field: fn(&Usage) -> u64| field(&after.usage) - field(&before.usage);
+    let more = |field: fn(&Usage) -> u64| field(&after.own_usage()) - field(&before.own_usage());
     let usage = Usage {
         input_tokens: more(|it| it.input_tokens),
         output_tokens: more(|it| it.output_tokens),

@@ -5,6 +5,7 @@ use crate::documents::{CreateDocument, EditDocument};
 use crate::media::{GenerateImage, GenerateMusic, GenerateVideo};
 use crate::read_file::ReadFile;
 use crate::read_webpage::ReadWebpage;
+use crate::research::Research;
 use crate::spec::{Arguments, ToolSpec};
 use crate::web_search::WebSearch;
 
@@ -14,6 +15,7 @@ pub const TOOLS: &[&ToolSpec] = &[
     ReadFile::SPEC,
     Calculate::SPEC,
     QueryTable::SPEC,
+    Research::SPEC,
     CreateDocument::SPEC,
     EditDocument::SPEC,
     GenerateImage::SPEC,

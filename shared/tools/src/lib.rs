@@ -13,6 +13,7 @@ mod media;
 mod names;
 mod read_file;
 mod read_webpage;
+mod research;
 mod rules;
 mod schema;
 mod spec;
@@ -33,6 +34,7 @@ pub use media::{
 pub use names::legal_name;
 pub use read_file::ReadFile;
 pub use read_webpage::ReadWebpage;
+pub use research::Research;
 pub use rules::with_scheme;
 pub use spec::{Arguments, ToolSpec};
 pub use web_search::{Freshness, WebSearch};

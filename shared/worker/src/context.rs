@@ -10,7 +10,7 @@ use moratus_core::decide::{Progress, Report};
 use moratus_core::fact::StoredFile;
 use moratus_core::ids::Owner;
 use moratus_core::locale::Locale;
-use moratus_core::output::{File, Source, StoredText};
+use moratus_core::output::{File, Source};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
@@ -144,14 +144,6 @@ impl ToolContext<'_> {
 
     pub async fn document_source(&self, file_id: &str) -> Result<Result<DocumentSource, Problem>> {
         self.attempt.document_source(file_id).await
-    }
-
-    pub async fn text(&self, stored: &StoredText) -> Result<Result<String, Problem>> {
-        Ok(self
-            .store()
-            .text(self.owner(), stored)
-            .await?
-            .ok_or_else(deleted))
     }
 
     /// For what only reads the chat, such as all that it saw of its sources.

@@ -42,6 +42,11 @@ pub trait Worker: Send + Sync + 'static {
         Duration::ZERO
     }
 
+    /// Does [`Task::FollowChild`], and gives the run afterwards. Only `turn` gets such a call.
+    async fn follow_child(&self, _: &Services, run: Arc<Run>, _call_id: &str) -> Result<Arc<Run>> {
+        Ok(run)
+    }
+
     /// Stops a cancelled call's job at its provider. It may be asked more than once.
     async fn cancel_job(&self, _: &Services, _: &Run, _: &Call) -> Result<()> {
         Ok(())
@@ -89,6 +94,15 @@ impl<W: Worker> Harness<W> {
             Task::CancelJob(call) => {
                 self.worker.cancel_job(&self.services, &run, call).await?;
                 (run.clone(), no_lease)
+            }
+            Task::FollowChild(call) => {
+                let services = self.before_work(delivery);
+                (
+                    self.worker
+                        .follow_child(&services, run.clone(), &call.id)
+                        .await?,
+                    no_lease,
+                )
             }
             Task::Nothing => (run.clone(), no_lease),
         };

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use bytes::Bytes;
 use futures::future::{OptionFuture, try_join_all};
-use moratus_core::decide::{Outcome, Progress};
+use moratus_core::decide::{Citations, Outcome, Progress};
 
 use moratus_core::fact::{Calculation, StoredFile, StoredImage, StoredResult};
-use moratus_core::output::{File, Output, StoredText};
+use moratus_core::output::{File, Output, StoredText, TableInfo};
 
 use moratus_store::bucket::Bucket;
 use moratus_store::streaming::Streamed;
@@ -104,6 +104,7 @@ impl WholeText {
         home: &Home,
         returned: &str,
         index: usize,
+        described: Vec<TableInfo>,
     ) -> Result<StoredText> {
         let (text, tables, is_by_model) = match self {
             WholeText::AlreadyStored(stored) => return Ok(stored),
@@ -115,7 +116,12 @@ impl WholeText {
         };
         let whole = async {
             anyhow::Ok(match text {
-                Some(text) => (bucket.put_pages(home, &[StoredPage::Text(text)]).await?, 0),
+                Some(text) => (
+                    bucket
+                        .put_pages(home, &[StoredPage::new(text, described)])
+                        .await?,
+                    0,
+                ),
                 None => (returned.to_owned(), index),
             })
         };
@@ -156,6 +162,8 @@ impl ToolOutput {
         let (chat, bucket) = (&run.id.chat, &services.bucket);
         let (mut output, mut stored) = (self.output, StoredResult::default());
         let home = Home::beside(chat, self.made_from.as_deref().unwrap_or_default());
+        let mut described =
+            Vec::from_iter(output.read_pages().map(|it| it.tables.clone())).into_iter();
         let pages = output.read_pages_mut().map(|page| {
             StoredPage::new(page.text.take().unwrap_or_default(), take(&mut page.tables))
         });
@@ -165,9 +173,16 @@ impl ToolOutput {
         }
         let returned = stored.texts.clone().unwrap_or_default();
         let copies = self.whole_texts.into_iter().enumerate();
-        stored.copies =
-            try_join_all(copies.map(|(index, whole)| whole.store(bucket, &home, &returned, index)))
-                .await?;
+        stored.copies = try_join_all(copies.map(|(index, whole)| {
+            whole.store(
+                bucket,
+                &home,
+                &returned,
+                index,
+                described.next().unwrap_or_default(),
+            )
+        }))
+        .await?;
         stored.images = try_join_all(
             self.images
                 .into_iter()
@@ -234,7 +249,13 @@ impl ToolOutput {
             });
         }
         let urls: Vec<&str> = output.urls().collect();
-        let citations = services.store.citations(run, self.cited, &urls).await?;
+        let citations = match run.is_child() {
+            true => Citations {
+                numbers: self.cited,
+                earlier: services.store.share_sources(run, &output, &stored).await?,
+            },
+            false => services.store.citations(run, self.cited, &urls).await?,
+        };
         Ok(Outcome::Result {
             output,
             stored,

@@ -191,7 +191,7 @@ async fn the_system_prompt_speaks_only_of_the_tools_on_offer() {
         TOOLS
             .iter()
             .map(|it| it.name)
-            .filter(|it| !it.starts_with("generate")),
+            .filter(|it| !it.starts_with("generate") && *it != "research"),
     );
     for context in ["8000", "128000"] {
         let world = setup()

@@ -14,6 +14,7 @@ mod peer;
 mod polling;
 mod progress;
 mod reading;
+mod research;
 mod stopping;
 mod tables;
 
@@ -28,6 +29,7 @@ pub fn run(name: &str) {
         "polling" => polling::run(),
         "openai" => openai::run(),
         "reading" => reading::run(),
+        "research" => research::run(),
         "pdfs" => pdfs::run(),
         "documents" => documents::run(),
         "figures" => figures::run(),
@@ -36,7 +38,7 @@ pub fn run(name: &str) {
         "export" => export::run(),
         "media" => media::run(),
         _ => panic!(
-            "name a benchmark: peer, bill, reliability, crowds, polling, openai, reading, pdfs, tables, documents, figures, media, batches or export"
+            "name a benchmark: peer, bill, reliability, crowds, polling, openai, reading, research, pdfs, tables, documents, figures, media, batches or export"
         ),
     }
 }

@@ -57,6 +57,7 @@ interface Row {
   label: string;
   detail: string;
   progress?: number;
+  run_id?: string;
   files?: ChatFile[];
   warnings?: Problem[];
   error?: Problem;
@@ -71,12 +72,15 @@ interface Ending {
   error: Problem | null;
 }
 
+type Depth = "normal" | "deep";
+
 interface Run extends Ending {
   id: string;
   conversation_id: string;
   parent_run_id: string | null;
   replaces: string | null;
   assistant: string | null;
+  depth: Depth;
   cursor: number;
   waiting_until: string | null;
   input: string | null;
@@ -92,6 +96,8 @@ interface ToolResult {
   values?: { label: string; value?: unknown; error?: string }[];
   columns?: string[];
   rows?: unknown[][];
+  notes?: string;
+  sources?: Source[];
   source?: number;
 }
 

@@ -1,7 +1,7 @@
 //! What pages and files share: the part that a call asks for, from a new reading or the chat's copy.
 
 use anyhow::Result;
-use moratus_core::output::{ReadPage, StoredText};
+use moratus_core::output::{ReadPage, Source, StoredText, page_address};
 use moratus_extract::Document;
 use moratus_worker::{ToolContext, WholeText};
 
@@ -26,24 +26,33 @@ impl<'a> Wanted<'a> {
         Wanted { focus, offset }
     }
 
-    /// Offsets count in the text that was first read, so they stay right if the page changes.
+    /// Offsets count in the text that was first read, so they stay right if the page changes. A
+    /// researcher also takes a page that its run's family has read, so that all cite one text.
     pub async fn stored_copy(
         self,
         url: &str,
         context: &ToolContext<'_>,
     ) -> Result<Option<Reading>> {
-        if self.offset.is_none() && self.focus.is_none() {
-            return Ok(None);
-        }
-        let source = context.source_at(url).await?;
-        let Some((title, stored)) = source.and_then(|source| Some((source.title, source.text?)))
-        else {
+        let (store, is_whole) = (
+            context.store(),
+            self.offset.is_none() && self.focus.is_none(),
+        );
+        let source = match is_whole {
+            true => read_by_family(url, context).await?,
+            false => context.source_at(url).await?,
+        };
+        let Some((stored, source)) = source.and_then(|it| Some((it.text.clone()?, it))) else {
             return Ok(None);
         };
-        let text = context.text(&stored).await?.ok();
-        Ok(text.map(|text| Reading {
-            document: Document::of_text(title, text),
-            stored: Some(stored),
+        let page = store.page(context.owner(), &stored).await?;
+        Ok(page.map(|(text, tables)| {
+            let mut document = Document::of_text(source.title, text);
+            if is_whole {
+                (document.publisher, document.published) = (source.publisher, source.published);
+                document.described = tables;
+            }
+            let stored = Some(stored);
+            Reading { document, stored }
         }))
     }
 
@@ -82,4 +91,14 @@ impl<'a> Wanted<'a> {
         };
         Ok((page, whole))
     }
+}
+
+/// Not in an earlier run of the chat, which may be days old.
+async fn read_by_family(url: &str, context: &ToolContext<'_>) -> Result<Option<Source>> {
+    let Some(parent) = context.store().parent_of_child(context.run()).await? else {
+        return Ok(None);
+    };
+    let mut new = parent.sources.range(parent.options.earlier_sources + 1..);
+    let found = new.find(|(_, it)| page_address(&it.url) == page_address(url));
+    Ok(found.map(|(_, it)| Source::clone(it)))
 }

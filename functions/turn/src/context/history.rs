@@ -1,5 +1,6 @@
 //! Reads the chat back to its latest compaction, as parts that can be kept or summarised.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,8 +14,9 @@ use moratus_core::run::{Call, Run, Step};
 use moratus_store::Services;
 use moratus_tools::{Arguments, QueryTable, legal_name};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::repeats::Shown;
 use super::{images, notices, results};
 use crate::message::{Exchange, Image, Message};
 
@@ -34,7 +36,18 @@ pub struct Part {
     pub messages: Vec<Message>,
     /// The ids of the files whose text it holds.
     pub read_files: Vec<String>,
+    /// Of the texts that it leaves out, since an earlier part has them.
+    pub unrepeated_bytes: usize,
     step: Option<Arc<Step>>,
+    /// One for each of the step's calls, until they are written into its messages.
+    results: Vec<CallResult>,
+}
+
+struct CallResult {
+    output: Output,
+    /// As they passed the gate, if that differs and matters.
+    mended: Option<Value>,
+    budget: usize,
 }
 
 impl Part {
@@ -66,6 +79,19 @@ impl Part {
         self.messages.iter_mut().flat_map(Message::images_mut)
     }
 
+    fn write_results(&mut self, shown: &mut Shown) {
+        let saved_before = shown.saved_bytes;
+        let calls = self.messages.iter_mut().flat_map(|message| match message {
+            Message::Assistant { calls, .. } => &mut calls[..],
+            _ => &mut [],
+        });
+        for (call, result) in calls.zip(take(&mut self.results)) {
+            let arguments = result.mended.as_ref().unwrap_or(&call.arguments);
+            call.result = results::for_model(result.output, arguments, result.budget, shown).into();
+        }
+        self.unrepeated_bytes = shown.saved_bytes - saved_before;
+    }
+
     fn is_attachments(&self) -> bool {
         self.step
             .as_ref()
@@ -82,6 +108,8 @@ impl Part {
             messages,
             read_files: Vec::new(),
             step: None,
+            unrepeated_bytes: 0,
+            results: Vec::new(),
         }
     }
 }
@@ -137,10 +165,19 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     pub async fn parts(&self, runs: &[Arc<Run>]) -> Result<Vec<Part>> {
         let reads = Vec::from_iter(runs.iter().map(|run| self.run(run)));
-        stream::iter(reads)
+        let mut parts: Vec<Part> = stream::iter(reads)
             .buffered(RUNS_AT_ONCE)
             .try_concat()
-            .await
+            .await?;
+        let read = parts
+            .iter()
+            .flat_map(Part::outputs)
+            .flat_map(Output::read_pages);
+        let mut shown = Shown::among(read.map(|page| page.source));
+        parts
+            .iter_mut()
+            .for_each(|part| part.write_results(&mut shown));
+        Ok(parts)
     }
 
     async fn run(&self, run: &Run) -> Result<Vec<Part>> {
@@ -204,6 +241,7 @@ impl Reader<'_> {
                 Output::of_text(call.result.clone()),
                 &call.arguments,
                 budget,
+                &mut Shown::default(),
             )
             .into(),
             failed: false,
@@ -230,7 +268,9 @@ impl Reader<'_> {
                 .map(|call| self.exchange(run, call, budget)),
         )
         .await?;
-        let (calls, images): (Vec<Exchange>, Vec<Vec<Image>>) = exchanges.into_iter().unzip();
+        let (calls, results, images): (Vec<Exchange>, _, Vec<Vec<Image>>) =
+            exchanges.into_iter().collect();
+        part.results = results;
         let read = step
             .calls
             .iter()
@@ -270,7 +310,7 @@ impl Reader<'_> {
         run: &Run,
         call: &Call,
         budget: usize,
-    ) -> Result<(Exchange, Vec<Image>)> {
+    ) -> Result<(Exchange, CallResult, Vec<Image>)> {
         let Services { store, bucket, .. } = self.services;
         let (arguments, result) = tokio::try_join!(
             bucket.whole_arguments(call),
@@ -305,12 +345,19 @@ impl Reader<'_> {
             id: call.details.model_id.clone(),
             name: legal_name(&call.name),
             failed: result.error.is_some(),
-            result: results::for_model(result, mended.as_ref().unwrap_or(&arguments), budget)
-                .into(),
+            result: Arc::default(),
             arguments,
             opaque: (&call.details.opaque).into(),
             call_id: call.id.clone(),
         };
-        Ok((exchange, images))
+        Ok((
+            exchange,
+            CallResult {
+                output: result,
+                mended,
+                budget,
+            },
+            images,
+        ))
     }
 }

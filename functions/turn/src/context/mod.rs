@@ -5,6 +5,7 @@ mod history;
 mod images;
 mod notices;
 pub mod opening;
+mod repeats;
 mod results;
 mod summary;
 mod system;
@@ -192,7 +193,9 @@ impl<'a> Context<'a> {
         if self.history_bytes() <= room && runs_after(oldest) < MAX_RUNS_IN_VIEW {
             return None;
         }
-        let sizes = Vec::from_iter(self.parts.iter().map(|part| (part.position, part.bytes())));
+        // What a part does not repeat comes back if the first reading goes.
+        let size = |part: &Part| (part.position, part.bytes() + part.unrepeated_bytes);
+        let sizes = Vec::from_iter(self.parts.iter().map(size));
         let kept_bytes = |from: ChatPosition| -> usize {
             sizes
                 .iter()

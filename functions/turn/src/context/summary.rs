@@ -134,7 +134,12 @@ impl Summary {
         let read = output
             .read_pages()
             .map(|page| (page.source, &page.title, &page.url, true));
-        for (source, title, url, read) in found.chain(read) {
+        let noted = output
+            .sources
+            .iter()
+            .flatten()
+            .map(|it| (it.source, &it.title, &it.url, it.read));
+        for (source, title, url, read) in found.chain(read).chain(noted) {
             let known = self.sources.iter().position(|known| known.source == source);
             let read = known.is_some_and(|place| self.sources.remove(place).read) || read;
             let (title, url) = (shorten(title, MAX_TITLE_CHARS), url.clone());

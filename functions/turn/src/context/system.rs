@@ -17,9 +17,10 @@ pub fn system_prompt(
     app_tools: &[AppTool],
     model: &Model,
 ) -> String {
-    let text = match model.is_small() {
-        true => include_str!("../prompts/short.txt"),
-        false => include_str!("../prompts/system.txt"),
+    let text = match (run.is_child(), model.is_small()) {
+        (_, true) => include_str!("../prompts/short.txt"),
+        (true, false) => include_str!("../prompts/researcher.txt"),
+        (false, false) => include_str!("../prompts/system.txt"),
     };
     let is_offered = |name: &str| match name {
         "any" => !run.options.tools.is_empty(),

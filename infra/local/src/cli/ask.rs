@@ -27,6 +27,9 @@ pub struct Ask {
     /// A Word or PowerPoint file to write documents in. Repeat it to give one of each
     #[arg(long, value_name = "FILE")]
     template: Vec<PathBuf>,
+    /// Send out several researchers at once, and write a full report from their notes
+    #[arg(long)]
+    deep: bool,
     /// What to ask
     text: String,
 }
@@ -45,6 +48,9 @@ impl Ask {
             .and_then(Locale::from_tag)
             .unwrap_or_else(|| language_of(&self.text));
         let mut request = json!({"input": self.text, "locale": locale});
+        if self.deep {
+            request["depth"] = json!("deep");
+        }
         for (field, paths) in [("attachments", &self.attach), ("templates", &self.template)] {
             let mut ids = Vec::new();
             for path in paths {

@@ -51,6 +51,9 @@ pub struct Batch {
     /// The tools to offer, with commas between [default: all]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     tools: Option<Vec<String>>,
+    /// Send out several researchers for each item
+    #[arg(long)]
+    deep: bool,
     /// The language of the results' headings
     #[arg(long, value_parser = ["en", "tr"])]
     locale: Option<String>,
@@ -73,7 +76,7 @@ pub struct Batch {
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     retry: Option<String>,
     /// Run a batch again, on its list or on a new file, and report what changed
-    #[arg(long, value_name = "ID", conflicts_with_all = ["resume", "retry", "dry_run", "template", "instructions", "output_schema", "fields", "sheet", "encoding", "tools", "concurrency", "max_total_tokens", "options"])]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["resume", "retry", "dry_run", "template", "instructions", "output_schema", "fields", "sheet", "encoding", "tools", "deep", "concurrency", "max_total_tokens", "options"])]
     rerun: Option<String>,
     /// CSV, TSV, XLSX, XLS, ODS, JSONL, or text with one request a line
     #[arg(required_unless_present_any = ["resume", "retry", "rerun"])]
@@ -186,6 +189,7 @@ impl Batch {
                 json!(self.output_schema.as_deref().map(read_object).transpose()?),
             ),
             ("tools", json!(self.tools)),
+            ("depth", json!(self.deep.then_some("deep"))),
             (
                 "fields",
                 json!(

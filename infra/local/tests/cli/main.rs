@@ -12,4 +12,5 @@ mod hosting;
 mod kill;
 mod operating;
 mod process;
+mod research;
 mod sleep;

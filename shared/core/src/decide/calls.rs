@@ -42,6 +42,7 @@ impl EntryBuilder {
                 }
             }
         }
+        self.allot();
         if self.run.options.output_schema.is_some() {
             self.conclude_output();
         }
@@ -85,11 +86,7 @@ impl EntryBuilder {
     ) {
         let mut output = output.clone();
         self.import_sources(&citations.earlier);
-        self.number_sources(&mut output);
-        output.source = stored
-            .calculation
-            .as_ref()
-            .map(|_| self.run.source_count() + 1);
+        self.number_sources(&mut output, stored);
         let earlier_files = self.run.files().count();
         for (index, file) in output.files.iter_mut().flatten().enumerate() {
             file.id = self.run.id.file_id(earlier_files + index + 1);

@@ -1,6 +1,7 @@
 //! What can be asked of a run.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -10,6 +11,7 @@ use crate::limits::Usage;
 use crate::options::Options;
 use crate::output::{Body, Output, Source};
 use crate::problem::Problem;
+use crate::run::Run;
 use crate::time::Time;
 use crate::work::Work;
 
@@ -34,7 +36,24 @@ pub enum Command {
         attempt: String,
         report: Box<Report>,
     },
-    Cancel,
+    /// `children` are those that have been stopped for this, so that what they used is counted.
+    Cancel { children: Vec<Arc<Run>> },
+    /// The log of this call's child has been opened.
+    StartChild { call_id: String },
+    /// Number the sources of a result that this call's child is about to log. One log numbers them
+    /// all, so that children who work side by side agree.
+    ShareSources {
+        call_id: String,
+        output: Box<Output>,
+        stored: Box<StoredResult>,
+        /// Those of the chat that have the result's addresses.
+        earlier: Vec<Source>,
+    },
+    /// The child has finished, and this is the result of its call.
+    EndChild {
+        child: Arc<Run>,
+        output: Box<Output>,
+    },
     /// The owner approves or denies a waiting call. Only the first counts, and only in time.
     Answer {
         call_id: String,
@@ -56,10 +75,14 @@ pub enum Command {
     /// The machine has slept for this long since the run last changed.
     Slept(Duration),
     /// Count a failure against this work if no function has attended to it for a long time.
-    Review {
-        work: Work,
-        renewed_until: Time,
-    },
+    Review { work: Work, renewed_until: Time },
+}
+
+impl Command {
+    /// For a run with no children.
+    pub const CANCEL: Command = Command::Cancel {
+        children: Vec::new(),
+    };
 }
 
 #[derive(Clone, Debug)]

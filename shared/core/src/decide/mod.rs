@@ -6,12 +6,14 @@
 mod approvals;
 mod attempts;
 mod calls;
+mod children;
 mod command;
 mod outputs;
 mod sources;
 mod steps;
 mod waits;
 
+pub use children::open_child;
 pub use command::{
     CallAnswer, Citations, Command, Continuation, Failure, NewCall, Outcome, Parking, Progress,
     Prompt, Renewal, Reply, Report, Verdict,
@@ -71,7 +73,18 @@ pub fn decide(run: &Run, command: &Command, now: Time, label: Labeller) -> Optio
             attempt,
             report,
         } => builder.claim_and_report(work, attempt, report),
-        Command::Cancel => builder.finish(Status::Cancelled, None, None),
+        Command::Cancel { children } => {
+            children.iter().for_each(|child| builder.count_child(child));
+            builder.finish(Status::Cancelled, None, None);
+        }
+        Command::StartChild { call_id } => builder.start_child(call_id),
+        Command::ShareSources {
+            call_id,
+            output,
+            stored,
+            earlier,
+        } => builder.share_sources(call_id, output, stored, earlier),
+        Command::EndChild { child, output } => builder.end_child(child, output),
         Command::Answer {
             call_id,
             approve,
@@ -125,11 +138,10 @@ impl EntryBuilder {
     }
 
     fn labelled(&self, mut row: Row, output: Option<&Output>) -> Row {
-        let subject = self
-            .run
-            .call(&row.call_id)
-            .and_then(|call| call.details.subject.as_ref());
-        subject.into_iter().for_each(|it| row.detail.clone_from(it));
+        if let Some(call) = self.run.call(&row.call_id) {
+            row.detail = call.details.subject.clone().unwrap_or(row.detail);
+            row.run_id.clone_from(&call.row.run_id);
+        }
         (self.label)(&mut row, output, self.run.options.locale);
         row
     }

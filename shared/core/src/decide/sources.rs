@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::EntryBuilder;
-use crate::fact::Fact;
+use crate::fact::{Fact, StoredResult};
 use crate::output::{Output, Source, page_address};
 
 impl EntryBuilder {
@@ -15,7 +15,7 @@ impl EntryBuilder {
         }
     }
 
-    pub(super) fn number_sources(&self, output: &mut Output) {
+    pub(super) fn number_sources(&self, output: &mut Output, stored: &StoredResult) {
         let known = self.run.sources.values();
         let known: HashMap<&str, u32> = known
             .map(|source| (page_address(&source.url), source.source))
@@ -32,6 +32,10 @@ impl EntryBuilder {
         for page in output.read_pages_mut() {
             page.source = number_of(&page.url);
         }
+        output.source = stored.calculation.as_ref().map(|made| {
+            let known = self.run.calculation_number(made, stored.copies.first());
+            known.unwrap_or(count + 1)
+        });
     }
 
     /// A number that no tool returned is left out, so it is never shown as a source.

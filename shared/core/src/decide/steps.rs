@@ -38,6 +38,9 @@ impl EntryBuilder {
 
     pub(super) fn begin_step(&mut self) {
         self.abandon_reply();
+        if self.run.is_child() && self.run.usage.total() >= self.run.options.limits.max_tokens {
+            return self.complete(StopReason::MaxTokens);
+        }
         if self.run.limit.is_none()
             && let Some(limit) = self.run.limit_reached(self.now)
         {

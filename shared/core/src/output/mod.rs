@@ -44,6 +44,12 @@ pub struct Output {
     /// The number by which a calculation or a query is cited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<u32>,
+    /// What a researcher found, as Markdown that cites the chat's sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
+    /// Those that the researcher cited or read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Vec<NotedSource>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<File>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -140,6 +146,18 @@ pub struct Hit {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date"))]
     pub updated: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct NotedSource {
+    pub source: u32,
+    pub title: String,
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("format" = "date"))]
+    pub published: Option<String>,
+    pub read: bool,
 }
 
 /// A page that could not be read has only `url` and `error`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Call, Run};
-use crate::limits::StopReason;
+use crate::limits::{StopReason, Used};
 use crate::problem::{Code, Problem};
 use crate::time::Time;
 
@@ -54,9 +54,27 @@ impl Run {
         now.since(self.created_at + self.uncounted)
     }
 
+    /// By it, and by its children that have ended.
+    pub fn used(&self) -> Used {
+        let steps = self.steps.iter().filter(|it| !it.is_by_server());
+        let counts = |call: &&Call| call.permit.is_some() && !call.details.is_by_server;
+        Used {
+            steps: steps.count() as u64 + self.used_by_children.steps,
+            tool_calls: self.calls().filter(counts).count() as u64
+                + self.used_by_children.tool_calls,
+            usage: self.usage,
+        }
+    }
+
     /// The limit, if any, that makes the coming step the last.
     pub(crate) fn limit_reached(&self, now: Time) -> Option<StopReason> {
         let limits = self.options.limits;
+        // A child takes no step once its tokens are spent, so it writes its notes while it has room.
+        let needed = if self.is_child() {
+            2 * self.step_tokens
+        } else {
+            0
+        };
         let over_budget = |call: &Call| {
             let code = call.row.error.as_ref().map(|error| error.code);
             call.permit.is_none() && code == Some(Code::LimitReached)
@@ -67,11 +85,9 @@ impl Run {
             Some(StopReason::MaxSeconds)
         } else if self.last_calls().any(over_budget) {
             Some(StopReason::MaxToolCalls)
-        } else if self.usage.total() >= limits.max_tokens {
+        } else if self.usage.total() + needed >= limits.max_tokens {
             Some(StopReason::MaxTokens)
-        } else if self.steps.iter().filter(|it| !it.is_by_server()).count() as u64
-            >= limits.max_steps
-        {
+        } else if self.used().steps >= limits.max_steps {
             Some(StopReason::MaxSteps)
         } else if self
             .last_calls()
@@ -85,11 +101,11 @@ impl Run {
 
     /// Why a call that is valid in itself must not run.
     pub(crate) fn objection_to(&self, call: &Call, now: Time) -> Option<Problem> {
-        let counts = |call: &&Call| call.permit.is_some() && !call.details.is_by_server;
-        let passed = self.calls().filter(counts).count();
         if call.details.is_by_server {
             None
-        } else if now >= self.deadline() || passed as u64 >= self.options.limits.max_tool_calls {
+        } else if now >= self.deadline()
+            || self.used().tool_calls >= self.options.limits.max_tool_calls
+        {
             Some(limit_refusal())
         } else if self.earlier_repeats(call) >= ALLOWED_REPEATS {
             let message = "You have already made exactly this call twice. Use those results, try something different, or answer.";

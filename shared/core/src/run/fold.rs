@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Attempts, Call, Run, Step, TextMessage, Unannounced};
 use crate::event::{Event, NumberedEvent, Row, RowState};
-use crate::fact::{Entry, Fact, Retry};
+use crate::fact::{Entry, Fact, Retry, StoredResult};
 use crate::ids::RunId;
 use crate::limits::Usage;
 use crate::output::{Output, Source, SourceKind, id_in_url, page_address};
@@ -28,6 +28,9 @@ impl Run {
             sources: Default::default(),
             cited: Default::default(),
             usage: Default::default(),
+            used_by_children: Default::default(),
+            allotted: None,
+            step_tokens: 0,
             compaction: None,
             limit: None,
             output: None,
@@ -153,6 +156,7 @@ impl Run {
                 self.compaction = Some(Arc::new(compaction));
             }
             Fact::Replied { usage, opaque } => {
+                self.step_tokens = usage.total();
                 self.spend(usage);
                 self.attempts.clear();
                 self.answered_by = self.model.clone();
@@ -196,6 +200,29 @@ impl Run {
             Fact::Answered { call_id, answer } => {
                 self.change_call(&call_id, |call| call.answer = Some(answer));
             }
+            Fact::Allotted(limits) => self.allotted = Some(limits),
+            Fact::ChildStarted { call_id } => {
+                let (age, child) = (self.age(at), self.id.child_of(&call_id));
+                self.change_call(&call_id, |call| {
+                    (call.begun_at, call.child_since) = (Some(at), Some(age));
+                    call.row.run_id = Some(child.to_string());
+                });
+            }
+            Fact::ChildEnded {
+                call_id,
+                used,
+                millis,
+            } => {
+                self.usage.add(used.usage);
+                self.used_by_children.usage.add(used.usage);
+                self.used_by_children.steps += used.steps;
+                self.used_by_children.tool_calls += used.tool_calls;
+                let since = self.call(&call_id).and_then(|call| call.child_since);
+                let age = since.unwrap_or_default() + Duration::from_millis(millis);
+                self.uncounted = self
+                    .uncounted
+                    .saturating_sub(age.saturating_sub(self.age(at)));
+            }
             Fact::ResultStored { call_id, stored } => {
                 self.change_call(&call_id, |call| call.stored = stored);
             }
@@ -215,7 +242,9 @@ impl Run {
     /// How much of the time since the last fact is not the run's own.
     fn uncounted_before(&self, fact: &Fact, at: Time) -> Duration {
         let gap = at.since(self.updated_at);
-        let stops_clock = |call: &Call| call.retry() == Some(Retry::Follow) || call.is_waiting();
+        let stops_clock = |call: &Call| {
+            call.retry() == Some(Retry::Follow) || call.is_waiting() || call.has_child()
+        };
         match fact {
             _ if self.is_deferred || self.open_calls().any(stops_clock) => gap,
             Fact::Resumed => gap,
@@ -265,6 +294,7 @@ impl Run {
                     begun_at: None,
                     changed_at: self.updated_at,
                     ticket: None,
+                    child_since: None,
                     row: Row::new(call_id, name, RowState::Queued),
                     result: None,
                     stored: Default::default(),
@@ -282,7 +312,8 @@ impl Run {
                 output,
                 ..
             } => {
-                self.note_sources(call_id, output);
+                let stored = self.call(call_id).map(|call| call.stored.clone());
+                self.note_sources(output, stored.unwrap_or_default());
                 self.change_call(call_id, |call| {
                     call.row = row.clone();
                     call.result = Some(output.clone());
@@ -292,7 +323,7 @@ impl Run {
         }
     }
 
-    fn note_sources(&mut self, call_id: &str, output: &Output) {
+    pub(crate) fn note_sources(&mut self, output: &Output, stored: StoredResult) {
         let found_by = output
             .content
             .as_ref()
@@ -305,10 +336,6 @@ impl Run {
                 snippets.push(hit.snippet.clone());
             }
         }
-        let stored = self
-            .call(call_id)
-            .map(|call| call.stored.clone())
-            .unwrap_or_default();
         let mut copies = stored.copies.into_iter();
         for (page, copy) in output.read_pages().zip(&mut copies) {
             let kind = id_in_url(&page.url).map_or(SourceKind::Web, |_| SourceKind::File);

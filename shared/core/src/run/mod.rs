@@ -2,6 +2,7 @@
 
 mod announced;
 mod bounds;
+mod children;
 mod digest;
 mod fold;
 mod notices;
@@ -16,6 +17,7 @@ use serde_json::Value;
 
 pub use announced::ListedSource;
 pub(crate) use bounds::limit_refusal;
+pub use children::{INCOMPLETE, MAX_CHILDREN, MAX_CHILDREN_AT_ONCE};
 pub use pauses::Pause;
 
 use crate::event::{Ending, Event, NumberedEvent, Row, RowState, Status, WaitsFor};
@@ -24,7 +26,7 @@ use crate::fact::{
     StoredResult,
 };
 use crate::ids::RunId;
-use crate::limits::{StopReason, Usage};
+use crate::limits::{Limits, StopReason, Usage, Used};
 use crate::options::{Options, RESULT_TOOL};
 use crate::output::{File, Output, Source, Warning};
 use crate::time::Time;
@@ -47,7 +49,12 @@ pub struct Run {
     /// Those that this run found, read or cited.
     pub sources: BTreeMap<u32, Arc<Source>>,
     pub cited: BTreeSet<u32>,
+    /// With that of its children that have ended.
     pub usage: Usage,
+    /// By those children.
+    pub used_by_children: Used,
+    /// What each child of the latest step that had any may use.
+    pub allotted: Option<Limits>,
     /// The one that was last sent a prompt.
     pub model: Option<Arc<ModelUsed>>,
     /// The one that took the latest step.
@@ -70,9 +77,12 @@ pub struct Run {
     /// What is known of a request that was sent, until the log says what it took.
     pub(crate) unsettled: Option<Usage>,
     /// Time that does not count toward `max_seconds`: the deployment was down, a provider was
-    /// making something, or the run waited for approval or for a daily cap.
+    /// making something, or the run waited for approval or for a daily cap. A child's time counts
+    /// when it ends.
     uncounted: Duration,
     is_deferred: bool,
+    /// What the latest step took, which the next will at least.
+    step_tokens: u64,
     /// A call has begun to wait since the last pause.
     has_new_wait: bool,
     attempts: BTreeMap<Work, Attempts>,
@@ -114,6 +124,8 @@ pub struct Call {
     pub changed_at: Time,
     /// The id of its job at a provider.
     pub ticket: Option<Value>,
+    /// The run's age when this call's child started.
+    pub child_since: Option<Duration>,
     /// It has no label until an event has carried it.
     pub row: Row,
     pub result: Option<Output>,
@@ -224,10 +236,14 @@ impl Run {
             .or_else(|| last.find(|step| step.message.is_some()))
     }
 
+    /// At a limit, the last words stand although they came with a call.
+    pub fn closing_step(&self) -> Option<&Arc<Step>> {
+        self.answering_step().or(self.steps.last())
+    }
+
     /// Of its answer and its output, once it has finished.
     pub fn checks(&self) -> impl Iterator<Item = &Checked> {
-        // At a limit, the last words stand although they came with a call.
-        let step = self.answering_step().or(self.steps.last());
+        let step = self.closing_step();
         let of_output = self
             .output_check
             .as_deref()
@@ -239,7 +255,8 @@ impl Run {
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        self.checks().flat_map(|it| it.warnings.clone()).collect()
+        let of_figures = self.checks().flat_map(|it| it.warnings.clone());
+        of_figures.chain(self.unfinished_research()).collect()
     }
 
     pub fn events_after(&self, seq: u64) -> &[Arc<NumberedEvent>] {
@@ -267,10 +284,13 @@ impl Run {
         }
     }
 
-    /// Cancelled calls whose providers must be told.
+    /// Calls that the run's end cut off, whose providers must be told or whose children stopped.
     pub fn cancelled_jobs(&self) -> impl Iterator<Item = &Call> {
-        let calls = self.last_calls();
-        calls.filter(|call| call.ticket.is_some() && call.row.state == RowState::Cancelled)
+        let calls = self.last_calls().filter(|_| self.is_finished());
+        let has_job = |call: &&Call| call.ticket.is_some() || call.has_child();
+        calls
+            .filter(has_job)
+            .filter(|call| call.row.state == RowState::Cancelled)
     }
 
     pub(crate) fn cancelled_job(&self, work: &Work) -> Option<&Call> {
@@ -282,7 +302,7 @@ impl Run {
         self.last_calls().filter(|call| call.result.is_none())
     }
 
-    /// The run that this one goes on from.
+    /// The run that this one goes on from. A child has none: it sees only its question.
     pub fn parent(&self) -> Option<RunId> {
         let number = self.options.parent.unwrap_or(self.id.number - 1);
         (number > 0).then(|| self.id.chat.run(number))

@@ -1,6 +1,6 @@
 //! What a run is waiting for, and whether anyone is seeing to it.
 
-use super::{Call, Run};
+use super::{Call, MAX_CHILDREN_AT_ONCE, Run};
 use crate::message::{TURN_QUEUE, VALIDATE_QUEUE};
 use crate::time::Time;
 use crate::work::Work;
@@ -14,7 +14,12 @@ impl Run {
         } else if self.open_calls().any(|call| call.permit.is_none()) {
             vec![Work::Check(self.steps.len())]
         } else {
-            let free = self.open_calls().filter(|call| !call.is_waiting());
+            // A child's work is in its own log.
+            let mut places = self.open_children().count()..MAX_CHILDREN_AT_ONCE;
+            let free = self
+                .open_calls()
+                .filter(|call| !call.is_waiting() && !call.has_child());
+            let free = free.filter(|call| !call.is_delegated() || places.next().is_some());
             free.map(Call::work).collect()
         }
     }
@@ -27,7 +32,7 @@ impl Run {
     pub fn asleep_until(&self) -> Option<Time> {
         let waiting = self.open_calls().filter(|call| call.is_waiting());
         let first = waiting.filter_map(|call| call.asked_until).min();
-        first.filter(|_| self.pending().is_empty())
+        first.filter(|_| self.pending().is_empty() && self.open_children().next().is_none())
     }
 
     /// Whether this attempt may still append for this work.

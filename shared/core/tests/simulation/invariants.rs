@@ -6,19 +6,45 @@ use moratus_core::event::Event;
 use moratus_core::fact::{Answer, Entry, Fact};
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::problem::Code;
-use moratus_core::run::Run;
+use moratus_core::run::{MAX_CHILDREN_AT_ONCE, Run};
 
-use crate::script::{BAD, FUNCTION, JOB, PAY, WRITE};
-use crate::world::World;
+use crate::script::{BAD, FUNCTION, JOB, PAY, RESEARCH, STEP_TOKENS, WRITE};
+use crate::world::{Log, World};
 
 /// Returns what the schedule covered.
 pub fn check(world: &World) -> BTreeSet<String> {
-    let run = refold(world);
+    let mut features = world.features.clone();
+    // One that was opened for a call that had just been closed is in no row, and never runs.
+    let is_known =
+        |log: &&Log| !log.run.is_child() || world.run().children().any(|it| it == log.run.id);
+    let (known, unknown): (Vec<_>, Vec<_>) = world.logs.values().partition(is_known);
+    assert!(
+        unknown
+            .iter()
+            .all(|it| it.run.model.is_none() && it.run.steps.is_empty())
+    );
+    features.extend(check_run(world, known[0]));
+    for child in &known[1..] {
+        features.extend(
+            check_run(world, child)
+                .iter()
+                .map(|it| format!("child {it}")),
+        );
+    }
+    assert!(world.executions.len() as u64 <= world.run().options.limits.max_tool_calls);
+    assert_eq!(world.untold_jobs(), [], "a cancelled job was left running");
+    check_sources(world.run(), &known);
+    check_budget(world.run(), &known);
+    features
+}
+
+fn check_run(world: &World, log: &Log) -> BTreeSet<String> {
+    let (run, mut features) = (refold(log), BTreeSet::new());
     assert_eq!(
-        run, world.run,
+        run, log.run,
         "a reader sees another run than its writers did"
     );
-    let mut features = world.features.clone();
+    assert!(run.is_finished(), "{} was left running", run.id);
     let mut is_answered = HashMap::new();
     for (index, numbered) in run.events.iter().enumerate() {
         assert_eq!(numbered.seq, index as u64 + 1);
@@ -70,23 +96,32 @@ pub fn check(world: &World) -> BTreeSet<String> {
     }
     assert!(is_answered.values().all(|answered| *answered));
     assert!(run.steps.len() as u64 <= run.options.limits.max_steps + 1);
-    assert!(world.executions.len() as u64 <= run.options.limits.max_tool_calls);
-    assert_eq!(world.untold_jobs(), [], "a cancelled job was left running");
-    check_requests(&world.log);
-    check_sources(&run);
+    check_requests(&log.entries);
     check_digest(&run);
     let reached = [
         ("provider told", !world.cancelled_jobs.is_empty()),
         ("throttled", run.throttled_until.0 > 0),
         ("output accepted", run.output.is_some()),
+        (
+            "more children than run at once",
+            run.steps.iter().any(|step| {
+                step.calls.iter().filter(|it| it.has_child()).count() > MAX_CHILDREN_AT_ONCE
+            }),
+        ),
+        (
+            "answered without a child",
+            run.warnings()
+                .iter()
+                .any(|it| it.code == "research_incomplete"),
+        ),
     ];
     features.extend(reached.iter().filter(|it| it.1).map(|it| it.0.to_owned()));
     features
 }
 
-fn refold(world: &World) -> Run {
-    let stored = serde_json::to_string(&world.log).unwrap();
-    let mut run = Run::empty(world.run.id.clone());
+fn refold(log: &Log) -> Run {
+    let stored = serde_json::to_string(&log.entries).unwrap();
+    let mut run = Run::empty(log.run.id.clone());
     for entry in serde_json::from_str::<Vec<Entry>>(&stored).unwrap() {
         let shown = |run: &Run| {
             (
@@ -99,6 +134,7 @@ fn refold(world: &World) -> Run {
         let (cursor, before) = (run.cursor(), shown(&run));
         assert!(entry.at >= run.updated_at);
         run.apply(entry);
+        assert!(run.open_children().count() <= MAX_CHILDREN_AT_ONCE);
         assert!(
             run.cursor() > cursor || shown(&run) == before,
             "the view changed under one ETag"
@@ -117,7 +153,7 @@ fn check_executions(tool: &str, error: Option<Code>, has_ticket: bool, execution
         "a refused call ran"
     );
     assert!(
-        executions > 0 || error.is_some() || [RESULT_TOOL, FUNCTION].contains(&tool),
+        executions > 0 || error.is_some() || [RESULT_TOOL, FUNCTION, RESEARCH].contains(&tool),
         "a call succeeded without running"
     );
     if has_ticket {
@@ -146,7 +182,58 @@ fn check_requests(log: &[Entry]) {
     }
 }
 
-fn check_sources(run: &Run) {
+/// A request that fails is paid for too, so a step is counted with all of its attempts.
+fn check_budget(parent: &Run, family: &[&Log]) {
+    let limits = parent.options.limits;
+    let sum = |count: &dyn Fn(&Log) -> u64| family.iter().map(|it| count(it)).sum::<u64>();
+    let own_calls = |log: &Log| log.run.used().tool_calls - log.run.used_by_children.tool_calls;
+    assert!(sum(&own_calls) <= limits.max_tool_calls);
+    assert!(sum(&|log| log.run.steps.len() as u64) <= limits.max_steps + family.len() as u64);
+    let tokens = sum(&|log| log.run.own_usage().total());
+    if family.len() > 1 {
+        assert!(
+            tokens <= limits.max_tokens + sum(&largest_step).max(2 * largest_step(family[0])),
+            "{tokens}"
+        );
+    }
+    match parent.cancelled_jobs().next() {
+        None => assert_eq!(parent.usage.total(), tokens),
+        Some(_) => assert!(parent.usage.total() <= tokens),
+    }
+    let ends = family[0]
+        .entries
+        .iter()
+        .flat_map(|it| &it.facts)
+        .filter_map(|fact| match fact {
+            Fact::ChildEnded { call_id, .. } => Some(call_id),
+            _ => None,
+        });
+    let ends = Vec::from_iter(ends);
+    assert_eq!(
+        BTreeSet::from_iter(&ends).len(),
+        ends.len(),
+        "a child was counted twice"
+    );
+}
+
+fn largest_step(log: &Log) -> u64 {
+    let (mut largest, mut step) = (STEP_TOKENS, 0);
+    for fact in log.entries.iter().flat_map(|it| &it.facts) {
+        if let Fact::Spent(usage) | Fact::Compacted { usage, .. } | Fact::Replied { usage, .. } =
+            fact
+        {
+            step += usage.total();
+            largest = largest.max(step);
+        }
+        if matches!(fact, Fact::Replied { .. }) {
+            step = 0;
+        }
+    }
+    largest
+}
+
+/// One number for each address, through the whole family.
+fn check_sources(run: &Run, family: &[&Log]) {
     assert!(
         run.sources
             .keys()
@@ -155,8 +242,9 @@ fn check_sources(run: &Run) {
     );
     let urls: BTreeSet<_> = run.sources.values().map(|source| &source.url).collect();
     assert_eq!(urls.len(), run.sources.len());
-    for hit in run
-        .calls()
+    for hit in family
+        .iter()
+        .flat_map(|log| log.run.calls())
         .flat_map(|call| call.result.iter().flat_map(|output| output.hits()))
     {
         assert_eq!(run.sources[&hit.source].url, hit.url);

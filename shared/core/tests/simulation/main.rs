@@ -52,6 +52,14 @@ fn every_schedule_keeps_the_rules() {
         "check with no claim",
         "provider told",
         "batch told",
+        "child status Completed",
+        "child status Failed",
+        "child status Cancelled",
+        "child stop MaxSteps",
+        "child stop MaxTokens",
+        "child stopped after its parent",
+        "more children than run at once",
+        "answered without a child",
     ] {
         assert!(
             seen.get(feature) >= Some(&least),

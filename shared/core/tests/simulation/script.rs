@@ -6,7 +6,8 @@ use moratus_core::decide::{
 };
 use moratus_core::fact::{CallDetails, Compaction, Permit, Retry};
 use moratus_core::limits::Usage;
-use moratus_core::options::RESULT_TOOL;
+use moratus_core::message::TURN_QUEUE;
+use moratus_core::options::{Depth, RESULT_TOOL};
 use moratus_core::output::{Hit, Output};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::{Call, Run};
@@ -25,6 +26,11 @@ pub const WRITE: &str = "write";
 
 /// The caller's own function.
 pub const FUNCTION: &str = "function";
+/// A child run does it.
+pub const RESEARCH: &str = "research";
+
+/// The most that one request takes.
+pub const STEP_TOKENS: u64 = 110;
 
 /// A worker does not know that it has been superseded, so it acts all the same.
 pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
@@ -84,6 +90,18 @@ pub fn do_work(run: &Run, work: &Work, world: &mut World) -> Report {
         Work::Step(step) => {
             let count = if *step > 3 { 0 } else { rng.usize(..4) };
             let mut calls = Vec::from_iter((0..count).map(|_| new_call(rng)));
+            if run.is_child() {
+                calls
+                    .iter_mut()
+                    .filter(|it| it.name != BAD)
+                    .for_each(|it| it.name = READ.into());
+            } else if run.options.depth == Depth::Deep && *step < 3 {
+                let name = RESEARCH.to_owned();
+                calls.extend((0..rng.u8(..8)).map(|_| NewCall {
+                    name: name.clone(),
+                    ..new_call(rng)
+                }));
+            }
             if run.owes_output() && rng.u8(..3) == 0 {
                 let name = RESULT_TOOL.to_owned();
                 calls.push(NewCall {
@@ -181,7 +199,11 @@ fn verdict(run: &Run, call: &Call) -> Verdict {
         return Verdict::Refuse(Problem::new(Code::InvalidArguments, "").into());
     }
     let permit = Permit {
-        queue: (call.name != FUNCTION).then(|| call.name.clone()),
+        queue: match call.name.as_str() {
+            FUNCTION => None,
+            RESEARCH => Some(TURN_QUEUE.to_owned()),
+            name => Some(name.to_owned()),
+        },
         retry: match call.name.as_str() {
             PAY | WRITE | FUNCTION => Retry::Never,
             JOB => Retry::Follow,

@@ -1,16 +1,16 @@
 //! The log, the queues and the clock, and a scheduler that picks what happens next.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use fastrand::Rng;
-use moratus_core::decide::{self, Command, Prompt, Renewal};
+use moratus_core::decide::{self, Command, Decision, Prompt, Renewal};
 use moratus_core::fact::Entry;
-use moratus_core::ids::{BatchId, ChatId, Owner};
+use moratus_core::ids::{BatchId, ChatId, Owner, RunId};
 use moratus_core::limits::Limits;
 use moratus_core::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
 use moratus_core::next::{Trigger, next_messages};
-use moratus_core::options::{Options, Origin};
+use moratus_core::options::{Depth, Options, Origin};
 use moratus_core::output::Output;
 use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
@@ -23,7 +23,7 @@ use crate::worker::Worker;
 pub const LEASE: Duration = Duration::from_secs(10);
 /// Nothing goes wrong after these ticks, and the run must then end within the rest.
 const STORMY_TICKS: usize = 400;
-const MAX_TICKS: usize = 20_000;
+const MAX_TICKS: usize = 40_000;
 
 #[derive(Clone)]
 pub struct Delivery {
@@ -34,11 +34,16 @@ pub struct Delivery {
     pub visible_at: Time,
 }
 
+pub struct Log {
+    pub entries: Vec<Entry>,
+    pub run: Run,
+}
+
 pub struct World {
     pub rng: Rng,
     pub now: Time,
-    pub log: Vec<Entry>,
-    pub run: Run,
+    /// By the id's `child`, so the parent's is first.
+    pub logs: BTreeMap<Option<u32>, Log>,
     pub messages: Vec<Delivery>,
     pub heartbeats: HashMap<String, Time>,
     /// How often each call's executor did its work.
@@ -60,12 +65,18 @@ pub struct World {
 impl World {
     pub fn play(seed: u64) -> World {
         let mut world = World::new(Rng::with_seed(seed));
-        world.send_next("api", Trigger::Changed);
+        world.send_next("api", &world.run().clone(), Trigger::Changed);
+        let stormy_ticks = STORMY_TICKS
+            * if world.run().options.depth == Depth::Deep {
+                4
+            } else {
+                1
+            };
         for tick in 0..MAX_TICKS {
-            world.is_stormy = tick < STORMY_TICKS;
+            world.is_stormy = tick < stormy_ticks;
             let is_quiet = world.workers.is_empty() && world.messages.is_empty();
             let is_swept = !world.has_sweep || world.untold_jobs().is_empty();
-            if world.run.is_finished() && is_quiet && is_swept {
+            if world.run().is_finished() && is_quiet && is_swept {
                 return world;
             }
             if world.is_stormy {
@@ -75,8 +86,30 @@ impl World {
         }
         panic!(
             "the run hangs, or its messages never die out: {:?}",
-            world.run.pending()
+            world.run().pending()
         );
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.logs[&None].run
+    }
+
+    pub fn load(&self, id: &RunId) -> Option<Run> {
+        self.logs.get(&id.child).map(|log| log.run.clone())
+    }
+
+    /// Unless another writer has.
+    pub fn open(&mut self, Decision { entry, run }: Decision) {
+        let entries = vec![entry];
+        self.logs
+            .entry(run.id.child)
+            .or_insert(Log { entries, run });
+    }
+
+    fn open_children(&self, run: &Run) -> Vec<Run> {
+        run.open_children()
+            .map(|id| self.load(&id).unwrap())
+            .collect()
     }
 
     fn new(mut rng: Rng) -> World {
@@ -122,13 +155,18 @@ impl World {
             ) = (2, Some(0), Some(1), 3);
             options.used_before = [PAY, JOB].map(String::from).into();
         }
-        let opening = decide::open(id, options, &prompt, now);
+        if asks_model && rng.u8(..4) == 0 {
+            options.depth = Depth::Deep;
+            options.limits.max_steps *= 4;
+            options.limits.max_tokens *= 8;
+        }
+        let Decision { entry, run } = decide::open(id, options, &prompt, now);
+        let entries = vec![entry];
         World {
             has_sweep: rng.bool(),
             rng,
             now,
-            log: vec![opening.entry],
-            run: opening.run,
+            logs: [(None, Log { entries, run })].into(),
             messages: Vec::new(),
             heartbeats: HashMap::new(),
             executions: HashMap::new(),
@@ -158,19 +196,20 @@ impl World {
             }
             // Every worker stalls, so leases run out under the living.
             80..100 => self.now = self.now + LEASE,
-            100..102 => {
-                self.command(&Command::Cancel);
-                self.send_next("api", Trigger::Changed);
-            }
+            100..102 => self.cancel(),
             102..105 => {
                 self.features.insert("restart".into());
                 self.workers.clear();
                 self.messages.clear();
                 self.now = self.now + Duration::from_secs(3600);
-                self.command(&Command::Resume);
-                self.send_next("sweep", Trigger::Lost(&self.run.pending()));
+                let parent = self.run().clone();
+                for run in [vec![parent.clone()], self.open_children(&parent)].concat() {
+                    let run = self.command(&run, &Command::Resume);
+                    self.send_next("sweep", &run, Trigger::Lost(&run.pending()));
+                    self.tell_parent(&run);
+                }
                 // The first pass of a restarted deployment.
-                self.send_next("sweep", Trigger::Lost(&self.untold_jobs()));
+                self.retry_cancels();
             }
             105..115 if self.has_sweep && !self.messages.is_empty() => {
                 self.messages
@@ -213,14 +252,15 @@ impl World {
 
     /// The owner answers any call that ever waited: perhaps again, late, both ways, or in the wrong kind.
     fn answer(&mut self) {
-        let asked = self.run.calls().filter(|call| call.asked_until.is_some());
+        let run = self.run().clone();
+        let asked = run.calls().filter(|call| call.asked_until.is_some());
         let Some(call_id) = self
             .rng
             .choice(Vec::from_iter(asked.map(|call| call.id.clone())))
         else {
             return;
         };
-        if self.run.call(&call_id).unwrap().is_function() != (self.rng.u8(..8) == 0) {
+        if run.call(&call_id).unwrap().is_function() != (self.rng.u8(..8) == 0) {
             let output = Output {
                 structured_content: Some(self.rng.u64(..).into()),
                 ..Output::default()
@@ -228,69 +268,120 @@ impl World {
             self.returned
                 .entry(call_id.clone())
                 .or_insert(output.clone());
-            self.command(&Command::Return {
-                call_id,
-                output: output.into(),
-                stored: Default::default(),
-            });
-            return self.send_next("api", Trigger::Changed);
+            let run = self.command(
+                &run,
+                &Command::Return {
+                    call_id,
+                    output: output.into(),
+                    stored: Default::default(),
+                },
+            );
+            return self.send_next("api", &run, Trigger::Changed);
         }
         let approve = self.rng.u8(..4) > 0;
         if self.answered.insert(call_id.clone()) && approve {
             self.approved.insert(call_id.clone());
         }
-        self.command(&Command::Answer {
-            call_id,
-            approve,
-            reason: None,
-        });
-        self.send_next("api", Trigger::Changed);
+        let run = self.command(
+            &run,
+            &Command::Answer {
+                call_id,
+                approve,
+                reason: None,
+            },
+        );
+        self.send_next("api", &run, Trigger::Changed);
+    }
+
+    /// Of the parent, or of one child alone.
+    fn cancel(&mut self) {
+        let picked = self.rng.usize(..self.logs.len());
+        let run = self.logs.values().nth(picked).unwrap().run.clone();
+        // A child that has only just started is missed.
+        let known = self
+            .open_children(&run)
+            .into_iter()
+            .skip(self.rng.usize(..2));
+        let children = known
+            .map(|it| self.command(&it, &Command::CANCEL).into())
+            .collect();
+        let run = self.command(&run, &Command::Cancel { children });
+        self.send_next("api", &run, Trigger::Changed);
     }
 
     fn sweep(&mut self) {
-        let length = self.run.length;
-        self.command(&Command::Expire);
-        if self.run.length > length {
-            self.send_next("sweep", Trigger::Changed);
+        self.recheck(self.run().clone());
+        self.retry_cancels();
+    }
+
+    fn recheck(&mut self, loaded: Run) {
+        let before = self.command(&loaded, &Command::Expire);
+        if before.length > loaded.length {
+            self.send_next("sweep", &before, Trigger::Changed);
         }
-        let (before, mut attended) = (self.run.clone(), Vec::new());
+        let (mut run, mut attended) = (before.clone(), Vec::new());
         for work in before.pending() {
-            let renewed_until = self.renewal(&work).map(|it| it.until).unwrap_or_default();
+            let renewed_until = self
+                .renewal(&before, &work)
+                .map(|it| it.until)
+                .unwrap_or_default();
             if before.is_unattended(&work, renewed_until, self.now - LEASE, self.now) {
-                self.command(&Command::Review {
-                    work,
-                    renewed_until,
-                });
+                run = self.command(
+                    &run,
+                    &Command::Review {
+                        work,
+                        renewed_until,
+                    },
+                );
             } else {
                 attended.push(work);
             }
         }
-        let mut lost = self.run.pending();
+        let mut lost = run.pending();
         lost.retain(|work| !attended.contains(work));
-        lost.extend(self.untold_jobs());
-        self.send_next("sweep", Trigger::Lost(&lost));
+        self.send_next("sweep", &run, Trigger::Lost(&lost));
+        for child in self.open_children(&run) {
+            self.recheck(child);
+        }
+        self.tell_parent(&run);
+    }
+
+    fn tell_parent(&mut self, run: &Run) {
+        if run.is_child() && run.is_finished() {
+            self.send_next("sweep", run, Trigger::Changed);
+        }
+    }
+
+    fn retry_cancels(&mut self) {
+        self.send_next(
+            "sweep",
+            &self.run().clone(),
+            Trigger::Lost(&self.untold_jobs()),
+        );
     }
 
     pub fn untold_jobs(&self) -> Vec<Work> {
-        let jobs = self.run.cancelled_jobs();
+        let jobs = self.run().cancelled_jobs();
         let untold = jobs.filter(|call| !self.cancelled_jobs.contains(&call.id));
         untold.map(Call::work).collect()
     }
 
-    pub fn renewal(&self, work: &Work) -> Option<Renewal> {
-        let attempt = self.run.attempts(work).holder?;
+    pub fn renewal(&self, run: &Run, work: &Work) -> Option<Renewal> {
+        let attempt = run.attempts(work).holder?;
         let until = *self.heartbeats.get(&attempt)?;
         Some(Renewal { attempt, until })
     }
 
-    fn send_next(&mut self, sender: &str, trigger: Trigger) {
-        for message in next_messages(&self.run, trigger, self.now) {
+    fn send_next(&mut self, sender: &str, run: &Run, trigger: Trigger) {
+        for message in next_messages(run, trigger, self.now) {
             self.send(sender, message);
         }
     }
 
-    fn command(&mut self, command: &Command) {
-        assert!(self.try_append(&mut self.run.clone(), command));
+    pub fn command(&mut self, run: &Run, command: &Command) -> Run {
+        let mut view = run.clone();
+        while !self.try_append(&mut view, command) {}
+        view
     }
 
     /// Decides on a writer's own view, which may be stale. False if it must decide again.
@@ -299,14 +390,15 @@ impl World {
         let Some(decision) = decide::decide(view, command, skewed, |_, _, _| {}) else {
             return true;
         };
-        let is_free = view.length == self.log.len() as u64;
+        let log = self.logs.get_mut(&view.id.child).unwrap();
+        let is_free = view.length == log.entries.len() as u64;
         if is_free {
-            self.log.push(decision.entry);
-            self.run = decision.run;
+            log.entries.push(decision.entry);
+            log.run = decision.run;
         } else {
             self.features.insert("lost race".into());
         }
-        *view = self.run.clone();
+        *view = log.run.clone();
         is_free
     }
 

@@ -57,7 +57,8 @@ export function attachSetup(dialog, show) {
     form.ariaBusy = "true";
     const limit = event.submitter?.id === "run-batch" ? undefined : TRIED_ROWS;
     try {
-      const options = { template: template.value, fields: namedFields(), limit };
+      const depth = byId("batch-deep", HTMLInputElement).checked ? "deep" : undefined;
+      const options = { template: template.value, fields: namedFields(), limit, depth };
       show(/** @type {Batch} */ (await post(options)).id);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

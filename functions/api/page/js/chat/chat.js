@@ -8,8 +8,9 @@ import { chosenTemplates } from "../files/templates.js";
 import { Versions } from "../files/versions.js";
 import { assistantToName } from "./assistants.js";
 import { branchTo, newestUnder, versionsOf } from "./branches.js";
+import { mayChooseDepth } from "./depth.js";
 import { follow } from "./follow.js";
-import { isActive, isAsleep, rowsOf } from "./run.js";
+import { apply, isActive, isAsleep, rowsOf } from "./run.js";
 
 /** @import {Action, Outcome} from "../core/queue.js" */
 
@@ -125,9 +126,10 @@ export class Chat extends EventTarget {
   /**
    * @param {string} input
    * @param {ChatFile[]} files
+   * @param {Depth | undefined} depth
    * @param {Run} [replaced]
    */
-  send(input, files, replaced) {
+  send(input, files, depth, replaced) {
     const shown = this.runs.at(-1);
     const isOnOlderBranch = !replaced && shown !== this.#loaded.at(-1);
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -139,6 +141,7 @@ export class Chat extends EventTarget {
       input,
       attachments,
       templates,
+      depth: depth === "deep" && mayChooseDepth() ? depth : undefined,
       locale,
       timezone,
       conversation_id: this.id ?? undefined,
@@ -197,6 +200,19 @@ export class Chat extends EventTarget {
       this.#finishedCalls.get(row.call_id) ?? this.#get(`runs/${run.id}/calls/${row.call_id}`);
     if (row.state === "done") this.#finishedCalls.set(row.call_id, call);
     return call;
+  }
+
+  /**
+   * A researcher's run. It is polled, since a browser gives a site only six connections.
+   * @param {string} id
+   * @param {Run} [known]
+   */
+  async researcher(id, known) {
+    if (!known) return /** @type {Run} */ (await this.#get(`runs/${id}`));
+    /** @type {{events: RunEvent[]}} */
+    const { events } = await this.#get(`runs/${id}/events?join=true&after=${known.cursor}`);
+    for (const event of events) apply(known, event);
+    return known;
   }
 
   /** Numbers run through the whole chat, so an answer may cite what an earlier run found. */

@@ -14,6 +14,7 @@ import {
   tray,
 } from "./attachments.js";
 import { scrollToEnd } from "./conversation.js";
+import { setDeep, takeDepth } from "./depth.js";
 
 /** @import {Chat} from "./chat.js" */
 /** @import {Action} from "../core/queue.js" */
@@ -45,7 +46,7 @@ export function attachComposer(chat) {
     write("");
     focusComposer();
     scrollToEnd();
-    chat.send(input, takeAttachments());
+    chat.send(input, takeAttachments(), takeDepth());
   };
   stop.onclick = () => chat.stop();
   chat.addEventListener("moved", () => {
@@ -57,6 +58,7 @@ export function attachComposer(chat) {
   });
   showAttachments(chat.id);
   showTemplates();
+  setDeep(false);
   write(read(draftName) ?? "");
 }
 
@@ -68,8 +70,9 @@ export function giveBack({ body, files = [] }) {
   attachKnown(files, /** @type {string | undefined} */ (body?.conversation_id) ?? null);
   const name = `draft:${body?.conversation_id ?? null}`;
   const draft = `${body?.input}\n\n${name === draftName ? box.value : (read(name) ?? "")}`.trim();
-  if (name === draftName) write(draft);
-  else keep(name, draft);
+  if (name !== draftName) return void keep(name, draft);
+  write(draft);
+  setDeep(body?.depth === "deep");
 }
 
 /** @param {Chat} chat */

@@ -75,7 +75,7 @@ export class QuestionView {
     const send = () => {
       if (!box.value.trim() || this.chat.isBusy) return;
       this.#show();
-      this.chat.send(box.value.trim(), this.run.attachments, this.run);
+      this.chat.send(box.value.trim(), this.run.attachments, this.run.depth, this.run);
     };
     box.addEventListener("keydown", (event) => event.key === "Escape" && close());
     const choices = element(

@@ -5,6 +5,7 @@ import { printJson } from "../core/json.js";
 import { say } from "../core/words.js";
 import { fileView, markReplaced } from "../files/card.js";
 import { approvalView, visible } from "./approval.js";
+import { ResearcherView } from "./researcher.js";
 import { problemView, sourceItem, warningsView } from "./sources.js";
 
 /** @import {Chat} from "./chat.js" */
@@ -27,6 +28,8 @@ export class RowView {
   root = element("div", { className: "row" }, this.#details, this.#outcome);
   /** @type {Row | undefined} */
   #row;
+  /** @type {ResearcherView | undefined} */
+  #researcher;
 
   /**
    * @param {Chat} chat
@@ -63,7 +66,7 @@ export class RowView {
     this.#outcome.replaceChildren(
       ...(row.state === "waiting" && row.waits_for !== "result"
         ? [this.#approval(row)]
-        : [...warningsView(row.warnings), ...files, ...fileFailure(row)]),
+        : [...warningsView(row.warnings), ...files, ...unfoldedFailure(row)]),
     );
     this.#showBody();
   }
@@ -71,6 +74,7 @@ export class RowView {
   async #showBody() {
     const row = this.#row;
     if (!row || !this.#details.open) return;
+    if (row.run_id) return this.#showResearcher(row, row.run_id);
     const { call, result } = await this.chat.call(this.run, row);
     if (row.state !== this.#row?.state) return;
     const found = [...(result?.results ?? []), ...(result?.pages ?? [])].map((each) =>
@@ -85,7 +89,7 @@ export class RowView {
     );
     const said = result?.content?.map((block) => block.text).join("\n\n");
     patch(this.#body, [
-      ...(row.error && !isFileRow(row) ? [failure(row.error)] : []),
+      ...(row.error && !failsInView(row) ? [failure(row.error)] : []),
       ...part("arguments", json(call.arguments)),
       ...part(
         "sources",
@@ -94,6 +98,20 @@ export class RowView {
       ...part("result", said ? element("pre", { tabIndex: 0, dir: "auto" }, said) : null),
       ...part("result", result && calculated(result)),
     ]);
+  }
+
+  /**
+   * @param {Row} row
+   * @param {string} id
+   */
+  async #showResearcher(row, id) {
+    if (!this.#researcher) {
+      this.#researcher = new ResearcherView(this.chat, (run) => new RowView(this.chat, run));
+      this.#body.replaceChildren(...this.#researcher.parts);
+    }
+    this.#researcher.follow(id, () => this.#details.open && this.root.isConnected);
+    if (row.state !== "done") return;
+    this.#researcher.showNotes((await this.chat.call(this.run, row)).result?.notes ?? "");
   }
 
   /** @param {Row} row */
@@ -111,7 +129,7 @@ export class RowView {
 /** @param {Row} row */
 function summary(row) {
   const warnings = row.warnings?.length ?? 0;
-  const isNamed = row.detail === row.name.replace("__", ": ");
+  const isNamed = row.detail === row.name.replace("__", ": ") || row.run_id !== undefined;
   const isMeasured = row.state === "running" && row.progress !== undefined;
   return [
     icon(
@@ -156,17 +174,17 @@ function isPartial(row) {
   return row.name === "read_webpage" && /\d\D+\d/.test(row.detail);
 }
 
-/** @param {Row} row */
-function isFileRow(row) {
-  return row.name === "read_file";
-}
-
 /**
- * The user can mend this, so it is not folded away.
+ * The user can mend a file, and must know what a report lacks, so those are not folded away.
  * @param {Row} row
  */
-function fileFailure(row) {
-  return row.error && row.state === "failed" && isFileRow(row) ? [failure(row.error)] : [];
+function failsInView(row) {
+  return row.name === "read_file" || row.run_id !== undefined;
+}
+
+/** @param {Row} row */
+function unfoldedFailure(row) {
+  return row.error && row.state === "failed" && failsInView(row) ? [failure(row.error)] : [];
 }
 
 /** @param {Problem} problem */

@@ -26,7 +26,9 @@ export function textOf(run) {
 
 /** @param {ToolResult} result */
 export function sourcesIn(result) {
-  return [...(result.results ?? []), ...(result.pages ?? [])].filter((each) => "source" in each);
+  return [...(result.results ?? []), ...(result.pages ?? []), ...(result.sources ?? [])].filter(
+    (each) => "source" in each,
+  );
 }
 
 /**

@@ -27,7 +27,7 @@ export class TurnView {
   /** @type {Figure[] | undefined} Those of the answer, once they have been asked for. */
   #figures;
   #again = iconButton("answerAgain", "again", () =>
-    this.chat.send(this.run.input ?? "", this.run.attachments, this.run),
+    this.chat.send(this.run.input ?? "", this.run.attachments, this.run.depth, this.run),
   );
   #actions = element("div", { className: "actions" });
   #version = "";
@@ -162,7 +162,7 @@ export class TurnView {
       input &&
       element(
         "button",
-        { onclick: () => this.chat.send(input, this.run.attachments) },
+        { onclick: () => this.chat.send(input, this.run.attachments, this.run.depth) },
         say("retry"),
       );
     /** @type {Record<string, number>} */

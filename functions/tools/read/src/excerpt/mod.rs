@@ -3,11 +3,15 @@
 mod context;
 mod passages;
 #[cfg(test)]
+mod tatqa;
+#[cfg(test)]
 mod tests;
+mod words;
 
 use moratus_core::text::{first_chars, is_row, whole_lines, whole_words};
 
 use context::Scanner;
+use passages::{Index, ROOM_BYTES};
 
 const STRETCH_CHARS: usize = 30_000;
 /// The most of a table's header, or of a row's start, that is repeated.
@@ -22,7 +26,8 @@ pub struct Excerpt {
 }
 
 pub fn of(whole: &str, focus: Option<&str>, offset: usize) -> Excerpt {
-    match focus.and_then(|focus| passages::best(whole, focus)) {
+    let focus = focus.filter(|_| whole.len() > ROOM_BYTES);
+    match focus.and_then(|focus| Index::of(whole).best(focus)) {
         Some(text) => Excerpt {
             text,
             ..Excerpt::default()

@@ -1,17 +1,25 @@
 //! The passages of a long text that match a focus.
 
-use bm25::{SearchEngineBuilder, Tokenizer};
-use moratus_core::text::{whole_lines, whole_words};
+use bm25::{SearchEngine, SearchEngineBuilder};
+use moratus_core::text::{is_row, whole_lines, whole_words};
 use moratus_tools::ReadWebpage;
 
 use super::STRETCH_CHARS;
 use super::context::{Context, Scanner};
+use super::words::Words;
 
-/// A page that is no longer than the passages would be is returned whole.
-const PASSAGES: usize = 8;
+/// What the passages of one call take together. A text that is no longer is returned whole.
+pub const ROOM_BYTES: usize = 10_000;
+const MIN_PASSAGES: usize = 3;
 const PASSAGE_BYTES: usize = 1000;
-/// Turkish builds words by suffixes, and a word's first letters serve about as well as its stem.
-const STEM_CHARS: usize = 5;
+/// A table up to this size is one passage, since its rows answer a question together.
+const TABLE_BYTES: usize = 4000;
+/// A title and a line on the units stay with the table below them.
+const CAPTION_BYTES: usize = 300;
+/// What a table is about is often said only beside it, and a paragraph's subject only before it.
+const NEIGHBOUR_WEIGHT: f32 = 0.3;
+/// A table names each thing once, where prose repeats it.
+const TABLE_WEIGHT: f32 = 1.4;
 
 struct Passage<'a> {
     text: &'a str,
@@ -19,36 +27,72 @@ struct Passage<'a> {
     context: Context<'a>,
 }
 
-/// Best first, so that a cut to fit the model's window drops the weakest. `None` if none matches.
-pub fn best(whole: &str, focus: &str) -> Option<String> {
-    if whole.len() <= PASSAGES * PASSAGE_BYTES {
-        return None;
+pub struct Index<'a> {
+    passages: Vec<Passage<'a>>,
+    engine: SearchEngine<u32, u32, Words>,
+}
+
+impl<'a> Index<'a> {
+    pub fn of(whole: &'a str) -> Index<'a> {
+        let passages = split(whole);
+        let corpus = passages.iter().map(|Passage { text, context, .. }| {
+            let Context {
+                page,
+                heading,
+                table_header,
+                ..
+            } = context;
+            [page, heading, table_header, text].map(|it| *it).join("\n")
+        });
+        let engine =
+            SearchEngineBuilder::<u32, u32, Words>::with_tokenizer_and_corpus(Words, corpus)
+                .build();
+        Index { passages, engine }
     }
-    let passages = split(whole);
-    let corpus = passages.iter().map(|Passage { text, context, .. }| {
-        format!("{}\n{}\n{text}", context.page, context.heading)
-    });
-    let engine =
-        SearchEngineBuilder::<u32, u32, Words>::with_tokenizer_and_corpus(Words, corpus).build();
-    let mut found = engine.search(focus, None);
-    found.sort_by(|a, b| {
-        b.score
-            .total_cmp(&a.score)
-            .then(a.document.id.cmp(&b.document.id))
-    });
-    let (mut shown, mut chars) = (Vec::new(), 0);
-    for found in found.iter().take(PASSAGES) {
-        let passage = passages[found.document.id as usize].show(shown.is_empty());
-        chars += passage.chars().count() + 2;
-        if chars > STRETCH_CHARS && !shown.is_empty() {
-            break;
+
+    /// Best first, so that a cut to fit the model's window drops the weakest. `None` if none matches.
+    pub fn best(&self, focus: &str) -> Option<String> {
+        let (mut shown, mut bytes) = (Vec::new(), 0);
+        for at in self.ranked(focus) {
+            let passage = self.passages[at].show(shown.is_empty());
+            bytes += passage.len() + 2;
+            // Wide rows and their headers may take more.
+            if bytes > ROOM_BYTES
+                && (shown.len() >= MIN_PASSAGES || bytes > STRETCH_CHARS && !shown.is_empty())
+            {
+                break;
+            }
+            shown.push(passage);
         }
-        shown.push(passage);
+        (!shown.is_empty()).then(|| shown.join("\n\n"))
     }
-    (!shown.is_empty()).then(|| shown.join("\n\n"))
+
+    fn ranked(&self, focus: &str) -> Vec<usize> {
+        let mut own = vec![0.0; self.passages.len()];
+        for found in self.engine.search(focus, None) {
+            own[found.document.id as usize] = found.score;
+        }
+        let score = |(at, passage): (usize, &Passage)| {
+            let beside = [at.wrapping_sub(1), at + 1].map(|it| own.get(it).copied().unwrap_or(0.0));
+            let score = own[at] + NEIGHBOUR_WEIGHT * beside[0].max(beside[1]);
+            match passage.has_table_top() {
+                true => score * TABLE_WEIGHT,
+                false if own[at] > 0.0 => score,
+                false => 0.0,
+            }
+        };
+        let scores = Vec::from_iter(self.passages.iter().enumerate().map(score));
+        let mut ranked = Vec::from_iter((0..scores.len()).filter(|at| scores[*at] > 0.0));
+        ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        ranked
+    }
 }
 
 impl Passage<'_> {
+    fn has_table_top(&self) -> bool {
+        self.context.table_header.is_empty() && self.text.lines().any(is_row)
+    }
+
     /// The notes on the whole text are given once.
     fn show(&self, is_first: bool) -> String {
         let Context {
@@ -77,15 +121,48 @@ fn split(whole: &str) -> Vec<Passage<'_>> {
     let (mut passages, mut scanner) = (Vec::new(), Scanner::new(whole));
     let (mut start, mut offset) = (0, 0);
     while start < whole.len() {
-        let text = first_passage(&whole[start..]);
+        let context = scanner.context_at(start);
+        let rest = &whole[start..];
+        let table = context.table_header.is_empty().then(|| short_table(rest));
+        let text = table
+            .flatten()
+            .unwrap_or_else(|| before_table(first_passage(rest), rest));
         passages.push(Passage {
             text,
             offset,
-            context: scanner.context_at(start),
+            context,
         });
         (start, offset) = (start + text.len(), offset + text.chars().count());
     }
     passages
+}
+
+/// Where the first row of a table begins, if one does in `text`.
+fn first_row(text: &str) -> Option<usize> {
+    let prose = text.split_inclusive('\n').take_while(|line| !is_row(line));
+    Some(prose.map(str::len).sum()).filter(|at| *at < text.len())
+}
+
+/// The table that `rest` begins with, and its caption, if it is short enough to be kept whole.
+fn short_table(rest: &str) -> Option<&str> {
+    let room = &rest[..rest.floor_char_boundary(CAPTION_BYTES + TABLE_BYTES)];
+    let top = first_row(room).filter(|at| *at <= CAPTION_BYTES)?;
+    let rows = room[top..]
+        .split_inclusive('\n')
+        .take_while(|line| is_row(line));
+    let end = top + rows.map(str::len).sum::<usize>();
+    (end < room.len() || end == rest.len()).then(|| &rest[..end])
+}
+
+/// Leaves a table that begins in `passage`, with its caption, to the next one.
+fn before_table<'a>(passage: &'a str, rest: &'a str) -> &'a str {
+    let reach = &rest[..rest.floor_char_boundary(passage.len() + CAPTION_BYTES)];
+    let Some(top) = first_row(reach).filter(|at| *at > CAPTION_BYTES) else {
+        return passage;
+    };
+    let lines = rest[..top].rmatch_indices('\n').map(|(at, _)| at + 1);
+    let caption = lines.take_while(|at| top - at <= CAPTION_BYTES).last();
+    &rest[..caption.unwrap_or(top)]
 }
 
 /// Ends at the strongest break in the second half of the room: paragraph, line, sentence, word.
@@ -110,28 +187,4 @@ fn first_passage(rest: &str) -> &str {
     });
     let mut ends = ends.filter(|end| *end > PASSAGE_BYTES / 2);
     &room[..ends.next().unwrap_or(room.len())]
-}
-
-#[derive(Default)]
-struct Words;
-
-impl Tokenizer for Words {
-    /// Dropping accents makes `I`, `İ`, `ı` and `i` one letter, whichever keyboard typed them.
-    fn tokenize(&self, text: &str) -> Vec<String> {
-        let folded = deunicode::deunicode(text).to_ascii_lowercase();
-        let mut tokens = Vec::new();
-        for word in folded
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-        {
-            tokens.push(word.to_owned());
-            if word.len() >= STEM_CHARS - 1 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-                let stems = [STEM_CHARS - 1, STEM_CHARS]
-                    .into_iter()
-                    .filter_map(|length| word.get(..length));
-                tokens.extend(stems.map(|stem| format!("{stem}*")));
-            }
-        }
-        tokens
-    }
 }

@@ -1,0 +1,118 @@
+use super::*;
+
+/// Nobody stops before they are told to.
+fn greedy(asked: &Asked) -> Say {
+    match topic(asked) {
+        Some(_) if asked.must_answer() => say("What I have."),
+        Some(_) => call(
+            "web_search",
+            json!({"query": asked.number.to_string(), "max_results": 1}),
+        ),
+        None if asked.must_answer() => say(&report(asked)),
+        None => {
+            send_out(&Vec::from_iter((0..4).map(|it| format!("{}-{it}", asked.number))).join(" "))
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_family_passes_no_limit_by_more_than_a_step_each() {
+    for (limit, most) in [
+        ("max_tokens", 3000),
+        ("max_tokens", 500),
+        ("max_steps", 20),
+        ("max_steps", 2),
+        ("max_tool_calls", 16),
+        ("max_tool_calls", 5),
+    ] {
+        let world = setup().start(greedy).await;
+        let run = world
+            .run(json!({"input": "Go", "depth": "deep", "limits": {limit: most}}))
+            .await;
+        let members = 1 + children(&world, &run).await.len() as u64;
+        let steps = world.model.requests().len() as u64;
+        let passed = tool_items(&run)
+            .iter()
+            .filter(|it| it["run_id"].is_string())
+            .count()
+            + world.web.requests("/search").len();
+        assert_eq!(
+            (text(&run["stop_reason"]), tokens(&run["usage"])),
+            (limit, steps * STEP_TOKENS)
+        );
+        assert!(
+            members > 1
+                && list(&run["warnings"])
+                    .iter()
+                    .all(|it| it["code"] == "research_incomplete")
+        );
+        let (used, allowed) = match limit {
+            "max_tokens" => (steps * STEP_TOKENS, most + members * STEP_TOKENS),
+            "max_steps" => (steps, most + members),
+            _ => (passed as u64, most),
+        };
+        assert!(used <= allowed, "{limit}: {used} of {most}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn greedy_researchers_still_give_notes_and_leave_room_for_the_document() {
+    let world = setup()
+        .start(|asked| match (topic(asked), asked.step()) {
+            (Some(_), _) => greedy(asked),
+            (None, 0) => send_out("1 2 3"),
+            (None, 1) => call(
+                "create_document",
+                json!({"title": "Report", "markdown": report(asked)}),
+            ),
+            _ => say("Done."),
+        })
+        .await;
+    let run = world
+        .run(json!({"input": "Go", "depth": "deep", "limits": {"max_tokens": 3000}}))
+        .await;
+    assert_eq!(
+        (text(&run["stop_reason"]), outcomes(&run)),
+        ("answered", vec!["done"; 4])
+    );
+    assert_eq!(result(&world, &run, 0).await["notes"], "What I have.");
+    assert_eq!(
+        each(&run["warnings"], "code"),
+        json!(vec!["research_incomplete"; 3])
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_sends_out_twenty_at_most() {
+    let world = with_researcher(|_| say("Nothing to add.")).await;
+    let run = world
+        .run(request(
+            &Vec::from_iter((1..=22).map(|it| it.to_string())).join(" "),
+        ))
+        .await;
+    assert_eq!(
+        outcomes(&run),
+        [vec!["done"; 20], vec!["limit_reached"; 2]].concat()
+    );
+    assert_eq!(
+        (text(&run["stop_reason"]), list(&run["warnings"]).len()),
+        ("answered", 2)
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_researchers_time_is_the_runs() {
+    let world = setup()
+        .start(|asked| match topic(asked) {
+            Some(_) if asked.must_answer() => say("What I have."),
+            Some(_) => greedy(asked).pause(500),
+            None => greedy(asked),
+        })
+        .await;
+    let run = world
+        .run(
+            json!({"input": "Go", "depth": "deep", "limits": {"max_seconds": 4, "max_steps": 100}}),
+        )
+        .await;
+    assert_eq!(run["stop_reason"], "max_seconds");
+}
