@@ -19,7 +19,7 @@ from reading import finish
 DATA = Path(os.environ["MORATUS_TEST_DATA"])
 # Each researcher reads twelve pages of its own, and two of the next one's.
 PAGES, OWN, SHARED = 60, 12, 2
-SENTENCE = re.compile(r"(?<=[.!?] )[A-Z][A-Za-z0-9 ,%$’'-]{50,220}\.(?= [A-Z])")
+SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,%$’'-]{40,260}\.(?= [A-Z]|$)", re.M)
 AMOUNT = re.compile(r"\d,\d{3}|\d ?(%|percent|million|billion)")
 
 
@@ -41,9 +41,11 @@ def reply(messages):
         if urls:
             return "", [("read_webpage", {"urls": urls})]
         pages = [page for result in results[1:] for page in result["pages"]][:OWN]
-        return "\n\n".join(filter(None, map(finding, pages))), []
+        return "\n\n".join(["My findings follow.", *filter(None, map(finding, pages))]), []
     if not results:
-        return "My plan has five parts.", [("research", {"question": f"Part {n}"}) for n in range(5)]
+        return "My plan has five parts.", [
+            ("research", {"question": f"Part {n}"}) for n in range(5)
+        ]
     sections = [f"## Part {'ABCDE'[n]}\n\n{it['notes']}" for n, it in enumerate(results[:5])]
     if len(results) == 5:
         return "", [("create_document", {"title": "Report", "markdown": sections[0]})]
@@ -105,6 +107,7 @@ def test_sixty_pages_become_one_checked_report(serve, outside):
         MORATUS_MODEL_URL=f"http://{site}/v1",
         MORATUS_SEARCH_URL=f"http://{site}",
         MORATUS_WEB_ALLOW=site,
+        MORATUS_WAIT_SECONDS="0",
     )
     run = finish(client, input="Write the report.", depth="deep")
     rows = [it for it in run["items"] if it["type"] == "tool"]

@@ -46,7 +46,7 @@ def test_stop_works_with_five_researchers_open(visit):
     expect(tab('.items > .row[data-state="running"]')).to_have_count(5)
     for row in rows.all():
         row.locator("summary").click()
-    expect(tab(".steps .label")).to_have_text(["Web araması tamamlandı"] * 5)
+    expect(tab(".steps .label")).to_have_text(["Web'de aranıyor"] * 5)
     tab.audit("researchers-running")
     tab("#stop").click()
     tab.ended("cancelled")

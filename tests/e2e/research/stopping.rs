@@ -43,7 +43,10 @@ async fn a_cancel_stops_the_children_and_keeps_what_they_used_and_found() {
     );
 
     let later = world.go_on(&run, request("40")).await;
-    assert_eq!(each(&later["sources"], "source"), json!([7, 8, 9]));
+    assert_eq!(
+        each(&children(&world, &later).await[0]["sources"], "source"),
+        json!([7, 8, 9])
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

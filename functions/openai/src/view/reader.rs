@@ -232,6 +232,10 @@ impl Reader {
                 .entry(hit.source)
                 .or_insert_with(|| cited(hit.source, &hit.title, &hit.url));
         }
+        for noted in output.sources.iter().flatten() {
+            self.sources
+                .insert(noted.source, cited(noted.source, &noted.title, &noted.url));
+        }
         for page in output.read_pages() {
             self.sources
                 .insert(page.source, cited(page.source, &page.title, &page.url));
