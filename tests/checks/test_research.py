@@ -25,7 +25,7 @@ AMOUNT = re.compile(r"\d,\d{3}|\d ?(%|percent|million|billion)")
 
 def finding(page):
     stated = [it for it in SENTENCE.findall(page["text"]) if AMOUNT.search(it)]
-    return stated and f"{stated[0]}[^{page['source']}]"
+    return " ".join(f"{it}[^{page['source']}]" for it in stated[:3])
 
 
 def reply(messages):
@@ -58,7 +58,10 @@ def reply(messages):
 @pytest.fixture
 def outside():
     truth = json.loads((DATA / "aeb/ground-truth.json").read_text())
-    names = [name for name in sorted(truth) if " the " in truth[name]["articleBody"]][:PAGES]
+    names = sorted(
+        truth, key=lambda it: not finding({"text": truth[it]["articleBody"], "source": 0})
+    )
+    names = [name for name in names if " the " in truth[name]["articleBody"]][:PAGES]
     prompts = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -120,7 +123,7 @@ def test_sixty_pages_become_one_checked_report(serve, outside):
     assert len({it["url"] for it in sources.values() if it["read"]}) == PAGES
     assert all(it["url"] == sources[it["source"]]["url"] for c in children for it in c["sources"])
 
-    # The notes quote a sentence of each page, and its title is listed. No other ten words in a row are there.
+    # The notes quote some sentences, and titles are listed. No other ten words in a row are there.
     last = [json.loads(it["content"]) for it in prompts[-1] if it["role"] == "tool"]
     allowed = " ".join([it["notes"] for it in last[:5]] + [it["title"] for it in sources.values()])
     sent = json.dumps([*prompts[-1], *last], ensure_ascii=False)
@@ -136,7 +139,9 @@ def test_sixty_pages_become_one_checked_report(serve, outside):
         figures, after = figures + page["items"], page["next"]
     statuses = Counter(it["status"] for it in figures)
     print(statuses, [it for it in figures if it["status"] != "supported"])
-    assert statuses["supported"] == len(figures) > 30
+    # A number with no word for what it counts, as in "At 16, he went", is only found.
+    assert set(statuses) <= {"supported", "found"}
+    assert statuses["supported"] >= max(70, 0.98 * len(figures))
     for figure in figures:
         original = articles[int(sources[figure["source"]]["url"].rsplit("/", 1)[1])]
         assert figure["text"] in original

@@ -39,6 +39,13 @@ struct BatchWorker {
     batches: Batches,
 }
 
+struct Look {
+    run: Arc<Run>,
+    /// Those that are under way, whose waits for a busy provider slow the batch too.
+    children: Vec<Arc<Run>>,
+    result: Option<ItemResult>,
+}
+
 #[async_trait]
 impl Consumer for BatchWorker {
     async fn consume(&self, delivery: Delivery) -> Result<()> {
@@ -76,8 +83,13 @@ impl BatchWorker {
         // One item's trouble does not hold up the others.
         let change = |batch: &mut Batch| {
             for (slot, look) in slots.iter().zip(&looks) {
-                if let Ok((run, result)) = look {
-                    batch.note_item(*slot, run, result.as_ref(), clock::now());
+                if let Ok(Look {
+                    run,
+                    children,
+                    result,
+                }) = look
+                {
+                    batch.note_item(*slot, run, children, result.as_ref(), clock::now());
                 }
             }
             match quota.for_batches().refusal().is_none() {
@@ -115,12 +127,7 @@ impl BatchWorker {
     }
 
     /// An active item's run, with its result kept if it has ended.
-    async fn look_at(
-        &self,
-        batch: &Batch,
-        plan: &Plan,
-        slot: u32,
-    ) -> Result<(Arc<Run>, Option<ItemResult>)> {
+    async fn look_at(&self, batch: &Batch, plan: &Plan, slot: u32) -> Result<Look> {
         let mut run = match self.services.store.load(&batch.run_of(slot)).await? {
             Some(run) => run,
             // Even to be cancelled: another invocation may be starting it just now.
@@ -133,7 +140,16 @@ impl BatchWorker {
         if let Some(result) = &result {
             self.batches.keep_result(&batch.id, slot, result).await?;
         }
-        Ok((run, result))
+        let children = self
+            .services
+            .store
+            .children(run.open_children().collect())
+            .await?;
+        Ok(Look {
+            run,
+            children,
+            result,
+        })
     }
 
     async fn start(&self, batch: &Batch, plan: &Plan, slot: u32) -> Result<Arc<Run>> {

@@ -3,6 +3,8 @@
 //! Its state stays small whatever its size. Items that can run are numbered by *slot*, and those
 //! below `next` that are not `active` have ended and are counted.
 
+use std::sync::Arc;
+
 use moratus_core::event::Status;
 use moratus_core::ids::{BatchId, ChatId, RunId};
 use moratus_core::limits::Usage;
@@ -165,12 +167,22 @@ impl Batch {
     }
 
     /// Takes note of how an active item's run stands. Doing so again changes nothing.
-    pub fn note_item(&mut self, slot: u32, run: &Run, result: Option<&ItemResult>, now: Time) {
+    pub fn note_item(
+        &mut self,
+        slot: u32,
+        run: &Run,
+        children: &[Arc<Run>],
+        result: Option<&ItemResult>,
+        now: Time,
+    ) {
         let Some(place) = self.active.iter().position(|active| *active == slot) else {
             return;
         };
         let Some(result) = result else {
-            return self.pace.slow_down(run.throttled_until, now);
+            let of_children = children.iter().map(|it| it.throttled_until);
+            return self
+                .pace
+                .slow_down(of_children.fold(run.throttled_until, Time::max), now);
         };
         self.active.remove(place);
         self.usage.add(run.usage);

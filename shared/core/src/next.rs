@@ -1,7 +1,7 @@
 //! What a worker does with a message, and which messages come next.
 
 use crate::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
-use crate::options::Origin;
+
 use crate::run::{Call, Run};
 use crate::time::Time;
 use crate::work::Work;
@@ -167,9 +167,10 @@ fn follows(run: &Run, next: &Work, done: &Work) -> bool {
 
 fn notices(run: &Run) -> Vec<Outgoing> {
     let mut messages = Vec::new();
-    let batch_has_news = run.is_finished() || run.throttled_until > run.updated_at;
-    if let (Origin::Batch { id, slot }, true) = (&run.options.origin, batch_has_news) {
-        let (id, slot) = (id.clone(), Some(*slot));
+    let batch_has_news =
+        (run.is_finished() && !run.is_child()) || run.throttled_until > run.updated_at;
+    if let Some((id, slot)) = run.options.origin.item().filter(|_| batch_has_news) {
+        let slot = Some(slot);
         messages.push(Outgoing::to(BATCH_QUEUE, Message::Batch { id, slot }));
     }
     if let Some((parent, call_id)) = run.id.started_by().filter(|_| run.is_finished()) {

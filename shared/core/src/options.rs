@@ -14,6 +14,8 @@ use crate::output::{Body, File};
 
 /// The call by which a model gives the result for `output_schema`. The gate answers it.
 pub const RESULT_TOOL: &str = "submit_result";
+/// The call that a child run does.
+pub const RESEARCH_TOOL: &str = "research";
 /// Beside a batch item's result: the sentences that its values rest on.
 pub const QUOTES: &str = "_quotes";
 
@@ -197,8 +199,8 @@ pub enum Origin {
     Batch { id: BatchId, slot: u32 },
     /// A request to the OpenAI API.
     OpenAi { is_stored: bool, can_approve: bool },
-    /// A call of another run, which its id names.
-    Call { is_background: bool },
+    /// A call of another run, which its id names. That run may be a batch's item.
+    Call { item: Option<(BatchId, u32)> },
 }
 
 /// How runs of one origin are treated.
@@ -250,13 +252,22 @@ impl Origin {
                 may_be_abandoned: true,
                 ..of_user
             },
-            Origin::Call { is_background } => Policy {
+            Origin::Call { ref item } => Policy {
                 is_listed: false,
                 is_counted: false,
-                is_background,
+                is_background: item.is_some(),
                 can_ask: false,
                 ..of_user
             },
+        }
+    }
+
+    /// The batch and the item that it works for.
+    pub fn item(&self) -> Option<(BatchId, u32)> {
+        match self {
+            Origin::Batch { id, slot } => Some((id.clone(), *slot)),
+            Origin::Call { item } => item.clone(),
+            Origin::User | Origin::OpenAi { .. } => None,
         }
     }
 

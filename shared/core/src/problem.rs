@@ -138,6 +138,7 @@ pub enum Code {
     /// Gate: The same call was made in two earlier steps
     RepeatedCall,
     /// Gate: The run is at one of its limits, or has no room for another researcher
+    /// Call: A researcher reached its share of a limit before it wrote any notes
     /// Run: The batch's tokens were spent before this item started, or a limit came before the call that `tool_choice` demands
     LimitReached,
     /// Call: A page or a generated file could not be fetched

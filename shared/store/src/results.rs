@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 use bytes::Bytes;
+use futures::future::try_join_all;
 use moratus_core::event::MAX_ARGUMENT_CHARS;
 use moratus_core::fact::StoredResult;
 use moratus_core::ids::{ChatId, Owner, UploadId};
@@ -156,6 +157,17 @@ impl Store {
         let Some(mut output) = call.result.clone() else {
             return Ok(None);
         };
+        if output.notes.is_some() {
+            let uploads = Vec::from_iter(
+                output
+                    .read_files()
+                    .filter_map(|id| UploadId::parse(owner, id)),
+            );
+            let found = try_join_all(uploads.iter().map(|id| self.upload(id))).await?;
+            if found.iter().any(Option::is_none) {
+                return Ok(Some(deleted().into()));
+            }
+        }
         if let Some(key) = &call.stored.texts {
             let Some(pages) = self.pages(owner, key).await? else {
                 return Ok(Some(deleted().into()));

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use moratus_core::fact::Retry;
 use moratus_core::message::TURN_QUEUE;
+use moratus_core::options::RESEARCH_TOOL;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,7 +26,7 @@ pub struct Research {
 
 impl Arguments for Research {
     const SPEC: &'static ToolSpec = &ToolSpec {
-        name: "research",
+        name: RESEARCH_TOOL,
         description: "Send out a researcher, who searches, reads and calculates, and returns notes that cite this chat's source numbers. The researcher sees nothing of the chat but what you pass. Make several calls in one reply: five work side by side.",
         schema: schema_of::<Self>,
         hidden_from_small_models: &["context"],

@@ -108,3 +108,31 @@ async fn a_page_comes_back_once_its_first_reading_is_summarised() {
     }
     assert!(world.model.requests().iter().any(Asked::is_summary));
 }
+
+#[tokio::test]
+async fn a_passage_of_a_page_that_has_changed_is_sent() {
+    let price = std::sync::Arc::new(AtomicUsize::new(100));
+    let shown = price.clone();
+    let page = async move || {
+        let Html(page) = article(60, 0);
+        Html(page.replace(
+            "</article>",
+            &format!(
+                "<p>Zeppelin price: {}</p></article>",
+                shown.load(Ordering::SeqCst)
+            ),
+        ))
+    };
+    let world = setup()
+        .web(Router::new().route("/prices", get(page)))
+        .start(script)
+        .await;
+    let (run, _) = read(&world, None, "/prices", "Zeppelin").await;
+    price.store(10, Ordering::SeqCst);
+    let (run, _) = read(&world, Some(&run), "/prices", "").await;
+    let (_, asked) = read(&world, Some(&run), "/prices", "Zeppelin").await;
+    let passage = asked.results()[2]["pages"][0]["text"].take();
+    assert!(
+        text(&passage).ends_with("Zeppelin price: 10") && !text(&passage).contains("Not repeated")
+    );
+}

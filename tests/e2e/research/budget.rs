@@ -1,3 +1,5 @@
+use moratus_tests::model::{Trouble, fail};
+
 use super::*;
 
 /// Nobody stops before they are told to.
@@ -115,4 +117,48 @@ async fn a_researchers_time_is_the_runs() {
         )
         .await;
     assert_eq!(run["stop_reason"], "max_seconds");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_researcher_with_no_room_is_named_and_is_no_outage() {
+    let world = setup().start(script).await;
+    for limits in [json!({"max_tool_calls": 1}), json!({"max_tokens": 300})] {
+        let run = world
+            .run(json!({"input": "Investigate 1 3", "depth": "deep", "limits": limits}))
+            .await;
+        assert_eq!(
+            (outcomes(&run), list(&run["warnings"]).len()),
+            (vec!["limit_reached"; 2], 2),
+            "{limits}"
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_batch_hears_of_a_rate_limit_that_only_a_researcher_meets() {
+    let world = with_researcher(|asked| match asked.number {
+        1 => fail(Trouble::RateLimit),
+        _ => say("Nothing to add."),
+    })
+    .await;
+    let body = json!({"items": [{"input": "Investigate 1"}], "depth": "deep"});
+    world.post("/v1/batches", body).await.expect(202);
+    eventually("it is asked again", async || {
+        world.model.requests().len() > 2
+    })
+    .await;
+    let calls = world.aws.take();
+    let wait = calls
+        .iter()
+        .position(|it| it.mentions("throttled"))
+        .unwrap();
+    let end = calls
+        .iter()
+        .position(|it| it.mentions("run_finished"))
+        .unwrap_or(calls.len());
+    assert!(
+        calls[wait..end]
+            .iter()
+            .any(|it| it.function == "batch" && it.is_write())
+    );
 }

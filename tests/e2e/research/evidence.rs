@@ -13,7 +13,7 @@ async fn notes_are_checked_before_the_parent_sees_them() {
             // Of 1 to 6, three are the sibling's.
             let seen = each(&asked.results()[0]["results"], "source");
             let other = (1..=6).find(|it| !list(&seen).contains(&json!(it))).unwrap();
-            say(&format!("Tesla 30.093 adet sattı.[^{own}] Soket sayısı 62.000 oldu.[^{own}] Pazar doydu.[^{other}] Böyle.[^99]")).pause(1500)
+            say(&format!("Tesla 30.093 adet sattı.[^{own}] Soket sayısı 62.000 oldu.[^{own}] Pazar doydu.[^{own}, {other}] Böyle.【99】")).pause(1500)
         }
         _ => script(asked),
     })
@@ -25,7 +25,7 @@ async fn notes_are_checked_before_the_parent_sees_them() {
         json!(["misplaced_figure", "unsupported_figure", "citation_removed"])
     );
     assert!(
-        text(&seen["notes"]).ends_with("Pazar doydu. (no source) Böyle. (no source)"),
+        text(&seen["notes"]).ends_with("] (no source) Böyle. (no source)"),
         "{seen}"
     );
     assert_eq!(list(&tool_items(&run)[0]["warnings"]).len(), 3);
@@ -130,7 +130,7 @@ async fn a_researcher_reads_the_chats_files_and_no_others() {
                     json!({"source": 1, "sql": "SELECT sum(Sold) AS Sold FROM t1"}),
                 )
             }
-            (Some(_), _) => say("Read."),
+            (Some(_), _) => say("Noted-words."),
             (None, 1) => send_out(asked.question()),
             _ => say("Done."),
         })
@@ -156,6 +156,16 @@ async fn a_researcher_reads_the_chats_files_and_no_others() {
         each(&run["sources"], "kind"),
         json!(["file", "calculation"])
     );
+
+    let deleting = world.request(reqwest::Method::DELETE, &moratus_tests::files::route(&own));
+    assert_eq!(deleting.send().await.unwrap().status(), 204);
+    world.go_on(&run, json!({"input": "More"})).await;
+    let results = world.model.requests().pop().unwrap().results();
+    assert_eq!(
+        [&results[1]["error"]["reason"], &results[2]["notes"]],
+        ["deleted", "Noted-words."]
+    );
+    assert!(results[1]["notes"].is_null() && result(&world, &run, 1).await["notes"].is_null());
 }
 
 #[tokio::test(flavor = "multi_thread")]

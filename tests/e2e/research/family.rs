@@ -312,11 +312,13 @@ async fn a_later_researcher_takes_the_stored_page_and_a_later_run_goes_on_number
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_function_beside_a_researcher_sleeps_only_once_that_has_ended() {
+async fn a_function_beside_a_researcher_is_shown_once_that_has_ended_however_long_it_takes() {
     let world = setup()
+        .short_lease()
+        .set("MORATUS_APPROVAL_SECONDS", "1")
         .start(|asked| match (topic(asked), asked.step()) {
             (None, 0) => send_out("1").call("find_order", json!({})),
-            _ => script(asked),
+            _ => script(asked).pause(2000),
         })
         .await;
     let tools =
@@ -331,4 +333,17 @@ async fn a_function_beside_a_researcher_sleeps_only_once_that_has_ended() {
         .find(|it| it["type"] == "mcp_call")
         .unwrap();
     assert_eq!([&response["status"], &research["status"]], ["completed"; 2]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_page_of_an_earlier_run_is_fetched_again_once() {
+    let world = setup()
+        .start(|asked| match (topic(asked), asked.step()) {
+            (None, 0 | 1) => send_out("1"),
+            _ => script(asked),
+        })
+        .await;
+    let run = world.run(request("1")).await;
+    world.go_on(&run, request("1")).await;
+    assert_eq!(world.web.requests("/haber/1").len(), 2);
 }

@@ -8,8 +8,7 @@ use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use moratus_core::fact::{ChatPosition, Compaction};
 use moratus_core::json::digest;
 use moratus_core::options::{ImportedCall, ImportedMessage, Role};
-use moratus_core::output::Output;
-use moratus_core::output::id_in_url;
+use moratus_core::output::{Output, ReadPage, StoredText, id_in_url};
 use moratus_core::run::{Call, Run, Step};
 use moratus_store::Services;
 use moratus_tools::{Arguments, QueryTable, legal_name};
@@ -47,6 +46,7 @@ struct CallResult {
     output: Output,
     /// As they passed the gate, if that differs and matters.
     mended: Option<Value>,
+    copies: Vec<StoredText>,
     budget: usize,
 }
 
@@ -87,7 +87,15 @@ impl Part {
         });
         for (call, result) in calls.zip(take(&mut self.results)) {
             let arguments = result.mended.as_ref().unwrap_or(&call.arguments);
-            call.result = results::for_model(result.output, arguments, result.budget, shown).into();
+            let mut copies = result.copies.iter();
+            let leave_out_repeats = |page: &mut ReadPage| {
+                if let Some(copy) = copies.next() {
+                    shown.leave_out_repeats(page, copy);
+                }
+            };
+            call.result =
+                results::for_model(result.output, arguments, result.budget, leave_out_repeats)
+                    .into();
         }
         self.unrepeated_bytes = shown.saved_bytes - saved_before;
     }
@@ -241,7 +249,7 @@ impl Reader<'_> {
                 Output::of_text(call.result.clone()),
                 &call.arguments,
                 budget,
-                &mut Shown::default(),
+                |_| {},
             )
             .into(),
             failed: false,
@@ -278,8 +286,7 @@ impl Reader<'_> {
             .filter(|(_, it)| !it.failed)
             .flat_map(|(call, _)| &call.result);
         part.read_files = read
-            .flat_map(Output::urls)
-            .filter_map(id_in_url)
+            .flat_map(Output::read_files)
             .map(str::to_owned)
             .collect();
         part.messages.extend(
@@ -355,6 +362,7 @@ impl Reader<'_> {
             CallResult {
                 output: result,
                 mended,
+                copies: call.stored.copies.clone(),
                 budget,
             },
             images,

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use moratus_core::output::{ReadPage, TableInfo};
+use moratus_core::output::{ReadPage, StoredText, TableInfo};
 use moratus_core::text::whole_words;
 use moratus_tools::ReadWebpage;
 
@@ -21,9 +21,16 @@ const POINTER_BYTES: usize = 80;
 #[derive(Default)]
 pub struct Shown {
     /// Only for the sources that are read more than once, since it holds a copy of each text.
-    earlier: HashMap<u32, Vec<(String, Vec<TableInfo>)>>,
+    earlier: HashMap<u32, Vec<Reading>>,
     /// What has been left out so far.
     pub saved_bytes: usize,
+}
+
+struct Reading {
+    text: String,
+    tables: Vec<TableInfo>,
+    /// The whole text that it is a part of.
+    copy: StoredText,
 }
 
 impl Shown {
@@ -38,31 +45,38 @@ impl Shown {
     }
 
     /// For a page that has been cut to fit.
-    pub fn leave_out_repeats(&mut self, page: &mut ReadPage) {
+    pub fn leave_out_repeats(&mut self, page: &mut ReadPage, copy: &StoredText) {
         let text = page.text.as_mut().filter(|it| it.len() >= MIN_BYTES);
         let Some((text, earlier)) = text.zip(self.earlier.get_mut(&page.source)) else {
             return;
         };
-        let bytes = text.len();
-        if earlier.iter().any(|(_, tables)| *tables == page.tables) {
+        let reading = Reading {
+            text: text.clone(),
+            tables: page.tables.clone(),
+            copy: copy.clone(),
+        };
+        if earlier.iter().any(|old| old.tables == page.tables) {
             page.tables.clear();
         }
         // The start of an earlier text is a repeat, unless the page now ends there.
-        let is_same =
-            |old: &String| old == text || (page.next_offset.is_some() && old.starts_with(&*text));
-        if earlier.iter().any(|(old, _)| is_same(old)) {
+        let is_same = |old: &Reading| {
+            old.text == *text || (page.next_offset.is_some() && old.text.starts_with(&*text))
+        };
+        if earlier.iter().any(is_same) {
             *text = SAME_TEXT.to_owned();
         } else if let Some(passages) = text.strip_prefix(ReadWebpage::PASSAGE_MARK) {
+            // In another copy the same lines may stand beside others.
+            let of_copy = Vec::from_iter(earlier.iter().filter(|old| old.copy == *copy));
             let passages = passages.split(ReadWebpage::PASSAGE_MARK);
-            *text = passages.map(|it| passage(it, earlier)).collect();
+            *text = passages.map(|it| passage(it, &of_copy)).collect();
         }
-        earlier.push((text.clone(), page.tables.clone()));
-        self.saved_bytes += bytes.saturating_sub(text.len());
+        self.saved_bytes += reading.text.len().saturating_sub(text.len());
+        earlier.push(reading);
     }
 }
 
 /// `marked` follows a passage's mark.
-fn passage(marked: &str, earlier: &[(String, Vec<TableInfo>)]) -> String {
+fn passage(marked: &str, earlier: &[&Reading]) -> String {
     let (offset, lines) = marked.split_once('\n').unwrap_or((marked, ""));
     // Its heading and its table's header come from further up, so the lines need not be adjacent.
     let has_lines = |old: &str| {
@@ -72,7 +86,7 @@ fn passage(marked: &str, earlier: &[(String, Vec<TableInfo>)]) -> String {
             .is_some()
     };
     let mark = ReadWebpage::PASSAGE_MARK;
-    if lines.len() < MIN_BYTES || !earlier.iter().any(|(old, _)| has_lines(old)) {
+    if lines.len() < MIN_BYTES || !earlier.iter().any(|old| has_lines(&old.text)) {
         return format!("{mark}{marked}");
     }
     let last = lines.trim_end().lines().last().unwrap_or_default();

@@ -9,7 +9,7 @@ use moratus_core::output::{NotedSource, Output, Source, Warning};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::{INCOMPLETE, Run};
 use moratus_core::text::whole_lines;
-use moratus_markdown::references;
+use moratus_markdown::{references, with_plain_citations};
 use moratus_store::Store;
 
 const REMOVED: &str = "citation_removed";
@@ -46,10 +46,10 @@ pub async fn result(store: &Store, child: &Run) -> Result<Output> {
             ..error.into()
         });
     }
-    let mut notes = whole_lines(said, MAX_NOTES_BYTES).to_owned();
+    let mut notes = with_plain_citations(whole_lines(said, MAX_NOTES_BYTES));
     let mut warnings = child.warnings();
     let stop_reason = child.ending.as_ref().and_then(|it| it.stop_reason);
-    if stop_reason != Some(StopReason::Answered) || notes.len() < said.len() {
+    if stop_reason != Some(StopReason::Answered) || said.len() > MAX_NOTES_BYTES {
         let message = "The researcher was cut short by a limit, so the notes may lack something. Say so in your report if it matters.";
         warnings.push(Warning::new(INCOMPLETE, message));
     }
@@ -59,9 +59,7 @@ pub async fn result(store: &Store, child: &Run) -> Result<Output> {
     let sources = store
         .sources(child, &wanted.copied().collect(), &[])
         .await?;
-    let is_unknown = |number: &&u32| {
-        !named.loosely_cited.contains(number) && sources.iter().all(|it| it.source != **number)
-    };
+    let is_unknown = |number: &&u32| sources.iter().all(|it| it.source != **number);
     let unknown = Vec::from_iter(
         named
             .cited
@@ -97,7 +95,7 @@ fn failure(child: &Run, said: &str) -> Option<Problem> {
             (Code::ResearchFailed, "The researcher wrote no notes.")
         }
         _ => (
-            Code::ResearchFailed,
+            Code::LimitReached,
             "The researcher reached a limit before it wrote any notes.",
         ),
     };

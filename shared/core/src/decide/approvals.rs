@@ -88,10 +88,15 @@ impl EntryBuilder {
     }
 
     pub(super) fn expire(&mut self) {
+        let may_be_abandoned = self.run.options.origin.policy().may_be_abandoned;
+        // Such a caller is shown its calls only once nothing else is under way.
+        if may_be_abandoned && self.run.asleep_until().is_none() {
+            return;
+        }
         let calls = self.run.open_calls();
         let late = calls.filter(|call| call.is_waiting() && call.asked_until <= Some(self.now));
         let late = Vec::from_iter(late.map(|call| call.id.clone()));
-        let is_abandoned = !late.is_empty() && self.run.options.origin.policy().may_be_abandoned;
+        let is_abandoned = !late.is_empty() && may_be_abandoned;
         for id in late {
             if self.waits_for(&id) == Some(WaitsFor::Result) {
                 let message = "The app gave no result in time. The function may or may not have had its effect, so do not call it again unless the user asks.";

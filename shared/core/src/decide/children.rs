@@ -34,7 +34,7 @@ pub fn open_child(
         parent: Some(0),
         earlier_sources: parent.source_count(),
         origin: Origin::Call {
-            is_background: own.origin.policy().is_background,
+            item: own.origin.item(),
         },
         ..Options::default()
     };

@@ -107,6 +107,12 @@ impl Output {
         Vec::from_iter(texts.map(|Block::Text { text }| text.as_str())).join("\n\n")
     }
 
+    /// The ids of the files that it shows, or that its notes draw on.
+    pub fn read_files(&self) -> impl Iterator<Item = &str> {
+        let noted = self.sources.iter().flatten().map(|it| it.url.as_str());
+        self.urls().chain(noted).filter_map(id_in_url)
+    }
+
     /// The addresses that are, or will become, sources.
     pub fn urls(&self) -> impl Iterator<Item = &str> {
         let found = self.hits().map(|hit| hit.url.as_str());

@@ -10,7 +10,9 @@ use crate::fact::{Calculation, StoredResult};
 use crate::ids::RunId;
 use crate::limits::{Limits, Usage};
 use crate::message::TURN_QUEUE;
+use crate::options::{Depth, RESEARCH_TOOL};
 use crate::output::{Output, Source, SourceKind, StoredText, Warning, page_address};
+use crate::problem::Code;
 
 pub const MAX_CHILDREN_AT_ONCE: usize = 5;
 pub const MAX_CHILDREN: usize = 20;
@@ -126,9 +128,16 @@ impl Run {
             let mut warnings = call.row.warnings.iter().flatten();
             call.row.state == RowState::Done && warnings.all(|it| it.code != INCOMPLETE)
         };
+        // A call that the model got wrong is its own to correct.
+        let had_no_room = |call: &Call| {
+            let code = call.row.error.as_ref().map(|it| it.code);
+            self.options.depth == Depth::Deep
+                && call.name == RESEARCH_TOOL
+                && code == Some(Code::LimitReached)
+        };
         let (whole, mut rest): (Vec<_>, Vec<_>) = self
             .calls()
-            .filter(|call| call.is_delegated())
+            .filter(|call| call.is_delegated() || had_no_room(call))
             .partition(|call| is_whole(call));
         let mut told = Vec::from_iter(whole.iter().map(|call| &call.row.detail));
         rest.retain(|call| {

@@ -49,6 +49,29 @@ pub fn as_meant(markdown: &str, is_source: &dyn Fn(u32) -> bool) -> Meant {
     meant
 }
 
+/// The same text, with each way of citing written as `[^1]`.
+pub fn with_plain_citations(markdown: &str) -> String {
+    let text = masks::without_masks(printable(markdown));
+    let rewrite = |citations: &mut Citations| {
+        let mut in_code = false;
+        let lines = text.lines().map(|line| {
+            in_code ^= line.trim_start().starts_with("```");
+            if in_code {
+                line.to_owned()
+            } else {
+                citations.rewrite(line)
+            }
+        });
+        Vec::from_iter(lines).join("\n")
+    };
+    let mut citations = Citations::new(&text, &|_| true);
+    let mut plain = rewrite(&mut citations);
+    if citations.turn_to_bare_numbers() {
+        plain = rewrite(&mut citations);
+    }
+    plain.replace(masks::masked('['), "\\[")
+}
+
 /// The inside of a fence tagged `markdown` that holds the whole text.
 fn unwrapped(markdown: &str) -> &str {
     let inside = || {

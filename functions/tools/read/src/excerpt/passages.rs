@@ -14,6 +14,10 @@ const MIN_PASSAGES: usize = 3;
 const PASSAGE_BYTES: usize = 1000;
 /// A table up to this size is one passage, since its rows answer a question together.
 const TABLE_BYTES: usize = 4000;
+/// A smaller one joins the text after it, so that no text falls into countless passages.
+const MIN_TABLE_BYTES: usize = 250;
+/// Of a long table's header, which is indexed with each of its passages.
+const INDEXED_HEADER_BYTES: usize = 500;
 /// A title and a line on the units stay with the table below them.
 const CAPTION_BYTES: usize = 300;
 /// What a table is about is often said only beside it, and a paragraph's subject only before it.
@@ -42,7 +46,13 @@ impl<'a> Index<'a> {
                 table_header,
                 ..
             } = context;
-            [page, heading, table_header, text].map(|it| *it).join("\n")
+            [
+                page,
+                heading,
+                whole_words(table_header, INDEXED_HEADER_BYTES),
+                text,
+            ]
+            .join("\n")
         });
         let engine =
             SearchEngineBuilder::<u32, u32, Words>::with_tokenizer_and_corpus(Words, corpus)
@@ -124,9 +134,8 @@ fn split(whole: &str) -> Vec<Passage<'_>> {
         let context = scanner.context_at(start);
         let rest = &whole[start..];
         let table = context.table_header.is_empty().then(|| short_table(rest));
-        let text = table
-            .flatten()
-            .unwrap_or_else(|| before_table(first_passage(rest), rest));
+        let table = table.flatten().filter(|it| it.len() >= MIN_TABLE_BYTES);
+        let text = table.unwrap_or_else(|| before_table(first_passage(rest), rest));
         passages.push(Passage {
             text,
             offset,
@@ -187,4 +196,20 @@ fn first_passage(rest: &str) -> &str {
     });
     let mut ends = ends.filter(|end| *end > PASSAGE_BYTES / 2);
     &room[..ends.next().unwrap_or(room.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_text_falls_into_tiny_passages() {
+        let caption = format!("a\n{}\n|\n", "b".repeat(CAPTION_BYTES - 1));
+        for piece in ["|\nx\n", "|\n", "\n", "| a |\n|---|\n\n", &caption] {
+            let whole = piece.repeat(50_000 / piece.len());
+            let passages = split(&whole);
+            assert!(passages.len() <= whole.len() / 100, "{piece}");
+            assert!(String::from_iter(passages.iter().map(|it| it.text)) == whole);
+        }
+    }
 }
