@@ -70,7 +70,11 @@ impl Worker for Turn {
         run: Arc<Run>,
         call_id: &str,
     ) -> anyhow::Result<Arc<Run>> {
-        research::follow(services, run, call_id).await
+        let answered_by = run.answered_by.as_ref().map(|it| &*it.name);
+        let chain = self.0.chain(run.options.model_name(), answered_by);
+        // With no model the child has no notes.
+        let context_tokens = chain.first().map_or(0, |(_, model)| model.context_tokens);
+        research::follow(services, run, call_id, context_tokens).await
     }
 }
 

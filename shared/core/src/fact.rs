@@ -124,10 +124,11 @@ pub enum Fact {
         #[serde(rename = "kept")]
         stored: StoredResult,
     },
-    /// Sources that this run finds, reads or cites, and that another run holds: an earlier one, its
-    /// parent or its child.
+    /// Sources of an earlier run, or of its parent, that this one finds, reads or cites again.
     #[serde(rename = "recalled")]
     SourcesImported(Vec<Source>),
+    /// Sources as they are after a result of one of its children.
+    SourcesShared(Vec<Source>),
     Cited(Vec<u32>),
     /// The result that passed the run's `output_schema`.
     Output(Value),

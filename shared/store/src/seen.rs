@@ -59,7 +59,8 @@ impl Store {
         let keys = BTreeSet::from_iter(
             sources
                 .iter()
-                .filter_map(|it| Some(it.text.as_ref()?.key.clone())),
+                .flat_map(|it| it.text.iter().chain(&it.other_texts))
+                .map(|it| it.key.clone()),
         );
         let reads = stream::iter(keys)
             .map(|key| async move { anyhow::Ok((self.texts_if_kept(chat, &key).await?, key)) });
@@ -75,12 +76,21 @@ impl Store {
                 )),
                 None => None,
             };
+            let mut texts = Vec::from_iter(text);
+            for stored in &source.other_texts {
+                let other = lists.get(&stored.key).and_then(|it| it.get(stored.index));
+                texts.extend(
+                    other
+                        .filter(|it| !stored.is_by_model && !texts.contains(it))
+                        .cloned(),
+                );
+            }
             // A calculation's title is the model's own words.
             let title = (source.kind != SourceKind::Calculation).then(|| source.title.clone());
             let parts = title
                 .into_iter()
                 .chain(source.snippets.iter().cloned())
-                .chain(text);
+                .chain(texts);
             Some((source.source, Vec::from_iter(parts).join("\n\n")))
         });
         Ok(seen.collect())

@@ -56,6 +56,7 @@ impl Moment<'_> {
             | Fact::Counted(_)
             | Fact::ResultStored { .. }
             | Fact::SourcesImported(_)
+            | Fact::SourcesShared(_)
             | Fact::Cited(_) => {
                 return None;
             }

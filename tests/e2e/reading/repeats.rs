@@ -136,3 +136,20 @@ async fn a_passage_of_a_page_that_has_changed_is_sent() {
         text(&passage).ends_with("Zeppelin price: 10") && !text(&passage).contains("Not repeated")
     );
 }
+
+#[tokio::test]
+async fn a_page_that_changes_back_is_sent() {
+    let fetches = std::sync::Arc::new(AtomicUsize::new(0));
+    let page = async move || article(6, fetches.fetch_add(1, Ordering::SeqCst) % 2);
+    let world = setup()
+        .web(Router::new().route("/status", get(page)))
+        .start(script)
+        .await;
+    let (run, _) = read(&world, None, "/status", "").await;
+    let (run, _) = read(&world, Some(&run), "/status", "").await;
+    let (_, asked) = read(&world, Some(&run), "/status", "").await;
+    assert_eq!(
+        [count(&asked, "edition0"), count(&asked, "edition1")],
+        [12, 6]
+    );
+}

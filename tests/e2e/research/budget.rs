@@ -162,3 +162,54 @@ async fn a_batch_hears_of_a_rate_limit_that_only_a_researcher_meets() {
             .any(|it| it.function == "batch" && it.is_write())
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn three_greedy_rounds_leave_a_step_for_the_document() {
+    let world = setup()
+        .start(|asked| match (topic(asked), asked.step()) {
+            (Some(_), _) => greedy(asked),
+            (None, round @ ..3) => {
+                send_out(&format!("{round}a {round}b {round}c {round}d {round}e"))
+            }
+            (None, 3) => call(
+                "create_document",
+                json!({"title": "Report", "markdown": "Text."}),
+            ),
+            _ => say("Done."),
+        })
+        .await;
+    let run = world
+        .run(json!({"input": "Go", "depth": "deep", "limits": {"max_steps": 40}}))
+        .await;
+    assert_eq!(list(&run["files"]).len(), 1, "{:?}", outcomes(&run));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_small_window_gets_shorter_notes_with_their_sources_and_a_warning_if_they_are_cut() {
+    let world = setup()
+        .set("MORATUS_MODEL_CONTEXT", "16000")
+        .start(|asked| match (topic(asked), asked.step()) {
+            (Some(_), 2) => {
+                assert!(asked.mentions("about 160 words"));
+                let source = &asked.results()[1]["pages"][0]["source"];
+                let line = |nth| format!("Soket sayısı {}.123 oldu.[^{source}]\n\n", 40 + nth);
+                Say::default().delta(json!({"content": String::from_iter((0..100).map(line))}))
+            }
+            _ => script(asked),
+        })
+        .await;
+    let run = world.run(request("1 4 7 10 13")).await;
+    let requests = world.model.requests();
+    assert!(!requests.iter().any(Asked::is_summary));
+    for (nth, seen) in requests.last().unwrap().results().iter().enumerate() {
+        assert_eq!(seen["notes"], result(&world, &run, nth).await["notes"]);
+        assert!(!list(&seen["sources"]).is_empty() && text(&seen["cut"]).contains("more warnings"));
+    }
+    assert_eq!(
+        list(&run["warnings"])
+            .iter()
+            .filter(|it| it["code"] == "research_incomplete")
+            .count(),
+        5
+    );
+}

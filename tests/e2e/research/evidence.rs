@@ -223,3 +223,85 @@ async fn an_outage_under_a_researcher_does_not_pass_for_nothing_found_in_a_batch
         4 * STEP_TOKENS
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_researchers_figure_holds_when_they_fetch_a_changing_page_at_once() {
+    let arrivals = std::sync::Arc::new(tokio::sync::Barrier::new(2));
+    let page = async move || {
+        let count = if arrivals.wait().await.is_leader() {
+            "48,213"
+        } else {
+            "48,977"
+        };
+        Html(format!(
+            "<title>Live</title><article><p>The network has {count} sockets. {}</p></article>",
+            "It keeps growing. ".repeat(30)
+        ))
+    };
+    let world = setup()
+        .web(Router::new().route("/live", get(page)))
+        .start(|asked| match (topic(asked), asked.step()) {
+            (Some(url), 0) => call("read_webpage", json!({"urls": [url]})),
+            (Some(_), _) => say(&format!(
+                "{}.[^1]",
+                text(&asked.results()[0]["pages"][0]["text"])
+                    .split_once(". ")
+                    .unwrap()
+                    .0
+            )),
+            _ => script(asked),
+        })
+        .await;
+    let run = world
+        .run(request(&format!("{0} {0}", world.web.url("/live"))))
+        .await;
+    let figures = world.get(&path(&run, "/figures")).await.json;
+    assert_eq!(
+        each(&figures["items"], "status"),
+        json!(vec!["supported"; 2])
+    );
+    assert_ne!(figures["items"][0]["text"], figures["items"][1]["text"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_researcher_is_told_of_an_attachment_and_may_cite_a_table_that_it_only_queried() {
+    let world = setup()
+        .start(|asked| match (topic(asked), asked.results().len()) {
+            (Some(_), 0) if asked.mentions("sales.csv") => call(
+                "query_table",
+                json!({"source": 1, "sql": "SELECT * FROM t1"}),
+            ),
+            (Some(_), _) => say("Togg sold 30093.[^1]"),
+            (None, 1) => send_out("1"),
+            _ => say("Done."),
+        })
+        .await;
+    let file = world
+        .file("sales.csv", "Brand,Sold\nTogg,30093\nTesla,11534\n")
+        .await;
+    let run = world
+        .run(json!({"input": "Go", "attachments": [file["id"]], "depth": "deep"}))
+        .await;
+    assert_eq!(
+        result(&world, &run, 1).await["notes"],
+        "Togg sold 30093.[^1]"
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_question_with_two_contexts_is_two() {
+    let ask =
+        |said: Say, place| said.call("research", json!({"question": "Topic", "context": place}));
+    let world = setup()
+        .start(move |asked| match (asked.question(), asked.step()) {
+            ("Go", 0) => ["Norway", "Germany"].into_iter().fold(say(""), ask),
+            ("Topic\n\nGermany", _) => moratus_tests::model::refuse(400, json!({})),
+            _ => say("Done."),
+        })
+        .await;
+    let run = world.run(json!({"input": "Go", "depth": "deep"})).await;
+    assert_eq!(
+        each(&run["warnings"], "code"),
+        json!(["research_incomplete"])
+    );
+}

@@ -98,22 +98,7 @@ async fn read_by_family(url: &str, context: &ToolContext<'_>) -> Result<Option<S
     let Some(parent) = context.store().parent_of_child(context.run()).await? else {
         return Ok(None);
     };
-    let mut sources = parent.sources.values();
-    let Some(source) = sources.find(|it| page_address(&it.url) == page_address(url)) else {
-        return Ok(None);
-    };
-    if let Some(id) = parent
-        .parent()
-        .filter(|_| source.source <= parent.options.earlier_sources)
-    {
-        let earlier = context.store().digest(&id).await?;
-        let then = context
-            .store()
-            .sources(&earlier, &[source.source].into(), &[])
-            .await?;
-        if then.iter().any(|it| it.text == source.text) {
-            return Ok(None);
-        }
-    }
-    Ok(Some(Source::clone(source)))
+    let mut fetched = parent.fetched.iter().map(|number| &parent.sources[number]);
+    let found = fetched.find(|it| page_address(&it.url) == page_address(url));
+    Ok(found.map(|it| Source::clone(it)))
 }

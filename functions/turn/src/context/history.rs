@@ -9,7 +9,7 @@ use moratus_core::fact::{ChatPosition, Compaction};
 use moratus_core::json::digest;
 use moratus_core::options::{ImportedCall, ImportedMessage, Role};
 use moratus_core::output::{Output, ReadPage, StoredText, id_in_url};
-use moratus_core::run::{Call, Run, Step};
+use moratus_core::run::{Call, MAX_CHILDREN_AT_ONCE, Run, Step};
 use moratus_store::Services;
 use moratus_tools::{Arguments, QueryTable, legal_name};
 
@@ -270,10 +270,13 @@ impl Reader<'_> {
             return Ok(part);
         }
         let budget = self.result_bytes / step.calls.len().max(1);
+        // Notes cannot be read on in, as a page can.
+        let for_notes = budget.max(self.result_bytes / MAX_CHILDREN_AT_ONCE);
+        let budget_of = |call: &Call| if call.has_child() { for_notes } else { budget };
         let exchanges = try_join_all(
             step.calls
                 .iter()
-                .map(|call| self.exchange(run, call, budget)),
+                .map(|call| self.exchange(run, call, budget_of(call))),
         )
         .await?;
         let (calls, results, images): (Vec<Exchange>, _, Vec<Vec<Image>>) =

@@ -46,8 +46,8 @@ impl Shown {
 
     /// For a page that has been cut to fit.
     pub fn leave_out_repeats(&mut self, page: &mut ReadPage, copy: &StoredText) {
-        let text = page.text.as_mut().filter(|it| it.len() >= MIN_BYTES);
-        let Some((text, earlier)) = text.zip(self.earlier.get_mut(&page.source)) else {
+        let Some((text, earlier)) = page.text.as_mut().zip(self.earlier.get_mut(&page.source))
+        else {
             return;
         };
         let reading = Reading {
@@ -55,20 +55,23 @@ impl Shown {
             tables: page.tables.clone(),
             copy: copy.clone(),
         };
-        if earlier.iter().any(|old| old.tables == page.tables) {
-            page.tables.clear();
-        }
         // The start of an earlier text is a repeat, unless the page now ends there.
         let is_same = |old: &Reading| {
             old.text == *text || (page.next_offset.is_some() && old.text.starts_with(&*text))
         };
-        if earlier.iter().any(is_same) {
+        let is_repeat = earlier.iter().any(is_same);
+        if !is_repeat {
+            // The page may have changed, and if it changes back the model must hear of that too.
+            earlier.retain(|old| old.copy == *copy);
+        }
+        if earlier.iter().any(|old| old.tables == page.tables) {
+            page.tables.clear();
+        }
+        if is_repeat && text.len() >= MIN_BYTES {
             *text = SAME_TEXT.to_owned();
         } else if let Some(passages) = text.strip_prefix(ReadWebpage::PASSAGE_MARK) {
-            // In another copy the same lines may stand beside others.
-            let of_copy = Vec::from_iter(earlier.iter().filter(|old| old.copy == *copy));
             let passages = passages.split(ReadWebpage::PASSAGE_MARK);
-            *text = passages.map(|it| passage(it, &of_copy)).collect();
+            *text = passages.map(|it| passage(it, earlier)).collect();
         }
         self.saved_bytes += reading.text.len().saturating_sub(text.len());
         earlier.push(reading);
@@ -76,7 +79,7 @@ impl Shown {
 }
 
 /// `marked` follows a passage's mark.
-fn passage(marked: &str, earlier: &[&Reading]) -> String {
+fn passage(marked: &str, earlier: &[Reading]) -> String {
     let (offset, lines) = marked.split_once('\n').unwrap_or((marked, ""));
     // Its heading and its table's header come from further up, so the lines need not be adjacent.
     let has_lines = |old: &str| {

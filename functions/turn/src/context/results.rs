@@ -17,7 +17,6 @@ const CUT: &str = "\n[Cut to fit.]";
 const CUT_ROW: &str = "\n[Cut to fit: these rows are too wide to show whole under their header.]";
 const MIN_HITS: usize = 2;
 const MIN_PAGE_BYTES: usize = 500;
-const MIN_NOTES_BYTES: usize = 2000;
 
 /// Takes about `budget` bytes, and says what was cut. A page that is cut says where to read on.
 pub fn for_model(
@@ -51,7 +50,7 @@ pub fn for_model(
         leave_out_repeats(page);
     }
     cut.extend(fit_rows(&mut output, budget));
-    fit_notes(&mut output, budget);
+    cut.extend(fit_notes(&mut output, budget));
     let is_from_app = output.content.is_some();
     let budget = budget.saturating_sub(fit_content(&mut output, budget));
     let left_out = drop_last_hits(&mut output, budget);
@@ -92,21 +91,31 @@ fn fit_tables(tables: &mut Vec<TableInfo>, room: usize) -> (usize, usize) {
     (bytes, count - tables.len())
 }
 
-/// The list of sources gives way first, from those that the notes do not cite.
-fn fit_notes(output: &mut Output, budget: usize) {
-    let (Some(notes), Some(sources)) = (&mut output.notes, &mut output.sources) else {
-        return;
-    };
-    let room = budget.max(MIN_NOTES_BYTES);
-    if notes.len() > room {
-        notes.replace_range(whole_lines(notes, room).len().., CUT);
+/// The notes were cut to their room when they were logged. Their warnings get half of the rest, and
+/// then come their sources, the cited ones first.
+fn fit_notes(output: &mut Output, budget: usize) -> Option<String> {
+    let (notes, sources) = (output.notes.as_mut()?, output.sources.as_mut()?);
+    if notes.len() > budget.max(MIN_PAGE_BYTES) {
+        notes.replace_range(whole_lines(notes, budget.max(MIN_PAGE_BYTES)).len().., CUT);
     }
+    let mut left = budget.saturating_sub(notes.len()).max(MIN_PAGE_BYTES);
+    let (warnings, mut bytes) = (output.warnings.as_mut(), 0);
+    let unlisted = warnings.map_or(0, |warnings| {
+        let fitting = warnings.iter().take_while(|it| {
+            let fits = bytes < left / 2;
+            bytes += if fits { json_of(it).len() } else { 0 };
+            fits
+        });
+        warnings.split_off(fitting.count()).len()
+    });
+    left = left.saturating_sub(bytes).max(MIN_PAGE_BYTES / 2);
     sources.sort_by_cached_key(|it| !notes.contains(&format!("[^{}]", it.source)));
-    let mut bytes = notes.len();
+    let mut bytes = 0;
     sources.retain(|source| {
         bytes += json_of(source).len();
-        bytes <= room
+        bytes <= left
     });
+    (unlisted > 0).then(|| format!("{unlisted} more warnings were left out to fit, so check these notes' figures before you use them."))
 }
 
 /// Says so if the model does not get all of a query's rows.

@@ -2,13 +2,18 @@
 //!
 //! In the files of `prompts`, `<<NEEDS: text>>` is kept only if the run offers all that it needs.
 //! Those are tools' names, `!NAME` for one that is not on offer, `a/b` for either, `any` for any tool
-//! and `apps` for an app's.
+//! `apps` for an app's, and `large` for a model that is shown every argument.
 
-use moratus_core::run::Run;
+use moratus_core::run::{MAX_CHILDREN_AT_ONCE, Run};
 use moratus_tools::{AppTool, ToolSpec};
 use serde_json::json;
 
 use crate::provider::Model;
+use crate::research::room_for_notes;
+
+const MAX_NOTES_WORDS: usize = 700;
+/// With its share of citations, and in Turkish.
+const BYTES_PER_WORD: usize = 10;
 
 /// The date is the run's first, so that the prompt is the same in every step.
 pub fn system_prompt(
@@ -18,13 +23,14 @@ pub fn system_prompt(
     model: &Model,
 ) -> String {
     let text = match (run.is_child(), model.is_small()) {
-        (_, true) => include_str!("../prompts/short.txt"),
-        (true, false) => include_str!("../prompts/researcher.txt"),
+        (false, true) => include_str!("../prompts/short.txt"),
+        (true, _) => include_str!("../prompts/researcher.txt"),
         (false, false) => include_str!("../prompts/system.txt"),
     };
     let is_offered = |name: &str| match name {
         "any" => !run.options.tools.is_empty(),
         "apps" => !app_tools.is_empty(),
+        "large" => !model.is_small(),
         _ => built_in.iter().any(|it| it.name == name),
     };
     let zone = run.options.timezone.as_deref();
@@ -32,6 +38,14 @@ pub fn system_prompt(
     let mut prompt = numbered(&only_for(text, is_offered))
         .replace("{date}", &today.unwrap_or_else(|| run.created_at.date()))
         .replace("{language}", run.options.locale.pick("English", "Turkish"));
+    if run.is_child() {
+        let words = room_for_notes(model.context_tokens, MAX_CHILDREN_AT_ONCE) / BYTES_PER_WORD;
+        prompt = prompt.replace("{words}", &words.min(MAX_NOTES_WORDS).to_string());
+        for file in &run.options.attachments {
+            let file = json!({"file_id": file.id, "name": file.name});
+            prompt += &format!("\nThe user attached this file: {file}\n");
+        }
+    }
     for tool in app_tools {
         // As JSON, so that it cannot pose as another part of the prompt.
         if let Some(said) = &tool.instructions {

@@ -12,9 +12,14 @@ use moratus_core::run::{Call, Run};
 use moratus_store::{Services, clock};
 use moratus_tools::{Function, Research};
 
-pub use notes::WARNINGS;
+pub use notes::{WARNINGS, room as room_for_notes};
 
-pub async fn follow(services: &Services, mut run: Arc<Run>, call_id: &str) -> Result<Arc<Run>> {
+pub async fn follow(
+    services: &Services,
+    mut run: Arc<Run>,
+    call_id: &str,
+    context_tokens: usize,
+) -> Result<Arc<Run>> {
     let store = &services.store;
     let mut child = store.load(&run.id.child_of(call_id)).await?;
     loop {
@@ -32,7 +37,10 @@ pub async fn follow(services: &Services, mut run: Arc<Run>, call_id: &str) -> Re
                 run = store.update(run, &Command::StartChild { call_id }).await?;
             }
             (Some(ChildTask::End), Some(child)) => {
-                let output = notes::result(store, &child).await?.into();
+                let calls = run.steps.last().map_or(1, |step| step.calls.len());
+                let output = notes::result(store, &child, notes::room(context_tokens, calls))
+                    .await?
+                    .into();
                 run = store
                     .update(run, &Command::EndChild { child, output })
                     .await?;

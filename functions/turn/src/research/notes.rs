@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use moratus_core::event::Status;
-use moratus_core::limits::StopReason;
+use moratus_core::limits::{BYTES_PER_TOKEN, StopReason};
 use moratus_core::output::{NotedSource, Output, Source, Warning};
 use moratus_core::problem::{Code, Problem};
-use moratus_core::run::{INCOMPLETE, Run};
+use moratus_core::run::{INCOMPLETE, MAX_CHILDREN_AT_ONCE, Run, Step};
 use moratus_core::text::whole_lines;
 use moratus_markdown::{references, with_plain_citations};
 use moratus_store::Store;
@@ -27,13 +27,21 @@ const MAX_NOTES_BYTES: usize = 40_000;
 const NOT_RESEARCHED: &str =
     "Try another way, or say in your report that this question could not be researched.";
 
-pub async fn result(store: &Store, child: &Run) -> Result<Output> {
-    let step = child
-        .closing_step()
-        .filter(|it| it.calls.is_empty() || it.limit.is_some());
-    let said = step
-        .and_then(|it| it.message.as_ref())
-        .map_or("", |it| it.text.trim());
+/// How long notes may be for a parent with this window to read them whole, beside its other `calls`.
+pub fn room(context_tokens: usize, calls: usize) -> usize {
+    let for_result = context_tokens * BYTES_PER_TOKEN / 4 / calls.clamp(1, MAX_CHILDREN_AT_ONCE);
+    (for_result * 2 / 3).min(MAX_NOTES_BYTES)
+}
+
+pub async fn result(store: &Store, child: &Run, room: usize) -> Result<Output> {
+    // At a limit, words that come with a call may be notes, or only announce the call.
+    let is_notes =
+        |step: &Step, text: &str| step.calls.is_empty() || !references(text).cited.is_empty();
+    let said = child.closing_step().and_then(|step| {
+        let text = step.message.as_ref()?.text.trim();
+        is_notes(step, text).then_some(text)
+    });
+    let said = said.unwrap_or_default();
     let seen = seen_by(child);
     if let Some(error) = failure(child, said) {
         let read = child
@@ -46,18 +54,19 @@ pub async fn result(store: &Store, child: &Run) -> Result<Output> {
             ..error.into()
         });
     }
-    let mut notes = with_plain_citations(whole_lines(said, MAX_NOTES_BYTES));
+    let mut notes = with_plain_citations(whole_lines(said, room));
     let mut warnings = child.warnings();
     let stop_reason = child.ending.as_ref().and_then(|it| it.stop_reason);
-    if stop_reason != Some(StopReason::Answered) || said.len() > MAX_NOTES_BYTES {
+    if stop_reason != Some(StopReason::Answered) || said.len() > room {
         let message = "The researcher was cut short by a limit, so the notes may lack something. Say so in your report if it matters.";
         warnings.push(Warning::new(INCOMPLETE, message));
     }
     // A made-up number may be that of a sibling's source, and would then pass for a citation.
     let named = references(&notes);
     let wanted = named.cited.intersection(&seen.all).chain(&seen.read);
+    let links = Vec::from_iter(named.links.iter().map(String::as_str));
     let sources = store
-        .sources(child, &wanted.copied().collect(), &[])
+        .sources(child, &wanted.copied().collect(), &links)
         .await?;
     let is_unknown = |number: &&u32| sources.iter().all(|it| it.source != **number);
     let unknown = Vec::from_iter(
@@ -108,7 +117,7 @@ fn failure(child: &Run, said: &str) -> Option<Problem> {
 
 /// Source numbers.
 struct Seen {
-    /// Those that its tools returned, or its question cited.
+    /// Those that its tools returned or worked from, or its question cited.
     all: BTreeSet<u32>,
     read: BTreeSet<u32>,
 }
@@ -119,6 +128,10 @@ fn seen_by(child: &Run) -> Seen {
     let mut all = references(child.input().unwrap_or_default()).cited;
     all.extend(results().flat_map(|it| it.hits().map(|it| it.source).chain(it.source)));
     all.extend(&read);
+    let calculations = child
+        .calls()
+        .filter_map(|call| call.stored.calculation.as_ref());
+    all.extend(calculations.flat_map(|it| &it.inputs));
     Seen { all, read }
 }
 

@@ -7,7 +7,7 @@ use crate::limits::Limits;
 use crate::options::{Options, Origin};
 use crate::output::{Output, Source};
 use crate::problem::{Code, Problem};
-use crate::run::{Call, MAX_CHILDREN, Run};
+use crate::run::{Call, MAX_CHILDREN, MAX_CHILDREN_AT_ONCE, Run};
 use crate::time::Time;
 use crate::work::Work;
 
@@ -27,6 +27,7 @@ pub fn open_child(
         model: own.model.clone(),
         instructions: own.instructions.clone(),
         tools,
+        attachments: own.attachments.clone(),
         limits: Limits {
             max_seconds: parent.time_for_child().as_secs().max(1),
             ..parent.allotted.unwrap_or(own.limits)
@@ -91,15 +92,31 @@ impl EntryBuilder {
             .sources
             .values()
             .filter(|it| self.run.sources.get(&it.source) != Some(it));
-        let changed = Vec::from_iter(changed.map(|it| Source::clone(it)));
+        let changed = Vec::from_iter(changed.map(|it| self.with_other_texts(Source::clone(it))));
         if !changed.is_empty() {
-            self.push(Fact::SourcesImported(changed));
+            self.push(Fact::SourcesShared(changed));
         }
         // The run's list of sources may change only with an event.
         if !self.facts.is_empty() {
             let call_id = call_id.to_owned();
             self.emit(Event::ToolProgress { call_id, row });
         }
+    }
+
+    /// A page may differ from one fetch to the next, and each researcher's figures rest on its own.
+    fn with_other_texts(&self, mut source: Source) -> Source {
+        let old = self.run.sources.get(&source.source);
+        if let Some(old) =
+            old.filter(|old| old.text != source.text && self.run.fetched.contains(&old.source))
+        {
+            let others = old
+                .text
+                .iter()
+                .chain(&old.other_texts)
+                .take(MAX_CHILDREN_AT_ONCE);
+            source.other_texts = others.cloned().collect();
+        }
+        source
     }
 
     pub(super) fn end_child(&mut self, child: &Run, output: &Output) {

@@ -25,6 +25,9 @@ pub struct Source {
     pub snippets: Vec<String>,
     /// Its whole text, as last read. A calculation's has the results that may support a figure.
     pub text: Option<StoredText>,
+    /// What other researchers got of it, who fetched it at the same time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_texts: Vec<StoredText>,
     /// The sources of a calculation's inputs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<u32>,

@@ -65,16 +65,21 @@ impl Run {
         let calls = limits.max_tool_calls.saturating_sub(used.tool_calls);
         let tokens = limits.max_tokens.saturating_sub(used.usage.total());
         let places = MAX_CHILDREN.saturating_sub(self.children().count());
-        let count = steps.min(calls).min(tokens).min(wanted.min(places) as u64);
-        // The parent keeps a share too, and enough to write its report.
+        // The parent keeps enough to write its report, and a child's share of steps holds its last one too.
+        let kept = |left: u64, limit: u64| (limit / 10).max(1).min(left / 2);
+        let spare = |left: u64, limit: u64| left - kept(left, limit);
+        let affordable = (spare(steps, limits.max_steps) / 2)
+            .max(steps.min(1))
+            .min(spare(calls, limits.max_tool_calls))
+            .min(spare(tokens, limits.max_tokens));
+        let count = affordable.min(wanted.min(places) as u64);
         let share = |left: u64, limit: u64| {
-            let kept = (left / (count + 1)).max((limit / 10).min(left / 2));
-            ((left - kept) / count.max(1)).max(1)
+            spare(left, limit).min(left - left / (count + 1)) / count.max(1)
         };
         let each = Limits {
-            max_steps: share(steps, limits.max_steps),
-            max_tool_calls: share(calls, limits.max_tool_calls),
-            max_tokens: share(tokens, limits.max_tokens),
+            max_steps: share(steps, limits.max_steps).max(2) - 1,
+            max_tool_calls: share(calls, limits.max_tool_calls).max(1),
+            max_tokens: share(tokens, limits.max_tokens).max(1),
             ..limits
         };
         (count as usize, each)
@@ -139,10 +144,10 @@ impl Run {
             .calls()
             .filter(|call| call.is_delegated() || had_no_room(call))
             .partition(|call| is_whole(call));
-        let mut told = Vec::from_iter(whole.iter().map(|call| &call.row.detail));
+        let mut told = Vec::from_iter(whole.iter().map(|call| &call.details.digest));
         rest.retain(|call| {
-            let is_new = !told.contains(&&call.row.detail);
-            told.push(&call.row.detail);
+            let is_new = !told.contains(&&call.details.digest);
+            told.push(&call.details.digest);
             is_new
         });
         let warning = |call: &Call| {

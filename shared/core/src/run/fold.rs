@@ -8,7 +8,7 @@ use crate::event::{Event, NumberedEvent, Row, RowState};
 use crate::fact::{Entry, Fact, Retry, StoredResult};
 use crate::ids::RunId;
 use crate::limits::Usage;
-use crate::output::{Output, Source, SourceKind, id_in_url, page_address};
+use crate::output::{Output, Source, SourceKind, StoredText, id_in_url, page_address};
 use crate::time::Time;
 use crate::work::Work;
 
@@ -26,6 +26,7 @@ impl Run {
             steps: Vec::new(),
             speaking: None,
             sources: Default::default(),
+            fetched: Default::default(),
             cited: Default::default(),
             usage: Default::default(),
             used_by_children: Default::default(),
@@ -232,6 +233,12 @@ impl Run {
                     self.sources.insert(source.source, Arc::new(source));
                 }
             }
+            Fact::SourcesShared(sources) => {
+                for source in sources {
+                    self.note_fetch(source.source, source.text.as_ref());
+                    self.sources.insert(source.source, Arc::new(source));
+                }
+            }
             Fact::Cited(numbers) => {
                 self.unannounced.cited.extend(&numbers);
                 self.cited.extend(numbers);
@@ -339,18 +346,27 @@ impl Run {
         let mut copies = stored.copies.into_iter();
         for (page, copy) in output.read_pages().zip(&mut copies) {
             let kind = id_in_url(&page.url).map_or(SourceKind::Web, |_| SourceKind::File);
+            let is_new = self.note_fetch(page.source, Some(&copy));
             let source = self.source_mut(page.source, &page.title, page_address(&page.url), kind);
             // A search engine's title is often cut short.
             source.title.clone_from(&page.title);
             source.publisher = page.publisher.clone().or(source.publisher.take());
             source.published = page.published.clone().or(source.published.take());
             source.text = Some(copy);
+            source.other_texts.retain(|_| !is_new);
         }
         if let Some((number, made)) = output.source.zip(stored.calculation) {
             let url = format!("calculation:{number}");
             let source = self.source_mut(number, &made.title, &url, SourceKind::Calculation);
             (source.text, source.inputs) = (copies.next(), made.inputs);
         }
+    }
+
+    /// Whether the text is another than the source had.
+    fn note_fetch(&mut self, number: u32, text: Option<&StoredText>) -> bool {
+        let is_new = self.sources.get(&number).and_then(|it| it.text.as_ref()) != text;
+        self.fetched.extend(is_new.then_some(number));
+        is_new
     }
 
     fn source_mut(&mut self, number: u32, title: &str, url: &str, kind: SourceKind) -> &mut Source {

@@ -48,6 +48,8 @@ pub struct Run {
     pub speaking: Option<TextMessage>,
     /// Those that this run found, read or cited.
     pub sources: BTreeMap<u32, Arc<Source>>,
+    /// Those whose text it or its children fetched, and did not take from an earlier run.
+    pub fetched: BTreeSet<u32>,
     pub cited: BTreeSet<u32>,
     /// With that of its children that have ended.
     pub usage: Usage,
