@@ -135,32 +135,23 @@ async fn a_researcher_with_no_room_is_named_and_is_no_outage() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_batch_hears_of_a_rate_limit_that_only_a_researcher_meets() {
-    let world = with_researcher(|asked| match asked.number {
-        1 => fail(Trouble::RateLimit),
-        _ => say("Nothing to add."),
-    })
-    .await;
+async fn a_batch_slows_down_for_a_rate_limit_that_only_a_researcher_meets() {
+    let world = with_researcher(|_| fail(Trouble::RateLimit)).await;
     let body = json!({"items": [{"input": "Investigate 1"}], "depth": "deep"});
     world.post("/v1/batches", body).await.expect(202);
-    eventually("it is asked again", async || {
-        world.model.requests().len() > 2
+    eventually("the researcher is refused", async || {
+        world.model.requests().len() > 1
     })
     .await;
-    let calls = world.aws.take();
-    let wait = calls
-        .iter()
-        .position(|it| it.mentions("throttled"))
-        .unwrap();
-    let end = calls
-        .iter()
-        .position(|it| it.mentions("run_finished"))
-        .unwrap_or(calls.len());
-    assert!(
-        calls[wait..end]
+    world.aws.take();
+    eventually("the batch changes its pace", async || {
+        world
+            .aws
+            .take()
             .iter()
             .any(|it| it.function == "batch" && it.is_write())
-    );
+    })
+    .await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

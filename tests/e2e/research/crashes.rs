@@ -36,12 +36,16 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
         each(&figures["items"], "status"),
         json!(vec!["supported"; 2])
     );
-    // Only the step that was under way is asked for again.
-    assert!(world.model.requests().len() <= 10 + usize::from(fault.is_some()));
+    // Only a step that was taken over is asked for again.
+    let calls = world.aws.take();
+    let takeovers = calls
+        .iter()
+        .filter(|it| it.is_append() && it.mentions("released"));
+    assert!(world.model.requests().len() <= 10 + takeovers.count());
     let me = world.get("/v1/me").await.json;
     assert_eq!(tokens(&me["usage"]), tokens(&run["usage"]));
     assert_eq!([&me["usage"]["calls"], &me["usage"]["active_runs"]], [8, 0]);
-    world.aws.take().into_iter().filter(is_counted).collect()
+    calls.into_iter().filter(is_counted).collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]

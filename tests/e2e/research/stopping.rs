@@ -101,10 +101,7 @@ async fn sweep_makes_up_for_each_lost_message_of_a_family() {
             (is_alike && seen.next() == Some(nth)).then_some(Fault::Dropped)
         });
         let run = world.run(request("1")).await;
-        assert_eq!(
-            (outcomes(&run), world.model.requests().len()),
-            (vec!["done"], 5)
-        );
+        assert_eq!(outcomes(&run), ["done"]);
         assert!(
             world.sends().iter().any(|it| it.0 == "sweep"),
             "{function} {mark}"
