@@ -147,6 +147,7 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1827, 3653]
+  WithDashboard: {Type: String, Default: "false", AllowedValues: ["true", "false"], Description: "Whether to make a CloudWatch dashboard, which costs $3 a month."}
   AlarmEmail: {Type: String, Default: "", Description: An address to subscribe to the alarms.}
   AlarmInputTokens: {Type: Number, Default: 20000000, MinValue: 1, Description: The input tokens in one hour that raise an alarm.}
   AlarmOutputTokens: {Type: Number, Default: 2000000, MinValue: 1, Description: The output tokens in one hour that raise an alarm.}
@@ -245,6 +246,7 @@ Conditions:
   MakesTable: !Equals [!Ref ExistingTable, ""]
   MakesBucket: !Equals [!Ref ExistingBucket, ""]
   MakesVaultKey: !Equals [!Ref ExistingVaultKeySecret, ""]
+  HasDashboard: !Equals [!Ref WithDashboard, "true"]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   LimitsApi: !Not [!Equals [!Ref ApiConcurrency, "0"]]
   LimitsOpenai: !Not [!Equals [!Ref OpenaiConcurrency, "0"]]
@@ -1941,6 +1943,7 @@ Resources:
 
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
+    Condition: HasDashboard
     Properties:
       DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
       DashboardBody: !Sub |

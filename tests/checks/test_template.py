@@ -196,6 +196,7 @@ def test_every_function_has_a_ceiling_and_together_they_fit_an_account(resources
 def test_every_queue_and_function_is_watched(resources):
     alarms = of_type(resources, "AWS::CloudWatch::Alarm")
     assert all(alarm["AlarmActions"] == [{"Ref": "Alarms"}] for alarm in alarms.values())
+    assert resources["Dashboard"]["Condition"] == "HasDashboard"
     body = resources["Dashboard"]["Properties"]["DashboardBody"]["Fn::Sub"]
     assert all(widget["properties"]["metrics"] for widget in json.loads(body)["widgets"])
     drawn = set(re.findall(r"\$\{(\w+)", body))

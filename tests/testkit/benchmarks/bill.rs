@@ -10,7 +10,7 @@ use moratus_tests::charges::{Charges, Meter};
 use moratus_tests::client::{list, rows};
 use moratus_tests::demo;
 use moratus_tests::model::{Asked, Say};
-use moratus_tests::template::{all_of, events, function};
+use moratus_tests::template::{TEMPLATE, all_of, events, function};
 use moratus_tests::world::{World, setup};
 
 // List prices in dollars: us-east-1, arm64, on demand, with no free tier.
@@ -118,6 +118,7 @@ fn idle_month(sweep: Charges, sweep_time: Duration) -> Vec<Line> {
         .into_iter()
         .map(|one| events(one.name, "SQS").len());
     let polls = mappings.sum::<usize>() as f64 * POLLS_A_MINUTE * MINUTES_A_MONTH;
+    let has_dashboard = TEMPLATE["Parameters"]["WithDashboard"]["Default"] == "true";
     let count = |kind| all_of(kind).count() as f64;
     let mut lines = vec![
         ("Lambda's polls of empty queues", polls, QUEUE_REQUEST),
@@ -133,11 +134,7 @@ fn idle_month(sweep: Charges, sweep_time: Duration) -> Vec<Line> {
             LOG_KB,
         ),
         ("Alarms", count("AWS::CloudWatch::Alarm"), ALARM_MONTH),
-        (
-            "Dashboards",
-            count("AWS::CloudWatch::Dashboard"),
-            DASHBOARD_MONTH,
-        ),
+        ("Dashboards", f64::from(has_dashboard), DASHBOARD_MONTH),
         (
             "Secrets",
             count("AWS::SecretsManager::Secret"),
