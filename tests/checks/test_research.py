@@ -19,7 +19,9 @@ from reading import finish
 DATA = Path(os.environ["MORATUS_TEST_DATA"])
 # Each researcher reads twelve pages of its own, and two of the next one's.
 PAGES, OWN, SHARED = 60, 12, 2
-SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,%$’'-]{40,260}\.(?= [A-Z]|$)", re.M)
+SENTENCE = re.compile(
+    r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,%$’'-]{40,260}\.(?= [A-Z]|$)", re.MULTILINE
+)
 AMOUNT = re.compile(r"\d,\d{3}|\d ?(%|percent|million|billion)")
 
 

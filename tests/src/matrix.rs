@@ -4,8 +4,23 @@ use std::panic::AssertUnwindSafe;
 
 use futures::FutureExt;
 
+use crate::aws::{AwsCall, Fault};
+
+/// The ways in which a write or a send can leave its caller unsure.
+pub const CRASHES: [Fault; 4] = [
+    Fault::CrashBefore,
+    Fault::CrashAfter,
+    Fault::ReplyLost,
+    Fault::Doubled,
+];
+
 /// Each case is a whole deployment. Too many starve each other, until their short leases run out.
 pub const CASES_AT_ONCE: usize = 6;
+
+/// A write or a send of the run's own.
+pub fn is_effect(call: &AwsCall) -> bool {
+    call.function != "sweep" && (call.is_write() || call.operation == "SendMessage")
+}
 
 pub fn is_full() -> bool {
     std::env::var_os("MORATUS_FULL").is_some()

@@ -3,20 +3,9 @@
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 use moratus_tests::aws::{AwsCall, Fault};
-use moratus_tests::matrix::{CASES_AT_ONCE, named, sample};
+use moratus_tests::matrix::{CASES_AT_ONCE, CRASHES, is_effect, named, sample};
 
 use super::*;
-
-const FAULTS: [Fault; 4] = [
-    Fault::CrashBefore,
-    Fault::CrashAfter,
-    Fault::ReplyLost,
-    Fault::Doubled,
-];
-
-fn is_counted(call: &AwsCall) -> bool {
-    call.function != "sweep" && (call.is_write() || call.operation == "SendMessage")
-}
 
 /// A run replaces another, calls a function beside a search, and gets the result. The last of
 /// `calls`, which are those of a sound play, is broken. Gives this play's calls.
@@ -33,7 +22,7 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
     let first = world.run(json!({"input": "Old"})).await;
     let second = world.go_on(&first, json!({"input": "Old"})).await;
     world.aws.take();
-    world.aws.break_last(calls, fault, is_counted);
+    world.aws.break_last(calls, fault, is_effect);
     let run = world
         .insist(
             "/v1/runs",
@@ -55,14 +44,14 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
         each(&world.all_pages(&runs, 9).await, "parent_run_id"),
         json!([first["id"], first["id"], null])
     );
-    world.aws.take().into_iter().filter(is_counted).collect()
+    world.aws.take().into_iter().filter(is_effect).collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_branch_with_a_function_ends_the_same_whichever_write_or_send_breaks() {
     let calls = play(&[], None).await;
     assert!(calls.len() > 15);
-    let cases = (0..calls.len()).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
+    let cases = (0..calls.len()).flat_map(|nth| CRASHES.map(|fault| (nth, Some(fault))));
     let played = stream::iter(sample(cases, 10)).map(|(nth, fault)| {
         named(
             format!("{fault:?} at call {nth}"),

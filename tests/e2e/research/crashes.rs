@@ -1,26 +1,15 @@
 use futures::{StreamExt, stream};
 use moratus_tests::aws::{AwsCall, Fault};
-use moratus_tests::matrix::{CASES_AT_ONCE, named, sample};
+use moratus_tests::matrix::{CASES_AT_ONCE, CRASHES, is_effect, named, sample};
 
 use super::*;
-
-const FAULTS: [Fault; 4] = [
-    Fault::CrashBefore,
-    Fault::CrashAfter,
-    Fault::ReplyLost,
-    Fault::Doubled,
-];
-
-fn is_counted(call: &AwsCall) -> bool {
-    call.function != "sweep" && (call.is_write() || call.operation == "SendMessage")
-}
 
 /// Two researchers share a page, and a third fails. The last of `calls`, which are those of a sound
 /// play, is broken. Gives this play's calls.
 async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
     let setup = setup().set("MORATUS_LEASE_SECONDS", fault.map_or("25", |_| "2"));
     let world = setup.start(script).await;
-    world.aws.break_last(calls, fault, is_counted);
+    world.aws.break_last(calls, fault, is_effect);
     let run = world
         .finished(&world.insist("/v1/runs", request("1 3 fail")).await)
         .await;
@@ -45,13 +34,13 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
     let me = world.get("/v1/me").await.json;
     assert_eq!(tokens(&me["usage"]), tokens(&run["usage"]));
     assert_eq!([&me["usage"]["calls"], &me["usage"]["active_runs"]], [8, 0]);
-    calls.into_iter().filter(is_counted).collect()
+    calls.into_iter().filter(is_effect).collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_family_ends_the_same_whichever_write_or_send_breaks() {
     let calls = play(&[], None).await;
-    let cases = (0..calls.len()).flat_map(|nth| FAULTS.map(|fault| (nth, Some(fault))));
+    let cases = (0..calls.len()).flat_map(|nth| CRASHES.map(|fault| (nth, Some(fault))));
     let played = stream::iter(sample(cases, 12)).map(|(nth, fault)| {
         named(
             format!("{fault:?} at call {nth}"),
