@@ -84,22 +84,27 @@ fn score(excerpts: &[Value], in_a_document: usize) -> (f64, usize) {
     (found as f64 / asked as f64, bytes / asked)
 }
 
-#[test]
-#[ignore = "needs MORATUS_TEST_DATA"]
-fn focus_returns_the_passage_or_table_with_the_answer() {
+fn check(in_a_document: usize, least: f64) {
     let data = std::env::var_os("MORATUS_TEST_DATA").unwrap();
     let json = std::fs::read(Path::new(&data).join("tatqa/tatqa_dataset_dev.json")).unwrap();
     let excerpts: Vec<Value> = serde_json::from_slice(&json).unwrap();
-    let is_full = std::env::var_os("MORATUS_FULL").is_some();
-    for (in_a_document, least) in [(20, 0.97), (70, 0.94), (278, 0.9)]
-        .into_iter()
-        .take(if is_full { 3 } else { 1 })
-    {
-        let (share, bytes) = score(&excerpts, in_a_document);
-        println!(
-            "{in_a_document} excerpts in a document: {:.1}%, in {bytes} bytes",
-            share * 100.0
-        );
-        assert!(share >= least);
-    }
+    let (share, bytes) = score(&excerpts, in_a_document);
+    println!(
+        "{in_a_document} excerpts in a document: {:.1}%, in {bytes} bytes",
+        share * 100.0
+    );
+    assert!(share >= least);
+}
+
+#[test]
+#[ignore = "needs MORATUS_TEST_DATA"]
+fn quick_focus_returns_the_answer_from_twenty_excerpts() {
+    check(20, 0.97);
+}
+
+#[test]
+#[ignore = "needs MORATUS_TEST_DATA"]
+fn focus_returns_the_answer_from_all_the_excerpts() {
+    check(70, 0.94);
+    check(278, 0.9);
 }
