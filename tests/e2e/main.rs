@@ -12,6 +12,7 @@ mod context;
 mod cost;
 mod demo;
 mod documents;
+mod edited_formulas;
 mod faults;
 mod figures;
 mod files;

@@ -21,7 +21,7 @@ use crate::{pictures, sources, templates};
 
 const REPORT_EVERY: Duration = Duration::from_millis(500);
 
-/// Bounds their memory. A writer keeps its place until it stops, also after a cancel.
+/// Bounds the writers' memory. Each holds its permit until its thread stops, also after a cancel.
 static WRITERS: Semaphore = Semaphore::const_new(4);
 
 /// Only an edit has a `file_id`.
@@ -47,9 +47,8 @@ impl Tool for Documents {
         let (mut document, asked) = match call.into_arguments() {
             DocumentCall::Edit(edit) => {
                 let before = context.document_source(&edit.file_id).await??;
-                let after = before.edited(&edit)?;
-                edited = Some(edit.file_id);
-                (after, edit.template)
+                edited = Some((edit.file_id.clone(), before.markdown.clone()));
+                (before.edited(&edit)?, edit.template)
             }
             DocumentCall::Create(call) => (
                 DocumentSource::new(&call, context.locale().tag()),
@@ -65,22 +64,25 @@ impl Tool for Documents {
         let (id, template) = chosen.await?.unzip();
         document.template = id.or(asked).or(document.template);
         Ok(ToolResult::Done(
-            publish(document, template, edited.as_deref(), context).await?,
+            publish(document, template, edited, context).await?,
         ))
     }
 }
 
+/// `edited` has the id and the Markdown of the document that this one is made from.
 async fn publish(
     mut document: DocumentSource,
     template: Option<Template>,
-    edited: Option<&str>,
+    edited: Option<(String, String)>,
     context: &ToolContext<'_>,
 ) -> Result<ToolOutput, WorkError> {
+    let (edited_id, edited) = edited.unzip();
+    let edited_id = edited_id.as_deref();
     let markdown = document.markdown.clone();
     let named = spawn_blocking(move || references(&markdown))
         .await
         .context("reading a document")?;
-    let made_in = edited.and_then(|id| RunId::of_file(context.owner(), id));
+    let made_in = edited_id.and_then(|id| RunId::of_file(context.owner(), id));
     let was_told = made_in
         .as_ref()
         .is_some_and(|it| it.chat == context.run().id.chat);
@@ -102,7 +104,8 @@ async fn publish(
         source: document,
         template,
         seen,
-        earlier: earlier_figures(edited, context).await?,
+        edited,
+        earlier: earlier_figures(edited_id, context).await?,
         was_told,
         locale: context.locale(),
         pictures: pictures::load(context, &named.files).await?,
@@ -123,6 +126,7 @@ async fn publish(
     while changes.changed().await.is_ok() {
         let fraction = *changes.borrow_and_update();
         context.progress(fraction, String::new()).await;
+        // Pauses between reports, but wakes as soon as the writer ends.
         tokio::time::timeout(REPORT_EVERY, changes.clone().wait_for(|_| false))
             .await
             .ok();

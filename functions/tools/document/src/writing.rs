@@ -29,7 +29,9 @@ pub struct Materials {
     pub source: DocumentSource,
     pub template: Option<Template>,
     pub seen: Seen,
-    /// Those of the document that is edited.
+    /// The Markdown of the document that is edited.
+    pub edited: Option<String>,
+    /// The figures of that document.
     pub earlier: Vec<Figure>,
     /// This chat's model has had their warnings.
     pub was_told: bool,
@@ -65,7 +67,15 @@ impl Materials {
                 date,
             }
         });
-        formulas::work_out(&mut document, &mut warnings)?;
+        let edited = self.edited.as_deref().filter(|it| it.contains("{="));
+        let edited = edited.and_then(|markdown| {
+            parse(&Request {
+                markdown,
+                ..request
+            })
+            .ok()
+        });
+        formulas::work_out(&mut document, edited.map(|it| it.0), &mut warnings)?;
         let figures = figures::check(&document, self.seen, &self.earlier);
         figures.cite_pages(&mut document, &source.sources);
         progress(PARSED);

@@ -3,14 +3,16 @@
 mod checked;
 mod dimension;
 mod engine;
+mod moved;
 mod notation;
+mod shown;
 
 use std::collections::BTreeMap;
 
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_markdown::Warning;
 use moratus_markdown::language::Language;
-use moratus_markdown::model::{Block, Document, FormulaResult, Inline, Table, plain_text};
+use moratus_markdown::model::{Block, Document, FormulaResult, Inline, Note, Table, plain_text};
 use moratus_markdown::text::excerpt;
 use moratus_writer_xlsx::{Reading, parts, readings};
 use serde_json::Value;
@@ -18,6 +20,7 @@ use serde_json::Value;
 use checked::{Checked, Place, name};
 use engine::Sheet;
 pub use engine::serve_if_asked;
+use moved::Before;
 
 const MAX_FORMULAS: usize = 20_000;
 /// Counted once for each formula that reads it.
@@ -70,13 +73,14 @@ impl Grid<'_> {
 }
 
 /// It blocks, and needs a runtime if there are any. A formula that could give a wrong value fails the document.
-pub fn work_out(document: &mut Document, warnings: &mut Vec<Warning>) -> Result<(), Problem> {
-    let mut tables = Vec::new();
-    collect(&mut document.blocks, &mut tables);
-    document
-        .notes
-        .iter_mut()
-        .for_each(|note| collect(&mut note.blocks, &mut tables));
+/// `edited` is the document that this one was made from.
+pub fn work_out(
+    document: &mut Document,
+    edited: Option<Document>,
+    warnings: &mut Vec<Warning>,
+) -> Result<(), Problem> {
+    let language = &document.language;
+    let tables = tables_of(&mut document.blocks, &mut document.notes);
     let tables = Vec::from_iter((1..).zip(tables).filter(|it| !it.1.formulas.is_empty()));
     if tables.is_empty() {
         return Ok(());
@@ -87,33 +91,44 @@ pub fn work_out(document: &mut Document, warnings: &mut Vec<Warning>) -> Result<
             format!("A document may have {MAX_FORMULAS} formulas."),
         ));
     }
-    let (language, mut room, mut flaws) = (&document.language, MAX_CELLS_READ, Vec::new());
+    let mut before = Before::default();
+    if let Some(mut edited) = edited {
+        tables_of(&mut edited.blocks, &mut edited.notes)
+            .iter()
+            .for_each(|table| before.add(table));
+    }
+    let (mut room, mut flaws, mut short_totals) = (MAX_CELLS_READ, Vec::new(), Vec::new());
     let (mut all, mut sheets) = (Vec::new(), Vec::new());
     for (number, table) in tables.iter() {
         let (grid, mut checked) = (grid(table, language), BTreeMap::new());
+        let changed = before.changed(table);
         for (place, formula) in &table.formulas {
-            match checked::check(&formula.text, *place, &grid, &mut room) {
+            let formula = checked::check(&formula.text, *place, &grid, &mut room).and_then(|it| {
+                let flaw = changed
+                    .as_ref()
+                    .and_then(|now| before.flaw(table, now, *place, &it));
+                flaw.map_or(Ok(it), Err)
+            });
+            match formula {
                 Ok(formula) => checked.extend([(*place, formula)]),
                 Err(flaw) => flaws.push(detail(*number, table, *place, &flaw)),
             }
         }
-        let short = checked
-            .iter()
-            .find_map(|(place, it)| Some((*place, checked::left_out(it, *place, &grid)?)));
-        if let Some((place, missed)) = short.filter(|_| warnings.len() < MAX_DETAILS) {
+        short_totals.extend(checked.iter().filter_map(|(place, it)| {
             let flaw = format!(
                 "is a total that leaves out {}. Correct its range, unless that is meant.",
-                name(missed)
+                name(checked::left_out(it, *place, &grid)?)
             );
-            warnings.push(Warning {
+            Some(Warning {
                 code: "unsupported_figure",
-                message: detail(*number, table, place, &flaw).message,
-            });
-        }
+                message: detail(*number, table, *place, &flaw).message,
+            })
+        }));
         sheets.push(grid.sheet(&checked));
         all.push(checked);
     }
     refuse(std::mem::take(&mut flaws))?;
+    warnings.extend(short_totals.into_iter().take(MAX_DETAILS));
     for (((number, table), checked), values) in
         tables.into_iter().zip(all).zip(engine::evaluate(sheets)?)
     {
@@ -132,6 +147,15 @@ pub fn work_out(document: &mut Document, warnings: &mut Vec<Warning>) -> Result<
         }
     }
     refuse(flaws)
+}
+
+fn tables_of<'a>(blocks: &'a mut [Block], notes: &'a mut [Note]) -> Vec<&'a mut Table> {
+    let mut tables = Vec::new();
+    collect(blocks, &mut tables);
+    for note in notes {
+        collect(&mut note.blocks, &mut tables);
+    }
+    tables
 }
 
 fn collect<'a>(blocks: &'a mut [Block], tables: &mut Vec<&'a mut Table>) {

@@ -1,0 +1,89 @@
+//! Finds formulas that an edit has left pointing at other rows or columns than before.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use moratus_markdown::model::{Table, plain_text};
+use moratus_markdown::text::excerpt;
+
+use super::checked::{Checked, Place};
+
+/// A table's rows by their first cells, and its columns by their titles.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Labels {
+    rows: Vec<String>,
+    columns: Vec<String>,
+}
+
+impl Labels {
+    fn of(table: &Table) -> Labels {
+        let title = |column: usize| table.header.as_ref().map(|row| plain_text(&row[column]));
+        Labels {
+            rows: table.rows.iter().map(|row| plain_text(&row[0])).collect(),
+            columns: (0..table.alignments.len())
+                .map(|column| title(column).unwrap_or_default())
+                .collect(),
+        }
+    }
+
+    fn key(&self, table: &Table, place: Place) -> [String; 3] {
+        let typed = &table.formulas[&place].text;
+        [&self.rows[place.0], &self.columns[place.1], typed].map(String::clone)
+    }
+}
+
+/// The tables of a document as they were before an edit.
+#[derive(Default)]
+pub struct Before {
+    tables: HashSet<Rc<Labels>>,
+    /// By a formula's row, column and text.
+    formulas: HashMap<[String; 3], Rc<Labels>>,
+}
+
+impl Before {
+    pub fn add(&mut self, table: &Table) {
+        let labels = Rc::new(Labels::of(table));
+        for place in table.formulas.keys() {
+            self.formulas
+                .insert(labels.key(table, *place), labels.clone());
+        }
+        self.tables.insert(labels);
+    }
+
+    /// `None` unless the edit changed this table's rows or columns.
+    pub fn changed(&self, table: &Table) -> Option<Labels> {
+        Some(Labels::of(table)).filter(|it| !self.tables.contains(it))
+    }
+
+    /// Why a formula that the edit left as it was no longer reads the same cells.
+    pub fn flaw(
+        &self,
+        table: &Table,
+        now: &Labels,
+        place: Place,
+        formula: &Checked,
+    ) -> Option<String> {
+        let then = self.formulas.get(&now.key(table, place))?;
+        let (kind, label) = formula.inputs.iter().find_map(|(rows, columns)| {
+            let row = displaced(rows, &then.rows, &now.rows).map(|it| ("row", it));
+            row.or_else(|| displaced(columns, &then.columns, &now.columns).map(|it| ("column", it)))
+        })?;
+        Some(format!(
+            "read the {kind} \"{}\", which this edit moves or removes. Correct it in the same edit, or write it with $, as in $B$2, if it is right as it is",
+            excerpt(label, 40)
+        ))
+    }
+}
+
+/// The label that an end of `read` had, if another has taken its place. A new name is no move.
+fn displaced<'a>(read: &Range<usize>, then: &'a [String], now: &[String]) -> Option<&'a str> {
+    // Sorting leaves a range right.
+    if read.len() != 1 && then.len() == now.len() {
+        return None;
+    }
+    let ends = read.clone().take(1).chain(read.clone().next_back());
+    ends.filter_map(|at| Some((then.get(at)?, now.get(at)?)))
+        .find(|(old, new)| old != new && (now.contains(old) || then.contains(new)))
+        .map(|(old, _)| old.as_str())
+}
