@@ -235,3 +235,18 @@ async fn an_output_gets_one_chance_to_be_corrected_and_is_never_lost() {
     let (_, run) = submitting(vec![wrong, json!({"brand": "Togg"})]).await;
     assert_eq!(run["warnings"], json!([]));
 }
+
+#[tokio::test]
+async fn an_answer_that_cannot_be_parsed_does_not_pass_for_a_clean_one() {
+    let (claim, stars) = ("Togg 93.020 adet sattı.[^1]", "*".repeat(100));
+    let wide = format!("{}|\n{}|\n| {claim} |", "| a ".repeat(70), "|-".repeat(70));
+    for (answer, code) in [
+        (format!("{} {claim}", ">".repeat(50)), "unsupported_figure"),
+        (wide, "unsupported_figure"),
+        (format!("{claim} {stars}a{stars}"), "figures_unchecked"),
+    ] {
+        let world = setup().start(move |_| say(&answer)).await;
+        let run = with_news(&world, json!({"locale": "tr"})).await;
+        assert_eq!(each(&run["warnings"], "code"), json!([code]));
+    }
+}

@@ -64,6 +64,7 @@ fn warnings() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
     let others = [
         &moratus_media::OPTION_IGNORED,
         &moratus_web_search::ENGINES_DOWN,
+        &moratus_turn::UNCHECKED,
     ];
     let warnings = WARNING_CODES.iter().chain(others);
     warnings

@@ -2,11 +2,17 @@
 
 use anyhow::Result;
 use moratus_core::fact::Checked;
+use moratus_core::output::Warning;
 use moratus_evidence::{Evidence, Figure, may_have_figures, warnings};
 use moratus_markdown::{References, Request, Source, parse};
 use moratus_store::seen::Seen;
 use moratus_worker::Attempt;
 use serde_json::json;
+
+pub const UNCHECKED: (&str, &str) = (
+    "figures_unchecked",
+    "The answer could not be parsed, so its figures were not checked",
+);
 
 pub async fn check(attempt: &Attempt, answer: &str, named: &References) -> Result<Option<Checked>> {
     let Attempt { run, services, .. } = attempt;
@@ -35,20 +41,23 @@ pub async fn check(attempt: &Attempt, answer: &str, named: &References) -> Resul
     let figures =
         tokio::task::spawn_blocking(move || figures_of(&answer, locale.tag(), &created, seen))
             .await;
-    // An answer is worth more than its check.
-    let figures = figures
-        .inspect_err(|error| tracing::error!(%error, "an answer's figures were not checked"))
-        .unwrap_or_default();
-    if figures.is_empty() {
-        return Ok(None);
-    }
+    let (figures, warnings) = match figures.ok().flatten() {
+        Some(figures) if figures.is_empty() => return Ok(None),
+        Some(figures) => (json!(figures), warnings(&figures, &[], locale)),
+        // An answer is worth more than its check, but must not look as if it had passed.
+        None => {
+            tracing::error!("an answer's figures were not checked");
+            let warning = Warning::new(UNCHECKED.0, UNCHECKED.1).for_user(locale);
+            (json!([]), vec![warning])
+        }
+    };
     Ok(Some(Checked {
-        warnings: warnings(&figures, &[], locale),
-        figures: services.bucket.keep(&run.id.chat, json!(figures)).await?,
+        warnings,
+        figures: services.bucket.keep(&run.id.chat, figures).await?,
     }))
 }
 
-fn figures_of(answer: &str, locale: &str, created: &str, seen: Seen) -> Vec<Figure> {
+fn figures_of(answer: &str, locale: &str, created: &str, seen: Seen) -> Option<Vec<Figure>> {
     let sources = seen.sources.iter().map(|it| Source {
         number: it.source,
         ..Source::default()
@@ -61,13 +70,22 @@ fn figures_of(answer: &str, locale: &str, created: &str, seen: Seen) -> Vec<Figu
         pictures: &[],
         created,
     };
-    let Ok((document, _)) = parse(&request) else {
-        return Vec::new();
+    let as_lines = |_| {
+        parse(&Request {
+            markdown: &flattened(answer),
+            ..request
+        })
     };
+    let (document, _) = parse(&request).or_else(as_lines).ok()?;
     let evidence = Evidence::new(&seen.sources, seen.texts, &seen.users_words);
-    evidence
-        .check_document(&document)
-        .into_iter()
-        .map(|it| it.figure)
-        .collect()
+    let checked = evidence.check_document(&document).into_iter();
+    Some(checked.map(|it| it.figure).collect())
+}
+
+/// Each line as a paragraph, for an answer that is nested too deep or has too wide a table to parse.
+fn flattened(answer: &str) -> String {
+    let lines = answer
+        .lines()
+        .map(|line| line.trim_start_matches([' ', '\t', '>', '|']));
+    Vec::from_iter(lines).join("\n\n")
 }

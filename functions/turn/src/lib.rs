@@ -27,6 +27,7 @@ use moratus_store::{Quota, Services, Settings, clock};
 use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use tokio::time::timeout;
 
+pub use figures::UNCHECKED;
 pub use models::NamedModel;
 pub use probe::probe;
 pub use research::WARNINGS;

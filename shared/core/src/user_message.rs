@@ -213,6 +213,7 @@ fn of_warning(code: &str) -> (&'static str, &'static str) {
         "uneven_rows" => ("Some rows of the table have more cells than its header, so their values may be in the wrong columns.", "Tablonun bazı satırlarında başlığından fazla hücre olduğu için değerler yanlış sütunda olabilir."),
         "unsupported_input" => ("The calculation uses a number that comes from neither a source nor you.", "Hesaplamada ne bir kaynaktan ne de sizden gelen bir sayı kullanıldı."),
         "engines_down" => ("Some search engines did not answer, so results may be missing.", "Bazı arama motorları yanıt vermediği için sonuçlar eksik olabilir."),
+        "figures_unchecked" => ("The figures in this answer could not be checked.", "Bu yanıttaki sayılar denetlenemedi."),
         "research_incomplete" => ("The research was not finished, so something may be missing.", "Araştırma tamamlanamadığı için sonuç eksik olabilir."),
         "citation_removed" => ("The notes cited a source that had not been seen, so that citation was removed.", "Notlar görülmeyen bir kaynağa atıf yaptığı için o atıf kaldırıldı."),
         _ => ("", ""),
