@@ -942,7 +942,8 @@ Resources:
     Properties:
       CodeUri: target/lambda/web-search/
       Role: !GetAtt WebSearchRole.Arn
-      Timeout: 60
+      # No longer than a lease, so that a worker need not shorten its message's visibility.
+      Timeout: 30
       MemorySize: 256
       RecursiveLoop: Allow
       Environment:
@@ -990,7 +991,7 @@ Resources:
   WebSearchQueue:
     Type: AWS::SQS::Queue
     Properties:
-      VisibilityTimeout: 60
+      VisibilityTimeout: 30
       SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10}
 

@@ -33,10 +33,10 @@ async fn charges_of_searches(steps: usize) -> Charges {
 #[tokio::test]
 async fn a_late_step_writes_no_more_than_an_early_one() {
     let (short, long) = tokio::join!(charges_of_searches(4), charges_of_searches(24));
-    // Two claims, the prompt's size and two results, of which the search's is compressed to one unit.
+    // Two claims and two results, of which the search's is compressed to one unit.
     // The reply and its two counts are a transaction, which costs double.
     let each_later = (long.write_units - short.write_units) / 20.0;
-    assert!((10.9..=11.1).contains(&each_later), "{short:?} {long:?}");
+    assert!((9.9..=10.1).contains(&each_later), "{short:?} {long:?}");
     assert_eq!((long.bucket_writes, long.bucket_reads), (0.0, 0.0));
 }
 
@@ -74,7 +74,7 @@ async fn restarted(world: World, script: impl Fn(&Asked) -> Say + Send + Sync + 
 }
 
 #[tokio::test]
-async fn a_tool_step_makes_22_requests() {
+async fn a_tool_step_makes_20_requests() {
     let script = |asked: &Asked| match asked.step() {
         step @ ..10 => call("web_search", json!({"query": (step * 10).to_string()})),
         _ => say("Done."),
@@ -86,7 +86,7 @@ async fn a_tool_step_makes_22_requests() {
     let is_check_sent = |call: &AwsCall| call.operation == "SendMessage" && call.mentions("check");
     let steps = Vec::from_iter(calls.split_inclusive(is_check_sent).map(<[_]>::len));
     // A slow step adds looks for a cancel. Each of a step's three messages is also received and deleted.
-    assert_eq!(steps[1..10].iter().min().unwrap() + 3 * 2, 22, "{steps:?}");
+    assert_eq!(steps[1..10].iter().min().unwrap() + 3 * 2, 20, "{steps:?}");
 }
 
 #[tokio::test(flavor = "multi_thread")]

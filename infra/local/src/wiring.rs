@@ -45,7 +45,7 @@ pub fn functions() -> Vec<Function> {
         routes("stream", 900, moratus_stream::router),
         reader(TURN_QUEUE, 900, 512, moratus_turn::consumer),
         reader(VALIDATE_QUEUE, 30, 64, moratus_validate::consumer),
-        reader(WebSearch::SPEC.queue, 60, 64, moratus_web_search::consumer),
+        reader(WebSearch::SPEC.queue, 30, 64, moratus_web_search::consumer),
         reader(
             ReadWebpage::SPEC.queue,
             120,

@@ -10,8 +10,9 @@ use crate::work::Work;
 pub enum Task<'a> {
     /// Claim the work and do it.
     Claim,
-    /// Do it first, and log the claim with the result. A check has no outside effect, so this saves
-    /// a write. A redelivery claims first, so that a check which kills its worker is counted.
+    /// Begin it, and log the claim with the first report, which saves a write. Nothing outside is touched
+    /// before then: a check has no effect, and a step reports its prompt before it asks the model.
+    /// A redelivery claims first, so that work which kills its worker is counted.
     RunUnclaimed,
     /// The run was cancelled, and this call's provider must be told.
     CancelJob(&'a Call),
@@ -65,7 +66,13 @@ pub enum Trigger<'a> {
     Lost(&'a [Work]),
 }
 
-pub fn task<'a>(run: &'a Run, queue: &str, work: &Work, is_redelivery: bool) -> Task<'a> {
+pub fn task<'a>(
+    run: &'a Run,
+    queue: &str,
+    work: &Work,
+    is_redelivery: bool,
+    now: Time,
+) -> Task<'a> {
     if run.queue_of(work) != Some(queue) {
         Task::Nothing
     } else if let Some(call) = run.call_of(work).filter(|call| call.is_delegated()) {
@@ -74,10 +81,19 @@ pub fn task<'a>(run: &'a Run, queue: &str, work: &Work, is_redelivery: bool) -> 
         Task::CancelJob(call)
     } else if !run.is_pending(work) {
         Task::Nothing
-    } else if matches!(work, Work::Check(_)) && !is_redelivery && run.is_untouched(work) {
+    } else if !is_redelivery && run.is_untouched(work) && claim_can_wait(run, work, now) {
         Task::RunUnclaimed
     } else {
         Task::Claim
+    }
+}
+
+fn claim_can_wait(run: &Run, work: &Work, now: Time) -> bool {
+    match work {
+        Work::Check(_) => true,
+        // The claim of a last step logs the limit, of which its prompt tells the model.
+        Work::Step(_) => run.limit_reached(now).is_none(),
+        Work::Call(_) => false,
     }
 }
 
@@ -98,7 +114,7 @@ pub fn next_messages(run: &Run, trigger: Trigger, now: Time) -> Vec<Outgoing> {
         } => after_work(run, queue, work, renewed_until, now),
         Trigger::Followed => {
             let first = Work::Step(1);
-            let is_new = run.is_pending(&first) && run.is_untouched(&first);
+            let is_new = run.is_unclaimed(&first);
             Vec::from_iter(is_new.then(|| from_outside(first)))
         }
         Trigger::NoticesRequested => notices(run),
@@ -124,7 +140,7 @@ fn after_work(
         let is_next = |next: &&Work| follows(run, next, work) && run.is_untouched(next);
         pending.iter().filter(is_next).map(to).collect()
     } else if is_gate || run.queue_of(work) == Some(queue) {
-        // A retry, a look at a job or another's lease; or the gate passes on an approved call.
+        // Still pending, so it is sent again for when its pause or lease ends. The gate also forwards an approved call here.
         let delay = run.attempts(work).until.max(renewed_until).since(now);
         vec![Outgoing { delay, ..to(work) }]
     } else {

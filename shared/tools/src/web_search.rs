@@ -52,7 +52,7 @@ impl Arguments for WebSearch {
         rules,
         queue: "web-search",
         retry: Retry::Redo,
-        timeout: Duration::from_secs(30),
+        timeout: Duration::from_secs(20),
         labels: Labels {
             running: ("Searching the web", "Web'de aranıyor"),
             done: ("Web search complete", "Web araması tamamlandı"),

@@ -34,10 +34,19 @@ impl Attempt {
 
     /// Appends to the log. It has no effect once the work has been cancelled or taken over.
     pub async fn report(&self, report: Report) -> Result<Arc<Run>> {
-        let command = Command::Report {
-            work: self.work.clone(),
-            attempt: self.id.clone(),
-            report: Box::new(report),
+        let (work, attempt, report) = (self.work.clone(), self.id.clone(), Box::new(report));
+        let command = match self.run.is_unclaimed(&work) {
+            true => Command::ClaimAndReport {
+                work,
+                attempt,
+                lease: self.services.lease,
+                report,
+            },
+            false => Command::Report {
+                work,
+                attempt,
+                report,
+            },
         };
         let mut latest = self.latest.lock().await;
         *latest = self.services.store.update(latest.clone(), &command).await?;
@@ -46,7 +55,7 @@ impl Attempt {
 
     /// Whether the work is still this attempt's in that state of the run.
     pub fn is_current(&self, run: &Run) -> bool {
-        run.is_held_by(&self.work, &self.id)
+        run.is_held_by(&self.work, &self.id) || run.is_unclaimed(&self.work)
     }
 
     /// The apps' tools that the run offers.

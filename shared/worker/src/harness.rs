@@ -27,7 +27,7 @@ const WATCH_EVERY: Duration = Duration::from_millis(750);
 const BEAT_AGAIN_AFTER: Duration = Duration::from_secs(1);
 /// Kept back from Lambda's deadline, to log the failure and ask for a retry.
 const TIME_TO_STOP: Duration = Duration::from_secs(5);
-/// The wait for an outage ends sooner than the work, so that the work can act on its error.
+/// Retries of the table and the bucket stop this long before the deadline, leaving time to handle their error.
 const TIME_TO_GIVE_UP: Duration = Duration::from_secs(10);
 
 /// Does one unit of work. It may be dropped at any await, and run again.
@@ -88,24 +88,31 @@ impl<W: Worker> Harness<W> {
             return Ok(());
         };
         let (queue, no_lease) = (self.worker.queue(), Time::default());
-        let (run, renewed_until) = match task(&run, queue, work, delivery.is_redelivery) {
-            Task::Claim => self.claim_and_work(run.clone(), work, delivery).await?,
-            Task::RunUnclaimed => (self.work_unclaimed(&run, work, delivery).await?, no_lease),
-            Task::CancelJob(call) => {
-                self.worker.cancel_job(&self.services, &run, call).await?;
-                (run.clone(), no_lease)
-            }
-            Task::FollowChild(call) => {
-                let services = self.before_work(delivery);
-                (
-                    self.worker
-                        .follow_child(&services, run.clone(), &call.id)
-                        .await?,
-                    no_lease,
-                )
-            }
-            Task::Nothing => (run.clone(), no_lease),
-        };
+        let (run, renewed_until) =
+            match task(&run, queue, work, delivery.is_redelivery, clock::now()) {
+                Task::Claim => self.claim_and_work(run.clone(), work, delivery).await?,
+                Task::RunUnclaimed => {
+                    let id = random::token();
+                    (
+                        self.attempt(run.clone(), work, id, delivery).await?,
+                        no_lease,
+                    )
+                }
+                Task::CancelJob(call) => {
+                    self.worker.cancel_job(&self.services, &run, call).await?;
+                    (run.clone(), no_lease)
+                }
+                Task::FollowChild(call) => {
+                    let services = self.before_work(delivery);
+                    (
+                        self.worker
+                            .follow_child(&services, run.clone(), &call.id)
+                            .await?,
+                        no_lease,
+                    )
+                }
+                Task::Nothing => (run.clone(), no_lease),
+            };
         let handled = Trigger::Handled {
             queue,
             work,
@@ -114,7 +121,7 @@ impl<W: Worker> Harness<W> {
         self.services.send_next(&run, handled).await
     }
 
-    /// A queue hides a message for its function's whole timeout, and a crash must cost one lease.
+    /// Also cuts the message's visibility timeout to one lease, so that it returns soon after a crash.
     async fn load(&self, id: &RunId, delivery: &Delivery) -> Result<Option<Arc<Run>>> {
         let shorten = async {
             if delivery.deadline > clock::now() + self.services.lease {
@@ -145,6 +152,19 @@ impl<W: Worker> Harness<W> {
         if !run.is_held_by(work, &id) {
             return Ok((run, renewed_until.unwrap_or_default()));
         }
+        Ok((
+            self.attempt(run, work, id, delivery).await?,
+            Time::default(),
+        ))
+    }
+
+    async fn attempt(
+        &self,
+        run: Arc<Run>,
+        work: &Work,
+        id: String,
+        delivery: &Delivery,
+    ) -> Result<Arc<Run>> {
         let attempt = Attempt::new(self.during_work(delivery), run, work.clone(), id);
         let working = async {
             let report = tokio::select! {
@@ -154,25 +174,9 @@ impl<W: Worker> Harness<W> {
             attempt.report(report).await
         };
         tokio::select! {
-            run = working => Ok((run?, Time::default())),
+            run = working => run,
             never = self.heartbeat(&attempt, delivery) => match never {},
         }
-    }
-
-    async fn work_unclaimed(
-        &self,
-        run: &Arc<Run>,
-        work: &Work,
-        delivery: &Delivery,
-    ) -> Result<Arc<Run>> {
-        let services = self.during_work(delivery);
-        let attempt = Attempt::new(services, run.clone(), work.clone(), random::token());
-        let command = Command::ClaimAndReport {
-            report: Box::new(self.work_in_time(&attempt, delivery).await),
-            work: attempt.work,
-            attempt: attempt.id,
-        };
-        attempt.services.store.update(attempt.run, &command).await
     }
 
     async fn work_in_time(&self, attempt: &Attempt, delivery: &Delivery) -> Report {
@@ -184,7 +188,7 @@ impl<W: Worker> Harness<W> {
         }
     }
 
-    /// Nothing would be lost yet, so a long outage is left to the redelivery.
+    /// Before the work begins an outage is retried only briefly, since a redelivery loses nothing.
     fn before_work(&self, delivery: &Delivery) -> Services {
         let soon = clock::now() + self.services.lease / 3;
         let deadline = soon.min(delivery.deadline - TIME_TO_GIVE_UP);
@@ -217,7 +221,7 @@ impl<W: Worker> Harness<W> {
         loop {
             sleep(WATCH_EVERY).await;
             if let Ok(Some(run)) = self.services.store.load(&attempt.run.id).await
-                && !run.is_held_by(&attempt.work, &attempt.id)
+                && !attempt.is_current(&run)
             {
                 sleep(self.worker.grace(attempt)).await;
                 return run;

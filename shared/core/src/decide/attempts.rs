@@ -54,9 +54,20 @@ impl EntryBuilder {
         }
     }
 
-    pub(super) fn claim_and_report(&mut self, work: &Work, attempt: &str, report: &Report) {
-        if self.run.is_untouched(work) {
-            self.claim(work, attempt, Duration::ZERO, None);
+    /// A limit that has been reached since the work began is left to the next step.
+    pub(super) fn claim_and_report(
+        &mut self,
+        work: &Work,
+        attempt: &str,
+        lease: Duration,
+        report: &Report,
+    ) {
+        if self.run.is_unclaimed(work) {
+            self.push(Fact::Claimed {
+                work: work.clone(),
+                attempt: attempt.to_owned(),
+                until: self.now + lease,
+            });
         }
         if self.run.is_held_by(work, attempt) {
             self.report(work, report);

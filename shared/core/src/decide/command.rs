@@ -30,10 +30,11 @@ pub enum Command {
         attempt: String,
         report: Box<Report>,
     },
-    /// Both at once, for work that was done with no claim. Refused if anyone has claimed it.
+    /// A report of work that was begun with no claim, which the first one makes. Refused if another has claimed it.
     ClaimAndReport {
         work: Work,
         attempt: String,
+        lease: Duration,
         report: Box<Report>,
     },
     /// `children` are those that have been stopped for this, so that what they used is counted.

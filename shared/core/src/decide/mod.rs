@@ -71,8 +71,9 @@ pub fn decide(run: &Run, command: &Command, now: Time, label: Labeller) -> Optio
         Command::ClaimAndReport {
             work,
             attempt,
+            lease,
             report,
-        } => builder.claim_and_report(work, attempt, report),
+        } => builder.claim_and_report(work, attempt, *lease, report),
         Command::Cancel { children } => {
             children.iter().for_each(|child| builder.count_child(child));
             builder.finish(Status::Cancelled, None, None);

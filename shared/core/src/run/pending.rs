@@ -40,6 +40,11 @@ impl Run {
         self.attempts(work).holder.as_deref() == Some(attempt) && self.is_pending(work)
     }
 
+    /// It is waiting, and no attempt has ever claimed it.
+    pub fn is_unclaimed(&self, work: &Work) -> bool {
+        self.is_pending(work) && self.is_untouched(work)
+    }
+
     /// The queue whose function does this work. A call has one only once it has passed the gate.
     pub fn queue_of(&self, work: &Work) -> Option<&str> {
         match work {

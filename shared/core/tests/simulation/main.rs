@@ -50,6 +50,7 @@ fn every_schedule_keeps_the_rules() {
         "output accepted",
         "error NoOutput",
         "check with no claim",
+        "step with no claim",
         "provider told",
         "batch told",
         "child status Completed",

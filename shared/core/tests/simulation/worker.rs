@@ -84,14 +84,19 @@ impl Worker {
         match phase {
             Phase::Load => {
                 let run = world.load(id).unwrap();
-                match task(&run, queue, work, self.delivery.receives > 1) {
+                match task(&run, queue, work, self.delivery.receives > 1, now) {
                     Task::Claim => Phase::Claim(run.clone(), world.renewal(&run, work)),
                     Task::FollowChild(call) => {
                         let child = world.load(&id.child_of(&call.id));
                         Phase::FollowChild(run, child.map(Box::new))
                     }
                     Task::RunUnclaimed => {
-                        world.features.insert("check with no claim".into());
+                        let kind = if matches!(work, Work::Step(_)) {
+                            "step"
+                        } else {
+                            "check"
+                        };
+                        world.features.insert(format!("{kind} with no claim"));
                         let report = do_work(&run, work, world);
                         Phase::ReportUnclaimed(run, report.into())
                     }
@@ -180,11 +185,13 @@ impl Worker {
                 let command = Command::ClaimAndReport {
                     work: work.clone(),
                     attempt: attempt.clone(),
+                    lease: LEASE,
                     report: report.clone(),
                 };
-                match world.try_append(&mut run, &command) {
-                    true => send_next(&run, Time::default()),
-                    false => Phase::ReportUnclaimed(run, report),
+                match (world.try_append(&mut run, &command), &*report) {
+                    (false, _) => Phase::ReportUnclaimed(run, report),
+                    (true, Report::Done(_) | Report::Failed(_)) => send_next(&run, Time::default()),
+                    (true, _) => Phase::Work(run),
                 }
             }
             Phase::Send(_) => phase,
