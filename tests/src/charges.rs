@@ -24,6 +24,10 @@ pub struct Charges {
     pub queue_requests: f64,
     pub bucket_reads: f64,
     pub bucket_writes: f64,
+    pub table_requests: f64,
+    /// Of the table's requests and write units, those of the spending counters.
+    pub counter_requests: f64,
+    pub counter_write_units: f64,
 }
 
 /// Serves one deployment.
@@ -71,6 +75,7 @@ async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Response 
     let is_safe = head.method.is_safe();
     let mut request = http::Request::from_parts(head, to_bytes(body, usize::MAX).await.unwrap());
     if let Some(target) = target.as_ref().filter(|it| it.starts_with("DynamoDB")) {
+        count_table_request(&mut proxy.sums.lock().unwrap(), request.body());
         request = asking_for_units(services, target, request.body()).await;
     }
     let reply = proxy.http.execute(request.try_into().unwrap()).await;
@@ -90,6 +95,17 @@ async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Response 
         Some(_) => {}
     }
     Response::from_parts(head, body.into())
+}
+
+fn count_table_request(sums: &mut Charges, body: &[u8]) {
+    let body: Value = serde_json::from_slice(body).unwrap();
+    let is_counter = |key: &Value| key["S"].as_str().is_some_and(|it| it.starts_with("day#"));
+    let writes = body["TransactItems"].as_array().into_iter().flatten();
+    let counted = writes.filter(|write| is_counter(&write["Update"]["Key"]["sk"]));
+    sums.table_requests += 1.0;
+    sums.counter_requests += f64::from(is_counter(&body["ExpressionAttributeValues"][":first"]));
+    // A transaction costs double.
+    sums.counter_write_units += 2.0 * counted.count() as f64;
 }
 
 /// The same request to the table, signed again, whose reply will say what it consumed.

@@ -1,13 +1,12 @@
 //! What AWS would charge, from counted requests, timed invocations and `template.yaml`.
 
-use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use moratus::wiring;
 use moratus_store::clock;
 use moratus_tests::charges::{Charges, Meter};
-use moratus_tests::client::{list, rows};
+use moratus_tests::client::{list, path, rows};
 use moratus_tests::demo;
 use moratus_tests::model::{Asked, Say};
 use moratus_tests::template::{TEMPLATE, all_of, events, function};
@@ -35,6 +34,8 @@ const MINUTES_A_MONTH: f64 = 30.0 * 24.0 * 60.0;
 /// Lambda keeps five long polls of 20 seconds open on an idle queue.
 const POLLS_A_MINUTE: f64 = 5.0 * 3.0;
 const STEP_MILLIS: u64 = 5000;
+/// As `docs/api.md` advises.
+const PHONE_PAUSE: Duration = Duration::from_secs(1);
 const ANSWER_WORDS: u64 = 100;
 
 /// What is paid for, how much of it, and the price of one.
@@ -55,10 +56,21 @@ pub async fn run() {
     world.sweep().sweep(clock::now()).await.unwrap();
     let idle = idle_month(meter.take(), started.elapsed());
 
-    let started = Instant::now();
-    let requests = followed_demo(&world).await;
-    let (charges, waited) = (meter.take(), started.elapsed());
-    let invocations = invocations.lock().unwrap().clone();
+    for pause in [Duration::ZERO, PHONE_PAUSE] {
+        invocations.lock().unwrap().clear();
+        let polls = followed_demo(&world, pause).await;
+        let demo = demo_lines(polls, meter.take(), &invocations.lock().unwrap());
+        let dollars = print(&format!("One demo, with {pause:?} between polls"), &demo, 6);
+        println!("A million: ${:.0}, of at most $400\n", dollars * 1e6);
+    }
+    print("An idle month, of at most $7", &idle, 2);
+}
+
+fn demo_lines(
+    (requests, waited): (f64, Duration),
+    charges: Charges,
+    invocations: &[f64],
+) -> Vec<Line> {
     let count = requests + invocations.len() as f64;
     let mut demo = vec![
         ("API Gateway requests", requests, API_REQUEST),
@@ -82,9 +94,7 @@ pub async fn run() {
         ),
     ];
     demo.extend(of_services(charges, 1.0));
-    let dollars = print(&format!("One demo of {waited:.0?}"), &demo, 6);
-    println!("A million: ${:.0}\n", dollars * 1e6);
-    print("An idle month", &idle, 2);
+    demo
 }
 
 /// Each step takes as long as a hosted model's might, and the last streams a real answer's length.
@@ -98,19 +108,27 @@ fn paced(asked: &Asked) -> Say {
     }
 }
 
-/// Starts it, long-polls each change and downloads the file. Gives the number of API requests.
-async fn followed_demo(world: &World) -> f64 {
-    let (run, polls) = (world.start(demo::request()).await, Cell::new(0.0));
-    let run = world
-        .until(&run, |run| {
-            polls.set(polls.get() + 1.0);
-            run["finished_at"].is_string()
-        })
-        .await;
+/// Starts it, long-polls its events and downloads the file. Gives the number of API requests, and their time.
+async fn followed_demo(world: &World, pause: Duration) -> (f64, Duration) {
+    let (started, mut polls, mut cursor) = (Instant::now(), 0, 0);
+    let run = world.start(demo::request()).await;
+    loop {
+        let poll = path(&run, &format!("/events?after={cursor}&wait=25&join=true"));
+        let news = world.get(&poll).await.expect(200);
+        (polls, cursor) = (polls + 1, news["cursor"].as_u64().unwrap());
+        if news["done"] == true {
+            break;
+        }
+        tokio::time::sleep(pause).await;
+    }
+    let run = world.get(&path(&run, "")).await.expect(200);
     assert_eq!(rows(&run), demo::ROWS);
     let download = world.download(&list(&run["files"])[0]).await;
     assert_eq!(download.status(), 200);
-    polls.get() + 2.0
+    (
+        f64::from(polls + 3),
+        started.elapsed() - pause * (polls - 1),
+    )
 }
 
 fn idle_month(sweep: Charges, sweep_time: Duration) -> Vec<Line> {

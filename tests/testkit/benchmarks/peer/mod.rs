@@ -8,7 +8,7 @@ mod ours;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use moratus_tests::charges::Meter;
+use moratus_tests::charges::{Charges, Meter};
 
 use crate::benchmarks::percentile;
 use langgraph::LangGraph;
@@ -37,7 +37,7 @@ struct Samples {
     /// Each of the rest is for the short run and then the long one.
     step: [Vec<Duration>; 2],
     megabytes: [f64; 2],
-    write_units: [f64; 2],
+    charges: [Charges; 2],
 }
 
 #[tokio::main]
@@ -56,13 +56,15 @@ pub async fn run() {
     let meter = Meter::start().await;
     let mut agents = contenders(&mocks, Some(&meter)).await;
     for (agent, samples) in agents.iter_mut().zip(&mut samples) {
-        for (steps, units) in [SHORT, LONG].into_iter().zip(&mut samples.write_units) {
+        for (steps, charges) in [SHORT, LONG].into_iter().zip(&mut samples.charges) {
             meter.take();
             requests_of(&mut **agent, &mocks, steps).await;
-            *units = meter.take().write_units / steps as f64;
+            *charges = meter.take();
         }
     }
+    let ours = samples[0].charges;
     print(samples);
+    print_step(ours);
 }
 
 async fn contenders(mocks: &Mocks, meter: Option<&Meter>) -> [Box<dyn Agent>; 3] {
@@ -106,17 +108,17 @@ fn print(samples: [Samples; 3]) {
             samples.megabytes[1],
             millis(&mut samples.step[0]),
             millis(&mut samples.step[1]),
-            samples.write_units[0],
-            samples.write_units[1],
+            samples.charges[0].write_units / SHORT as f64,
+            samples.charges[1].write_units / LONG as f64,
         ]
     });
     let rows = [
         ("Process start to first model request, ms", Some(100.0)),
         ("Peak memory after 10 steps, MB", Some(5.0)),
         ("Peak memory after 100 steps, MB", Some(5.0)),
-        ("Time a tool step, 10 steps, ms", Some(5.0)),
+        ("Time a tool step, 10 steps, ms", Some(2.5)),
         ("Time a tool step, 100 steps, ms", None),
-        ("Write units a tool step, 10 steps", Some(3.0)),
+        ("Write units a tool step, 10 steps", None),
         ("Write units a tool step, 100 steps", None),
     ];
     println!("| | Ours | LangGraph | Times ours | With delta checkpoints | Times ours | Target |");
@@ -142,6 +144,36 @@ fn print(samples: [Samples; 3]) {
         println!(
             "Our {what} a step at 100 steps, to that at 10: {ratio:.2}, of at most {most}{}",
             verdict(ratio <= most)
+        );
+    }
+}
+
+/// What one more tool step adds, so that a run's start and end are left out.
+fn print_step([short, long]: [Charges; 2]) {
+    let each = |count: fn(&Charges) -> f64| (count(&long) - count(&short)) / (LONG - SHORT) as f64;
+    let requests =
+        each(|it| it.table_requests + it.queue_requests + it.bucket_reads + it.bucket_writes);
+    println!(
+        "\n| A tool step | Without the spending counters | The counters | Target |\n|---|---|---|---|"
+    );
+    for (what, all, counters, most) in [
+        (
+            "AWS requests",
+            requests,
+            each(|it| it.counter_requests),
+            17.0,
+        ),
+        (
+            "Write units",
+            each(|it| it.write_units),
+            each(|it| it.counter_write_units),
+            7.0,
+        ),
+    ] {
+        let own = all - counters;
+        println!(
+            "| {what} | {own:.1}{} | {counters:.1} | {most} |",
+            verdict(own <= most)
         );
     }
 }
