@@ -36,17 +36,11 @@ fn view(Assistant { id, mut fields, .. }: Assistant, caller: &Identity) -> Assis
     }
 }
 
-fn may_use(caller: &Identity, assistant: &Assistant) -> bool {
-    caller
-        .bound_assistant()
-        .is_none_or(|it| it == assistant.id.name)
-}
-
 impl Api {
     pub async fn assistant(&self, caller: &Identity, name: &str) -> Result<Assistant, ApiError> {
         let found = self.admission.assistants.find(&caller.owner, name).await?;
         found
-            .filter(|it| may_use(caller, it))
+            .filter(|it| caller.may_use(&it.id.name))
             .ok_or_else(|| ApiError::not_found("assistant"))
     }
 }
@@ -63,7 +57,7 @@ pub async fn list(
         .await?
         .into_iter();
     let views = all
-        .filter(|it| may_use(&caller, it))
+        .filter(|it| caller.may_use(&it.id.name))
         .map(|it| view(it, &caller));
     Ok(paging.page_by_name(views, |it| &it.name))
 }

@@ -135,7 +135,7 @@ fn text(message: &TextMessage) -> Item {
 
 fn row(run: &Run, call: &Call) -> Item {
     let mut row = call.row.clone();
-    // Format 2 did not say.
+    // Logs of format 2 lack `waits_for`, so it is computed here.
     row.waits_for = call.waits_for();
     if row.label.is_empty() {
         label_row(&mut row, None, run.options.locale);

@@ -32,7 +32,7 @@ async fn names(api: &Openai, caller: &Identity) -> anyhow::Result<BTreeSet<Strin
         .into_iter();
     let assistants = assistants
         .map(|it| it.id.name)
-        .filter(|name| caller.bound_assistant().is_none_or(|it| it == name));
+        .filter(|name| caller.may_use(name));
     let models = api
         .admission
         .offer

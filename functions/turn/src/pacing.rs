@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::markup::Piece;
 
-/// With the write that ends the step, no second holds more than ten.
+/// Keeps a step to ten writes a second, including its last.
 const WRITE_EVERY: Duration = Duration::from_millis(120);
 
 /// Returns the text that is left when the model stops, which goes out with the step's end.
@@ -21,7 +21,7 @@ pub async fn relay(
     let (mut unsaid, mut next_write) = (String::new(), Instant::now());
     // Blank lines before a tool call are not a message.
     let mut has_words = false;
-    // It goes with the next text, so that a cancel finds it at no further write.
+    // The provider's token count is logged with the next text, so a cancelled step is charged without an extra write.
     let mut counted = None;
     loop {
         tokio::select! {

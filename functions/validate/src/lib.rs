@@ -23,7 +23,7 @@ use moratus_core::message::VALIDATE_QUEUE;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::run::Call;
 use moratus_store::{Services, Settings};
-use moratus_tools::{Arguments, ReadFile, ReadWebpage, app_of};
+use moratus_tools::{Arguments, Function, ReadFile, ReadWebpage, app_of};
 use moratus_worker::{Attempt, Consumer, WorkError, Worker, worker};
 use serde::Deserialize;
 
@@ -59,9 +59,12 @@ impl Worker for Validator {
     }
 
     async fn work(&self, attempt: &Attempt) -> Result<Outcome, WorkError> {
-        let mut verdicts = Vec::new();
+        let (functions, mut verdicts) = (attempt.functions().await?, Vec::new());
         for call in attempt.run.open_calls() {
-            verdicts.push((call.id.clone(), self.judge(attempt, call).await?));
+            verdicts.push((
+                call.id.clone(),
+                self.judge(attempt, call, &functions).await?,
+            ));
         }
         if attempt.run.options.reply_rules.one_function_at_a_time {
             functions::refuse_all_but_first(verdicts.iter_mut().map(|it| &mut it.1));
@@ -71,7 +74,12 @@ impl Worker for Validator {
 }
 
 impl Validator {
-    async fn judge(&self, attempt: &Attempt, call: &Call) -> anyhow::Result<Verdict> {
+    async fn judge(
+        &self,
+        attempt: &Attempt,
+        call: &Call,
+        functions: &[Function],
+    ) -> anyhow::Result<Verdict> {
         if let Some(flaw) = &call.details.flaw {
             return Ok(Verdict::Refuse(flaw.clone().into()));
         }
@@ -80,7 +88,7 @@ impl Validator {
         if let (RESULT_TOOL, Some(schema)) = (call.name.as_str(), &run.options.output_schema) {
             return output::judge(attempt, schema, sent).await;
         }
-        let functions = attempt.functions().await?;
+
         if let Some(function) = functions
             .iter()
             .find(|it| it.name == call.name && !call.details.is_by_server)

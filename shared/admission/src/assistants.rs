@@ -16,8 +16,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::RunLimits;
-use crate::options::{
-    MAX_INSTRUCTIONS_BYTES, MAX_TEMPLATES, MAX_URL_BYTES, UNKNOWN_MODEL, UNKNOWN_TOOL, oversizes,
+use crate::options::UNKNOWN_MODEL;
+use crate::request::{
+    MAX_INSTRUCTIONS_BYTES, MAX_TEMPLATES, MAX_URL_BYTES, UNKNOWN_TOOL, oversizes,
     too_many_templates,
 };
 use crate::{Admission, functions};

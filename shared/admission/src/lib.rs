@@ -14,6 +14,7 @@ mod listed;
 mod offer;
 mod options;
 mod place;
+mod request;
 mod source;
 mod start;
 mod uploads;
@@ -32,8 +33,9 @@ pub use dry_run::DryRun;
 pub use source::{FileFields, MAX_LIST_BYTES, Source};
 
 pub use offer::Offer;
-pub use options::{Admitted, RequestContext, RunOptions};
+pub use options::{Admitted, RequestContext};
 pub use place::{Place, Placing};
+pub use request::RunOptions;
 pub use start::{Attachment, MAX_ATTACHMENTS, Question, RunStart};
 pub use uploads::NewUpload;
 

@@ -54,8 +54,7 @@ fn read_by(text: &str, separator: u8, budget: Budget) -> Document {
 }
 
 fn separator(text: &str, is_named: bool) -> Option<u8> {
-    let end = (0..=text.len().min(SAMPLE_BYTES)).rfind(|at| text.is_char_boundary(*at))?;
-    let sample = plain_lines(&text[..end]);
+    let sample = plain_lines(&text[..text.floor_char_boundary(SAMPLE_BYTES)]);
     let start = sample.trim_start();
     if start.starts_with(['{', '<']) || start.starts_with('[') && !is_named {
         return None;

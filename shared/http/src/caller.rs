@@ -37,6 +37,11 @@ pub enum Credential {
 }
 
 impl Identity {
+    /// A token may be bound to one assistant.
+    pub fn may_use(&self, assistant: &str) -> bool {
+        self.bound_assistant().is_none_or(|it| it == assistant)
+    }
+
     /// A key with no `Moratus-User`.
     pub fn is_key_owner(&self) -> bool {
         self.credential == Credential::Key && self.owner.user_id().is_none()

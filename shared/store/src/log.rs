@@ -46,7 +46,7 @@ pub struct Head {
 pub(crate) struct Refused {
     /// The first write beside the entry whose condition failed. `None` if the position was taken.
     pub by: Option<usize>,
-    /// Where the entry was put in the bucket.
+    /// The entry's object in the bucket, if it has one. Unless the caller deletes it, it goes with the chat.
     pub unused_key: Option<String>,
 }
 
@@ -227,7 +227,7 @@ impl Store {
 /// and its end frees its chat.
 fn writes_beside(before: &Run, after: &Run) -> Result<Vec<Write>> {
     let mut writes = usage::on_change(before, after);
-    // The chat's row speaks only of the parent.
+    // A researcher's run changes only the usage counters.
     if after.is_child() {
         return Ok(writes);
     }

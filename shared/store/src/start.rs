@@ -51,7 +51,7 @@ impl Store {
         }
     }
 
-    /// A refused start keeps nothing, or it would be a way to store without limit.
+    /// Deletes a refused run's objects, so that refused requests cannot fill the bucket.
     pub async fn start(&self, new: NewRun) -> Result<Started> {
         let started = self.start_in_any_shard(&new).await?;
         if !matches!(started, Started::Yes(_)) {

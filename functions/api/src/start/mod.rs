@@ -34,7 +34,7 @@ pub async fn start(
         let started = api.start(&caller, json, &headers, idempotency.as_ref());
         started.await.map_err(|refusal| refusal.in_locale(locale))
     };
-    // Whatever refused this request, a first one with its key outranks it, even one that raced it.
+    // If an earlier or concurrent request with this key started a run, that run is the reply.
     let run = match (started.await, &idempotency) {
         (Err(refusal), Some(key)) => key
             .first_run(&api.services.store, &caller.owner)

@@ -16,15 +16,18 @@ use url::Url;
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const MAX_REASON_CHARS: usize = 200;
 
-/// The address of a hosted service, and its key.
-pub fn hosted(settings: &Settings, usual_base: &str, path: &str) -> anyhow::Result<(Url, String)> {
+/// A hosted service, its address and its key.
+pub fn hosted(
+    settings: &Settings,
+    usual_base: &str,
+    path: &str,
+) -> anyhow::Result<(Service, Url, String)> {
     let key = settings.key("MORATUS_SEARCH_KEY")?;
     let key = key.context("MORATUS_SEARCH_KEY is not set, and this search service needs it")?;
     let url = settings.endpoint("MORATUS_SEARCH_URL", path)?;
-    Ok((
-        url.map_or_else(|| Url::parse(&format!("{usual_base}/{path}")), Ok)?,
-        key,
-    ))
+    let url = url.map_or_else(|| Url::parse(&format!("{usual_base}/{path}")), Ok)?;
+    let advice = "Check MORATUS_SEARCH_KEY and its plan, and any MORATUS_SEARCH_URL";
+    Ok((Service::new(settings, &url, advice)?, url, key))
 }
 
 pub struct Service {

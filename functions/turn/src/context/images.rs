@@ -8,7 +8,7 @@ use moratus_core::run::Call;
 use moratus_store::bucket::Bucket;
 use serde_json::json;
 
-use super::history::Part;
+use super::part::Part;
 use crate::message::{Image, Message};
 
 /// What every provider takes in one request.

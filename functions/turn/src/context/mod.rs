@@ -5,6 +5,7 @@ mod history;
 mod images;
 mod notices;
 pub mod opening;
+mod part;
 mod repeats;
 mod results;
 mod summary;
@@ -23,7 +24,8 @@ use moratus_worker::{Attempt, WorkError};
 
 use crate::prompt::Prompt;
 use crate::provider::Model;
-use history::{Part, Reader};
+use history::Reader;
+use part::Part;
 use summary::Summary;
 
 /// Each run in view is a read, so a chat of very short turns is compacted too.
@@ -91,7 +93,7 @@ impl<'a> Context<'a> {
             self.summarise(from).await?;
         }
         let summary = self.summary.iter().map(Summary::message);
-        let parts = history::messages(&self.parts);
+        let parts = part::messages(&self.parts);
         let run = &self.attempt.run;
         let notice = notices::before_step(run, run.steps.len(), run.limit);
         let mut messages = Vec::from_iter(summary.chain(parts).chain(notice));
@@ -193,7 +195,7 @@ impl<'a> Context<'a> {
         if self.history_bytes() <= room && runs_after(oldest) < MAX_RUNS_IN_VIEW {
             return None;
         }
-        // What a part does not repeat comes back if the first reading goes.
+        // Text that was left out as a repeat counts too, since it returns if its first copy is summarised.
         let size = |part: &Part| (part.position, part.bytes() + part.unrepeated_bytes);
         let sizes = Vec::from_iter(self.parts.iter().map(size));
         let kept_bytes = |from: ChatPosition| -> usize {

@@ -17,7 +17,7 @@ use moratus_worker::{Attempt, WorkError};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::history::Part;
+use super::part::Part;
 use super::transcript;
 use crate::asking::ask;
 use crate::message::Message;

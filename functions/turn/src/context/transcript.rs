@@ -3,7 +3,7 @@
 use moratus_core::text::whole_words;
 use serde_json::json;
 
-use super::history::Part;
+use super::part::Part;
 use crate::message::Message;
 
 /// One JSON line for each thing said, so that no page can pose as the user. The longest texts are

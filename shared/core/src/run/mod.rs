@@ -8,6 +8,7 @@ mod fold;
 mod notices;
 mod pauses;
 mod pending;
+mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

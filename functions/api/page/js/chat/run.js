@@ -25,7 +25,7 @@ export function textOf(run) {
 }
 
 /** @param {ToolResult} result */
-export function sourcesIn(result) {
+function sourcesIn(result) {
   return [...(result.results ?? []), ...(result.pages ?? []), ...(result.sources ?? [])].filter(
     (each) => "source" in each,
   );

@@ -51,20 +51,12 @@ struct Found {
 
 impl Brave {
     pub fn new(settings: &Settings) -> anyhow::Result<Brave> {
-        let (url, key) = service::hosted(
+        let (service, url, key) = service::hosted(
             settings,
             "https://api.search.brave.com",
             "res/v1/web/search",
         )?;
-        Ok(Brave {
-            service: Service::new(
-                settings,
-                &url,
-                "Check MORATUS_SEARCH_KEY and its plan, and any MORATUS_SEARCH_URL",
-            )?,
-            url,
-            key,
-        })
+        Ok(Brave { service, url, key })
     }
 }
 

@@ -24,16 +24,8 @@ struct Reply {
 
 impl Tavily {
     pub fn new(settings: &Settings) -> anyhow::Result<Tavily> {
-        let (url, key) = service::hosted(settings, "https://api.tavily.com", "search")?;
-        Ok(Tavily {
-            service: Service::new(
-                settings,
-                &url,
-                "Check MORATUS_SEARCH_KEY and its plan, and any MORATUS_SEARCH_URL",
-            )?,
-            url,
-            key,
-        })
+        let (service, url, key) = service::hosted(settings, "https://api.tavily.com", "search")?;
+        Ok(Tavily { service, url, key })
     }
 }
 

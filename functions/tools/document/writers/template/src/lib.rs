@@ -12,6 +12,7 @@ mod parts;
 mod prompts;
 mod sections;
 mod theme;
+mod xml;
 
 pub use element::{Element, Node};
 pub use logo::Logo;
