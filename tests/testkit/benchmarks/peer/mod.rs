@@ -56,6 +56,8 @@ pub async fn run() {
     let meter = Meter::start().await;
     let mut agents = contenders(&mocks, Some(&meter)).await;
     for (agent, samples) in agents.iter_mut().zip(&mut samples) {
+        // Not counted, since the first sweep runs beside it.
+        requests_of(&mut **agent, &mocks, SHORT).await;
         for (steps, charges) in [SHORT, LONG].into_iter().zip(&mut samples.charges) {
             meter.take();
             requests_of(&mut **agent, &mocks, steps).await;
