@@ -50,6 +50,8 @@ pub async fn run() {
         noted.lock().unwrap().push(gb_seconds(name, time));
     }));
     let world = setup.start(paced).await;
+    // A deployment sweeps as it starts, which must not be counted as well.
+    tokio::time::sleep(Duration::from_secs(3)).await;
 
     let started = Instant::now();
     meter.take();
