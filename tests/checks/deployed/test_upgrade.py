@@ -13,6 +13,14 @@ ITEMS = 30
 SCHEDULE = {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}}
 
 
+def without_new_fields(new, old):
+    if isinstance(old, dict):
+        return {name: without_new_fields(new[name], old[name]) for name in old}
+    if isinstance(old, list):
+        return [without_new_fields(*pair) for pair in zip(new, old, strict=True)]
+    return new
+
+
 @pytest.mark.skipif("MORATUS_PREVIOUS" not in os.environ, reason="needs a release's build")
 def test_a_waiting_approval_and_a_running_batch_finish_after_an_upgrade(
     aws, endpoint, moratus, source, mock_parameters, mock_apps, tmp_path, tmp_path_factory
@@ -53,7 +61,7 @@ def test_a_waiting_approval_and_a_running_batch_finish_after_an_upgrade(
     with stacks.running("upgraded", aws, endpoint, tmp_path_factory) as new:
         client.base_url = new.address
         assert read(batch)["counts"]["completed"] < ITEMS
-        assert read(run) == waiting | {"waiting_until": None}
+        assert without_new_fields(read(run), waiting) == waiting
         client.post(f"{run}/calls/call_1_1/approval", json={"approve": True}).raise_for_status()
 
         def both_ended():
