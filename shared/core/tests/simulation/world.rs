@@ -23,7 +23,8 @@ use crate::worker::Worker;
 pub const LEASE: Duration = Duration::from_secs(10);
 /// Nothing goes wrong after these ticks, and the run must then end within the rest.
 const STORMY_TICKS: usize = 400;
-const MAX_TICKS: usize = 40_000;
+/// One worker acts in a tick. With a dozen children, workers outlast their leases and redeliveries pile up for a while.
+const MAX_TICKS: usize = 100_000;
 
 #[derive(Clone)]
 pub struct Delivery {
