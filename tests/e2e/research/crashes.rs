@@ -25,11 +25,11 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
         each(&figures["items"], "status"),
         json!(vec!["supported"; 2])
     );
-    // Only a step that was taken over is asked for again.
+    // Only a step that was taken over is asked for again. Its lost request is counted in the same transaction.
     let calls = world.aws.take();
     let takeovers = calls
         .iter()
-        .filter(|it| it.is_append() && it.mentions("released"));
+        .filter(|it| it.is_write() && it.mentions("released"));
     assert!(world.model.requests().len() <= 10 + takeovers.count());
     let me = world.get("/v1/me").await.json;
     assert_eq!(tokens(&me["usage"]), tokens(&run["usage"]));
