@@ -66,15 +66,16 @@ async fn a_crash_at_any_write_of_an_upload_leaves_nothing_after_erasure() {
 #[tokio::test]
 async fn a_crash_at_any_write_of_a_read_is_made_good_and_leaves_nothing_after_erasure() {
     let world = setup().short_lease().start(|_| say("Read.")).await;
-    for writes in 1..=5 {
+    for writes in 1.. {
         let crashed = crash_after(&world, "read-webpage", writes);
         let run = world
             .run(asking("Read", &[&world.file("zq-name.csv", FILE).await]))
             .await;
-        assert_eq!(
-            (outcomes(&run), crashed.load(Ordering::SeqCst)),
-            (vec!["done"], true)
-        );
+        assert_eq!(outcomes(&run), ["done"]);
+        if !crashed.load(Ordering::SeqCst) {
+            assert!(writes > 4);
+            break;
+        }
     }
     erase(&world).await;
 }

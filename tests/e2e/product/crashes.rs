@@ -50,7 +50,10 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_branch_with_a_function_ends_the_same_whichever_write_or_send_breaks() {
     let calls = play(&[], None).await;
-    assert!(calls.len() > 15);
+    // Their number varies: text may be logged apart from its reply, and an append may lose a race.
+    for function in ["api", "turn", "validate", "web-search"] {
+        assert!(calls.iter().any(|it| it.function == function), "{function}");
+    }
     let cases = (0..calls.len()).flat_map(|nth| CRASHES.map(|fault| (nth, Some(fault))));
     let played = stream::iter(sample(cases, 10)).map(|(nth, fault)| {
         named(
