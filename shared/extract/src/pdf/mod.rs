@@ -195,6 +195,9 @@ fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, deadline: Instant) ->
     );
     let mut canvas = Canvas::new(area, deadline);
     interpret_page(page, &mut context, &mut canvas);
+    canvas
+        .shapes
+        .stroke(&(upright * strikes::annotated(page)), None, area);
     canvas.drop_overprints();
     canvas
 }

@@ -155,6 +155,27 @@ fn a_page_that_is_read_without_confidence_says_so() {
 }
 
 #[test]
+fn a_reviewer_s_strike_counts_unless_it_is_hidden() {
+    let read = |entries| {
+        Page { entries, ..page() }
+            .text(50.0, 100.0, "100 lira")
+            .read()
+    };
+    for entries in [
+        "/Annots [<< /Subtype /StrikeOut /QuadPoints [50 709 66.7 709 50 698 66.7 698] >>]",
+        "/Annots [<< /Subtype /StrikeOut /QuadPoints [50 698 66.7 698 66.7 709 50 709] >>]",
+    ] {
+        assert_eq!(read(entries), "~~100~~ lira");
+    }
+    for entries in [
+        "/Annots [<< /Subtype /StrikeOut /F 2 /QuadPoints [50 709 66.7 709 50 698 66.7 698] >>]",
+        "/Annots [<< /Subtype /Highlight /QuadPoints [50 709 66.7 709 50 698 66.7 698] >>]",
+    ] {
+        assert_eq!(read(entries), "100 lira");
+    }
+}
+
+#[test]
 fn struck_out_text_is_marked_and_kept_apart_from_what_replaces_it() {
     let struck = page()
         .text(50.0, 100.0, "100120 lira")
