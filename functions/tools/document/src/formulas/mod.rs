@@ -46,11 +46,7 @@ impl Grid<'_> {
     }
 
     fn title(&self, column: usize) -> String {
-        self.table
-            .header
-            .as_ref()
-            .map(|row| plain_text(&row[column]))
-            .unwrap_or_default()
+        title(self.table, column)
     }
 
     fn sheet(&self, formulas: &BTreeMap<Place, Checked>) -> Sheet {
@@ -170,6 +166,11 @@ fn collect<'a>(blocks: &'a mut [Block], tables: &mut Vec<&'a mut Table>) {
             _ => {}
         }
     }
+}
+
+fn title(table: &Table, column: usize) -> String {
+    let title = table.header.as_ref().map(|row| plain_text(&row[column]));
+    title.unwrap_or_default()
 }
 
 fn grid<'a>(table: &'a Table, language: &Language) -> Grid<'a> {

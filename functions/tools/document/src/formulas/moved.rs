@@ -1,6 +1,6 @@
 //! Finds formulas that an edit has left pointing at other rows or columns than before.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -8,28 +8,58 @@ use moratus_markdown::model::{Table, plain_text};
 use moratus_markdown::text::excerpt;
 
 use super::checked::{Checked, Place};
+use super::title;
 
-/// A table's rows by their first cells, and its columns by their titles.
+/// A table's rows by their names, and its columns by their titles.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Labels {
-    rows: Vec<String>,
-    columns: Vec<String>,
+    rows: Axis,
+    columns: Axis,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Axis {
+    in_order: Vec<String>,
+    all: BTreeSet<String>,
+}
+
+impl FromIterator<String> for Axis {
+    fn from_iter<I: IntoIterator<Item = String>>(labels: I) -> Axis {
+        let in_order = Vec::from_iter(labels);
+        Axis {
+            all: in_order.iter().cloned().collect(),
+            in_order,
+        }
+    }
 }
 
 impl Labels {
     fn of(table: &Table) -> Labels {
-        let title = |column: usize| table.header.as_ref().map(|row| plain_text(&row[column]));
+        // A row's number changes when the row moves, so the cell beside it is its name.
+        let is_numbered = table.alignments.len() > 1
+            && table.rows.iter().zip(1..=2).all(|(row, nth)| {
+                plain_text(&row[0]).trim_end_matches(['.', ')']).parse() == Ok(nth)
+            });
+        let names = table
+            .rows
+            .iter()
+            .map(|row| plain_text(&row[usize::from(is_numbered)]));
         Labels {
-            rows: table.rows.iter().map(|row| plain_text(&row[0])).collect(),
+            rows: names.collect(),
             columns: (0..table.alignments.len())
-                .map(|column| title(column).unwrap_or_default())
+                .map(|column| title(table, column))
                 .collect(),
         }
     }
 
     fn key(&self, table: &Table, place: Place) -> [String; 3] {
         let typed = &table.formulas[&place].text;
-        [&self.rows[place.0], &self.columns[place.1], typed].map(String::clone)
+        [
+            &self.rows.in_order[place.0],
+            &self.columns.in_order[place.1],
+            typed,
+        ]
+        .map(String::clone)
     }
 }
 
@@ -53,7 +83,8 @@ impl Before {
 
     /// `None` unless the edit changed this table's rows or columns.
     pub fn changed(&self, table: &Table) -> Option<Labels> {
-        Some(Labels::of(table)).filter(|it| !self.tables.contains(it))
+        let now = (!self.formulas.is_empty()).then(|| Labels::of(table));
+        now.filter(|it| !self.tables.contains(it))
     }
 
     /// Why a formula that the edit left as it was no longer reads the same cells.
@@ -77,13 +108,13 @@ impl Before {
 }
 
 /// The label that an end of `read` had, if another has taken its place. A new name is no move.
-fn displaced<'a>(read: &Range<usize>, then: &'a [String], now: &[String]) -> Option<&'a str> {
+fn displaced<'a>(read: &Range<usize>, then: &'a Axis, now: &Axis) -> Option<&'a str> {
     // Sorting leaves a range right.
-    if read.len() != 1 && then.len() == now.len() {
+    if read.len() != 1 && then.in_order.len() == now.in_order.len() {
         return None;
     }
     let ends = read.clone().take(1).chain(read.clone().next_back());
-    ends.filter_map(|at| Some((then.get(at)?, now.get(at)?)))
-        .find(|(old, new)| old != new && (now.contains(old) || then.contains(new)))
+    ends.filter_map(|at| Some((then.in_order.get(at)?, now.in_order.get(at)?)))
+        .find(|(old, new)| old != new && (now.all.contains(*old) || then.all.contains(*new)))
         .map(|(old, _)| old.as_str())
 }
