@@ -100,6 +100,7 @@ pub fn script(asked: &Asked) -> Say {
             json!({"title": "Togg ve Tesla", "markdown": FIGURES}),
         ),
         ("Markalar", _) => say(FIGURES),
+        ("Tangled", _) => say(&format!("Sold: 93,020. {0}a{0}", "*".repeat(100))),
         ("Investigate", _) => research::script(asked),
         ("Topic", _) => research::script(asked).pause(700),
         ("Look", _) => say("I have looked at it.[^1]"),

@@ -39,3 +39,9 @@ def test_each_figure_of_an_answer_and_a_preview_opens_its_quote(visit, width):
     expect(marks.nth(5)).to_be_focused()
     marks.nth(2).click()
     tab.sees("#evidence", "30.093 / 105.315")
+
+
+def test_an_answer_that_could_not_be_checked_says_so(visit):
+    tab = visit()
+    expect(tab.ask("Tangled").locator(".ending .warnings")).to_contain_text("denetlenemedi")
+    tab.audit("unchecked")

@@ -41,9 +41,15 @@ export async function loadFigures(runId) {
     figures.push(...list.items);
     after = list.next;
   }
+  if (figures.length === 0) {
+    // There are none, or the check failed.
+    /** @type {{warnings: Problem[]}} */
+    const { warnings } = await request(`runs/${runId}`);
+    return { figures, warnings: warnings.filter((it) => it.code === "figures_unchecked") };
+  }
   // An answer that has nothing to do with any source is left plain.
   const hasEvidence = figures.some((it) => it.status !== "uncited" || it.quote);
-  return hasEvidence ? figures.filter((it) => it.path === null) : [];
+  return { figures: hasEvidence ? figures.filter((it) => it.path === null) : [], warnings: [] };
 }
 
 /** @param {Record<string, number>} counts By status. */

@@ -9,7 +9,7 @@ import { countsView, loadFigures, markFigures, mayHaveFigures } from "./figures.
 import { iconButton, QuestionView } from "./question.js";
 import { RowView } from "./row.js";
 import { isActive, rowsOf, textOf } from "./run.js";
-import { problemView, sourceItem } from "./sources.js";
+import { problemView, sourceItem, warningsView } from "./sources.js";
 import { TextView } from "./text.js";
 
 /** @import {Chat} from "./chat.js" */
@@ -26,6 +26,8 @@ export class TurnView {
   #texts = new Map();
   /** @type {Figure[] | undefined} Those of the answer, once they have been asked for. */
   #figures;
+  /** @type {Problem[]} */
+  #warnings = [];
   #again = iconButton("answerAgain", "again", () =>
     this.chat.send(this.run.input ?? "", this.run.attachments, this.run.depth, this.run),
   );
@@ -70,6 +72,7 @@ export class TurnView {
       this.chat.versions.changes,
       canRetry,
       this.#figures?.length ?? 0,
+      this.#warnings.length,
     ].join();
     if (version === this.#version) return;
     const isNews = this.#version !== "";
@@ -109,7 +112,9 @@ export class TurnView {
     const watcher = new IntersectionObserver(async (entries) => {
       if (!entries.some((it) => it.isIntersecting)) return;
       watcher.disconnect();
-      this.#figures = await loadFigures(this.run.id).catch(() => []);
+      const checked = await loadFigures(this.run.id).catch(() => null);
+      this.#figures = checked?.figures ?? [];
+      this.#warnings = checked?.warnings ?? [];
       this.update(this.chat.sources());
     });
     watcher.observe(this.root);
@@ -188,6 +193,7 @@ export class TurnView {
         ),
       note && element("p", { className: "muted" }, note),
       countsView(counts),
+      ...warningsView(this.#warnings),
       cited.length > 0 &&
         element(
           "div",
