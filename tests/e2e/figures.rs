@@ -84,6 +84,25 @@ async fn a_link_cites_and_a_batch_s_item_has_its_warnings() {
     );
 }
 
+#[tokio::test]
+async fn a_speaker_s_notes_are_checked_in_a_deck_and_nowhere_else() {
+    let markdown = "## Pazar\n\n<!-- Togg 93.020 adet sattı.[^1] Tesla 31.509 adet sattı.[^1] -->\n\nPazar büyüdü.";
+    for (format, counts) in [
+        ("pptx", json!({"supported": 1, "unsupported": 1})),
+        ("docx", json!({})),
+    ] {
+        let document =
+            json!({"title": "Sunum", "markdown": markdown, "format": format, "language": "tr"});
+        let script =
+            move |asked: &Asked| match asked.results().iter().any(|it| it["files"].is_array()) {
+                false => call("create_document", document.clone()),
+                true => say("Hazır."),
+            };
+        let run = with_news(&setup().start(script).await, json!({})).await;
+        assert_eq!(run["files"][0]["figures"], counts, "{run}");
+    }
+}
+
 fn writer(asked: &Asked) -> Say {
     match asked.results().iter().any(|it| it["files"].is_array()) {
         false => call(

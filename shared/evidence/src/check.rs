@@ -73,6 +73,15 @@ impl Evidence {
     }
 
     pub fn check_document<'a>(&self, document: &'a Document) -> Vec<Checked<'a>> {
+        self.check_text(document, false)
+    }
+
+    /// The same, with its speaker's notes.
+    pub fn check_deck<'a>(&self, document: &'a Document) -> Vec<Checked<'a>> {
+        self.check_text(document, true)
+    }
+
+    fn check_text<'a>(&self, document: &'a Document, is_deck: bool) -> Vec<Checked<'a>> {
         let addresses = self
             .sources
             .iter()
@@ -80,12 +89,19 @@ impl Evidence {
         self.check(&claims::of_document(
             document,
             &HashMap::from_iter(addresses),
+            is_deck,
         ))
     }
 
     /// An output cites nothing, so every source answers for it. `request` may name its subject.
     pub fn check_output(&self, output: &Value, request: &str) -> Vec<Figure> {
-        let claims = claims::of_output(output, request, self.sources.keys().copied().collect());
+        let texts = Vec::from_iter(self.sources.values().filter_map(|it| it.text.as_deref()));
+        let claims = claims::of_output(
+            output,
+            request,
+            self.sources.keys().copied().collect(),
+            &texts,
+        );
         self.check(&claims)
             .into_iter()
             .map(|it| it.figure)

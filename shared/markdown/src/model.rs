@@ -131,7 +131,16 @@ pub enum Block {
     /// Only among the document's own blocks, and never the first or the last of them.
     PageBreak,
     /// Only a deck has a place for it.
-    SpeakerNote(String),
+    SpeakerNote(SpeakerNote),
+}
+
+pub struct SpeakerNote {
+    /// With each citation as its source's title.
+    pub text: String,
+    /// Without its citations.
+    pub words: String,
+    /// The place in `words` of each citation, and its source's number.
+    pub citations: Vec<(usize, u32)>,
 }
 
 impl Block {

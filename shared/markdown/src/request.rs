@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use imagesize::ImageType;
+
 /// What the Markdown may cite as `[^number]`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Source {
@@ -40,6 +42,27 @@ pub struct Picture {
     pub width: u32,
     pub height: u32,
     pub bytes: Arc<[u8]>,
+}
+
+impl Picture {
+    /// `None` unless it is a PNG or a JPEG of at most `max_pixels`.
+    pub fn read(id: &str, bytes: Arc<[u8]>, max_pixels: usize) -> Option<Picture> {
+        let format = match imagesize::image_type(&bytes).ok()? {
+            ImageType::Png => PictureFormat::Png,
+            ImageType::Jpeg => PictureFormat::Jpeg,
+            _ => return None,
+        };
+        let size = imagesize::blob_size(&bytes).ok()?;
+        (1..=max_pixels)
+            .contains(&size.width.saturating_mul(size.height))
+            .then(|| Picture {
+                id: id.to_owned(),
+                format,
+                width: size.width as u32,
+                height: size.height as u32,
+                bytes,
+            })
+    }
 }
 
 /// The formats that every reader of every kind of document shows.

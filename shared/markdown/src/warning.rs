@@ -12,7 +12,7 @@ pub const WARNING_CODES: &[(&str, &str)] = &[
     ("template_prompt", "The template's header or footer still has a prompt, such as `[title]`"),
     ("prose_on_slides", "PowerPoint: many sections run on over several slides"),
     ("extra_cells", "A table's row has more cells than its header, so the table was widened"),
-    ("unknown_source", "A `[^label]` names nothing, so it stays text. On a run: its `output` has an address that no tool returned"),
+    ("unknown_source", "A citation mark names no known source, so it stays text. On a run: its `output` has an address that no tool returned"),
     ("unused_footnote", "A footnote is defined and never cited"),
     ("image_omitted", "The image is a URL, or not a usable file of the owner's, so its alt text stands in"),
     ("link_removed", "Only `http`, `https` and `mailto` addresses become links"),

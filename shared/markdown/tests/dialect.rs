@@ -47,7 +47,7 @@ fn outline(blocks: &[Block], document: &Document) -> Vec<String> {
         Block::Caption(it) => vec![format!("<{}{}>", it.label(), words(&it.content, document))],
         Block::Equation(it) => vec![format!("⟦{}⟧", it.text)],
         Block::PageBreak => vec!["⤓".to_owned()],
-        Block::SpeakerNote(text) => vec![format!("♪ {text}")],
+        Block::SpeakerNote(note) => vec![format!("♪ {}", note.text)],
     };
     blocks.iter().flat_map(lines).collect()
 }

@@ -17,10 +17,13 @@ pub struct Figures {
 }
 
 /// `earlier` has those of the version that is edited. Their findings stand where a source is gone.
-pub fn check(document: &Document, seen: Seen, earlier: &[Figure]) -> Figures {
+pub fn check(document: &Document, is_deck: bool, seen: Seen, earlier: &[Figure]) -> Figures {
     let sources = evidence::Evidence::new(&seen.sources, seen.texts, &seen.users_words);
     let earlier = HashMap::<_, _>::from_iter(earlier.iter().map(|it| (it.identity(), it)));
-    let mut checked = sources.check_document(document);
+    let mut checked = match is_deck {
+        true => sources.check_deck(document),
+        false => sources.check_document(document),
+    };
     for figure in checked
         .iter_mut()
         .map(|it| &mut it.figure)

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use imagesize::ImageType;
 use moratus_core::ids::is_users_file;
-use moratus_markdown::{Picture, PictureFormat};
+use moratus_markdown::Picture;
 use moratus_worker::ToolContext;
 
 const MAX_PICTURES: usize = 100;
@@ -42,29 +41,12 @@ async fn load_one(
     let Ok(bytes) = context.object(&stored.key).await? else {
         return Ok(None);
     };
+    let picture = |bytes: &[u8]| Picture::read(id, bytes.into(), MAX_PIXELS);
     // A photo may lie on its side, and its metadata must not reach the document's readers.
-    let as_it_is = picture(id, &bytes).filter(|_| !is_users_file(context.owner(), id));
+    let as_it_is = picture(&bytes).filter(|_| !is_users_file(context.owner(), id));
     if as_it_is.is_some() || !moratus_images::is_image(&bytes) {
         return Ok(as_it_is);
     }
     let converted = moratus_images::convert(&bytes).await?;
-    Ok(converted.ok().and_then(|image| picture(id, &image.bytes)))
-}
-
-fn picture(id: &str, bytes: &[u8]) -> Option<Picture> {
-    let format = match imagesize::image_type(bytes).ok()? {
-        ImageType::Png => PictureFormat::Png,
-        ImageType::Jpeg => PictureFormat::Jpeg,
-        _ => return None,
-    };
-    let size = imagesize::blob_size(bytes).ok()?;
-    (1..=MAX_PIXELS)
-        .contains(&size.width.saturating_mul(size.height))
-        .then(|| Picture {
-            id: id.to_owned(),
-            format,
-            width: size.width as u32,
-            height: size.height as u32,
-            bytes: bytes.into(),
-        })
+    Ok(converted.ok().and_then(|image| picture(&image.bytes)))
 }

@@ -76,7 +76,8 @@ impl Materials {
             .ok()
         });
         formulas::work_out(&mut document, edited.map(|it| it.0), &mut warnings)?;
-        let figures = figures::check(&document, self.seen, &self.earlier);
+        let is_deck = source.format == Format::Pptx;
+        let figures = figures::check(&document, is_deck, self.seen, &self.earlier);
         figures.cite_pages(&mut document, &source.sources);
         progress(PARSED);
         let options = Options {

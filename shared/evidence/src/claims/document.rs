@@ -17,7 +17,11 @@ use crate::{sentences, words};
 pub type Cited = BTreeSet<u32>;
 
 /// `addresses` has the number of the source at each address, since a link cites too.
-pub fn of_document<'a>(document: &'a Document, addresses: &HashMap<String, u32>) -> Vec<Claim<'a>> {
+pub fn of_document<'a>(
+    document: &'a Document,
+    addresses: &HashMap<String, u32>,
+    is_deck: bool,
+) -> Vec<Claim<'a>> {
     let mut walk = Walk {
         document,
         addresses,
@@ -29,8 +33,9 @@ pub fn of_document<'a>(document: &'a Document, addresses: &HashMap<String, u32>)
         claims: Vec::new(),
         block: 0,
         in_list: false,
+        is_deck,
     };
-    walk.paragraph(&document.headline, &Lead::default());
+    walk.paragraph(walk.flatten(&document.headline), &Lead::default());
     walk.blocks(&document.blocks, &Lead::default());
     for note in document.notes.iter().filter(|it| it.source.is_none()) {
         walk.blocks(&note.blocks, &Lead::default());
@@ -45,6 +50,8 @@ pub struct Walk<'a, 'b> {
     claims: Vec<Claim<'a>>,
     pub block: usize,
     in_list: bool,
+    /// Any other document leaves its speaker's notes out.
+    is_deck: bool,
 }
 
 /// What introduces a list, a table or a chart, with the line that names its source.
@@ -125,7 +132,20 @@ impl<'a> Walk<'a, '_> {
             match block {
                 Block::Heading { content, .. }
                 | Block::Paragraph(content)
-                | Block::Caption(Caption { content, .. }) => self.paragraph(content, outer),
+                | Block::Caption(Caption { content, .. }) => {
+                    self.paragraph(self.flatten(content), outer)
+                }
+                Block::SpeakerNote(note) if self.is_deck => {
+                    let (text, marks) = (note.words.clone(), note.citations.clone());
+                    self.paragraph(
+                        Flat {
+                            content: &[],
+                            text,
+                            marks,
+                        },
+                        outer,
+                    );
+                }
                 Block::List(list) => {
                     let was_in_list = std::mem::replace(&mut self.in_list, true);
                     list.items
@@ -192,8 +212,7 @@ impl<'a> Walk<'a, '_> {
         lead
     }
 
-    fn paragraph(&mut self, content: &'a [Inline], lead: &Lead) {
-        let flat = self.flatten(content);
+    fn paragraph(&mut self, flat: Flat<'a>, lead: &Lead) {
         let spans = sentences::split(&flat.text, self.point == ',');
         let mut own = vec![Cited::new(); spans.len()];
         for &(at, source) in &flat.marks {

@@ -1,6 +1,6 @@
 //! The figures in a run's `output`. A value's key and the texts beside it say what it is.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use moratus_core::json::pointer_to;
@@ -13,17 +13,25 @@ use crate::meaning::{self, Label, Mention};
 use crate::number::Kind;
 use crate::{sentences, words};
 
-/// The model's own judgement, which no source could give.
+/// Most often the model's own judgement, which no source could give.
 const JUDGEMENTS: &str = "confidence score rating priority relevance probability güven puan";
 const SHARES: &str = "share rate ratio margin growth change pay payı oran oranı büyüme değişim";
 const MAX_NAME_BYTES: usize = 60;
 
-pub fn of_output(output: &Value, request: &str, sources: BTreeSet<u32>) -> Vec<Claim<'static>> {
+/// `texts` are the sources'.
+pub fn of_output(
+    output: &Value,
+    request: &str,
+    sources: BTreeSet<u32>,
+    texts: &[&str],
+) -> Vec<Claim<'static>> {
     let names = Label::read(request).subject.names.clone();
     let mut walk = Walk {
         sources: Rc::new(sources),
         claims: Vec::new(),
         block: 0,
+        texts,
+        named_scores: None,
         about: Subject {
             terms: names.clone(),
             names,
@@ -34,12 +42,21 @@ pub fn of_output(output: &Value, request: &str, sources: BTreeSet<u32>) -> Vec<C
     walk.claims
 }
 
-struct Walk {
+struct Walk<'a> {
     sources: Rc<BTreeSet<u32>>,
     claims: Vec<Claim<'static>>,
     block: usize,
     /// Whom the values at the top are about.
     about: Subject,
+    texts: &'a [&'a str],
+    named_scores: Option<HashSet<[String; 2]>>,
+}
+
+/// Each word of judgement with the word before it, unless that is one too.
+fn scores(text: &str) -> impl Iterator<Item = [String; 2]> {
+    let folded = || words::split(text).map(words::folded);
+    let pairs = folded().zip(folded().skip(1)).map(<[String; 2]>::from);
+    pairs.filter(|[kind, score]| words::among(score, JUDGEMENTS) && !words::among(kind, JUDGEMENTS))
 }
 
 /// `revenueUsd2024` or `revenue_usd_2024`, as words.
@@ -58,7 +75,19 @@ fn spaced(key: &str) -> String {
     words
 }
 
-impl Walk {
+impl Walk<'_> {
+    /// Not if a source speaks of that very measure, as of a `credit score`.
+    fn is_judgement(&mut self, key: &str) -> bool {
+        if !words::split(key).any(|it| words::among(it, JUDGEMENTS)) {
+            return false;
+        }
+        let texts = self.texts;
+        let named = self
+            .named_scores
+            .get_or_insert_with(|| texts.iter().flat_map(|it| scores(it)).collect());
+        !scores(key).any(|it| named.contains(&it))
+    }
+
     /// `row` is what the objects around the value say that they are about.
     fn value(&mut self, value: &Value, path: &str, key: &str, row: &Label) {
         match value {
@@ -106,8 +135,8 @@ impl Walk {
                     .as_f64()
                     .filter(|_| number.is_f64())
                     .map_or_else(|| number.to_string(), |it| it.to_string());
-                if let Some(mut figure) = Mention::of_plain(&text)
-                    .filter(|_| !words::split(key).any(|it| words::among(it, JUDGEMENTS)))
+                if let Some(mut figure) =
+                    Mention::of_plain(&text).filter(|_| !self.is_judgement(key))
                 {
                     if text
                         .parse()

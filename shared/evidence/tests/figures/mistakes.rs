@@ -344,6 +344,21 @@ fn an_output_is_held_against_every_source() {
 }
 
 #[test]
+fn a_score_is_checked_if_a_source_names_it_and_is_otherwise_the_model_s_own() {
+    let evidence = evidence(
+        &["Acme has a Credit Score of 720, and a confidence score of 3."],
+        "",
+    );
+    let output = json!({"creditScore": 750, "fit_score": 85, "score": 41, "confidence_score": 0.9});
+    let all = evidence.check_output(&output, "Research Acme");
+    let checked = Vec::from_iter(
+        all.iter()
+            .map(|it| (it.path.as_deref(), it.status.is_doubtful())),
+    );
+    assert_eq!(checked, [(Some("/creditScore"), true)]);
+}
+
+#[test]
 fn an_items_values_are_about_what_its_request_names() {
     let evidence = evidence(&[TURKISH], "");
     let is_doubtful = |sales: u32| {

@@ -7,7 +7,7 @@ use super::html::{comments, is_page_break_tag};
 use super::inlines::only_text;
 use super::{Parser, charts};
 use crate::dialect::is_page_break;
-use crate::model::{Block, Inline, Item, List};
+use crate::model::{Block, Inline, Item, List, SpeakerNote};
 
 impl<'a> Parser<'a> {
     pub(super) fn blocks(&mut self, parent: Node<'a>) -> Vec<Block> {
@@ -56,13 +56,22 @@ impl<'a> Parser<'a> {
                 _ => Vec::new(),
             });
         let note = |comment: String| {
-            let (mut text, mut rest) = (String::new(), comment.as_str());
+            let (mut text, mut words, mut citations) = (String::new(), String::new(), Vec::new());
+            let mut rest = comment.as_str();
             while let Some((before, label, after)) = super::find_citation(rest) {
                 text += before;
-                text.extend(self.notes.title_of(label).map(|it| format!(" ({it})")));
+                words += before;
+                if let Some(source) = self.notes.source(label) {
+                    text += &format!(" ({})", source.title);
+                    citations.push((words.len(), source.number));
+                }
                 rest = after;
             }
-            Block::SpeakerNote(text + rest)
+            Block::SpeakerNote(SpeakerNote {
+                text: text + rest,
+                words: words + rest,
+                citations,
+            })
         };
         found
             .filter(|it| !it.is_empty() && !names_page_break(it))

@@ -55,8 +55,8 @@ impl<'a> Notes<'a> {
         self.sources.contains_key(label)
     }
 
-    pub fn title_of(&self, label: &str) -> Option<&str> {
-        Some(&self.sources.get(label)?.title)
+    pub fn source(&self, label: &str) -> Option<&'a Source> {
+        self.sources.get(label).copied()
     }
 
     pub fn ends_with_source_list(&self, root: Node<'a>) -> bool {

@@ -1,7 +1,6 @@
 //! The picture that stands for the company, for a format that cannot take the template whole.
 
-use imagesize::ImageType;
-use moratus_markdown::{Picture, PictureFormat};
+use moratus_markdown::Picture;
 
 use crate::{Content, Element, Kind, Part, Template};
 
@@ -60,14 +59,7 @@ fn logo(template: &Template, part: &Part, shape: &Element) -> Option<Logo> {
     let Content::Picture { bytes, .. } = &template.named(part, id)?.content else {
         return None;
     };
-    let format = match imagesize::image_type(bytes).ok()? {
-        ImageType::Png => PictureFormat::Png,
-        ImageType::Jpeg => PictureFormat::Jpeg,
-        _ => return None,
-    };
-    let pixels = imagesize::blob_size(bytes)
-        .ok()
-        .filter(|it| (1..=MAX_PIXELS).contains(&it.width.saturating_mul(it.height)))?;
+    let picture = Picture::read("logo", bytes.clone(), MAX_PIXELS)?;
     let (width, height) = match shape.all("a:xfrm").first().and_then(|it| it.child("a:ext")) {
         Some(extent) => (
             extent.number("cx")? / EMU_PER_POINT,
@@ -82,13 +74,6 @@ fn logo(template: &Template, part: &Part, shape: &Element) -> Option<Logo> {
         && width >= HEIGHTS.start
         && crop[0] + crop[2] < 0.95
         && crop[1] + crop[3] < 0.95;
-    let picture = Picture {
-        id: "logo".to_owned(),
-        format,
-        width: pixels.width as u32,
-        height: pixels.height as u32,
-        bytes: bytes.clone(),
-    };
     is_shown.then_some(Logo {
         picture,
         width,

@@ -1,6 +1,6 @@
 //! What the speaker says, and the audience does not see.
 
-use moratus_markdown::model::{Block, plain_text};
+use moratus_markdown::model::{Block, SpeakerNote, plain_text};
 
 /// A single `Note:` is a caveat, and stays on the slide.
 const LABELS: [&str; 7] = [
@@ -16,7 +16,7 @@ const LABELS: [&str; 7] = [
 /// The note that the blocks open with, and the blocks after it. A label alone takes the block that follows.
 pub fn take(blocks: &[Block]) -> Option<(String, &[Block])> {
     let (text, rest) = match blocks {
-        [Block::SpeakerNote(text), rest @ ..] => {
+        [Block::SpeakerNote(SpeakerNote { text, .. }), rest @ ..] => {
             return Some((unlabelled(text).unwrap_or(text).to_owned(), rest));
         }
         [first @ (Block::Paragraph(_) | Block::Quote(_)), rest @ ..] => (words(first)?, rest),

@@ -115,7 +115,7 @@ impl<'a> Flattener<'a> {
                     Text::plain(&equation.text),
                     set_apart(place, Voice::Quote),
                 )),
-                Block::SpeakerNote(text) => self.note(text.clone()),
+                Block::SpeakerNote(note) => self.note(note.text.clone()),
                 Block::Paragraph(content) if block.names_source() => self.push(Paragraph::new(
                     Text::new(content),
                     TextStyle {
