@@ -78,6 +78,9 @@ pub struct Batch {
     /// Run a batch again, on its list or on a new file, and report what changed
     #[arg(long, value_name = "ID", conflicts_with_all = ["resume", "retry", "dry_run", "template", "instructions", "output_schema", "fields", "sheet", "encoding", "tools", "deep", "concurrency", "max_total_tokens", "options"])]
     rerun: Option<String>,
+    /// With --rerun: compare with no earlier results, as for the whole list after a trial
+    #[arg(long, requires = "rerun")]
+    no_compare: bool,
     /// CSV, TSV, XLSX, XLS, ODS, JSONL, or text with one request a line
     #[arg(required_unless_present_any = ["resume", "retry", "rerun"])]
     file: Option<PathBuf>,
@@ -95,7 +98,7 @@ impl Batch {
         let (client, _deployment) = self.session.connect(settings, !self.dry_run).await?;
         let batch = match (file, &self.retry, &self.resume) {
             (file, ..) if let Some(id) = &self.rerun => {
-                let mut body = json!({"limit": self.limit});
+                let mut body = json!({"limit": self.limit, "compare": !self.no_compare});
                 if let Some((path, bytes)) = file {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
                     body["file_id"] = json!(client.attach(&name, bytes).await?);

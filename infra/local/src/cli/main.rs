@@ -1,5 +1,9 @@
 //! The `moratus` command.
 
+// These print as the standard macros do, but do not panic at a closed pipe, as after `| head`.
+#[macro_use(print, println, eprintln)]
+extern crate anstream;
+
 mod account;
 mod approval;
 mod ask;

@@ -65,7 +65,7 @@ impl Serve {
         let Deployment { address, base, .. } = &deployment;
         let key_lines =
             own_key.map(|key| format!("API key: {key}\nChat page: {base}/#key={key}\n"));
-        // One write, since a script may close the pipe after the first line.
+        // One write, so that a script which waits for the first line finds the key too.
         let ready = format!(
             "listening on http://{address}\n{}",
             key_lines.unwrap_or_default()
@@ -76,7 +76,12 @@ impl Serve {
         }
         tokio::select! {
             interrupted = tokio::signal::ctrl_c() => interrupted?,
-            () = terminated => deployment.stop().await,
+            () = terminated => {}
+        }
+        eprintln!("Stopping. Press Ctrl-C to stop at once.");
+        tokio::select! {
+            interrupted = tokio::signal::ctrl_c() => interrupted?,
+            () = deployment.stop() => {}
         }
         Ok(())
     }

@@ -199,6 +199,11 @@ async fn batch_takes_fields_a_limit_and_a_rerun() {
     week.store(2, Ordering::SeqCst);
     let second = run(&["--rerun", first.lines().next().unwrap(), "a.csv"]).await;
     assert!(second.contains("Values that changed: 1"), "{second}");
+    let anew = run(&["--rerun", first.lines().next().unwrap(), "--no-compare"]).await;
+    assert!(
+        anew.contains("completed") && !anew.contains("Values that changed"),
+        "{anew}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -38,6 +38,19 @@ async fn logs_and_the_timeline_tell_a_run_without_its_words() {
     ] {
         rest = rest.split_once(moment).expect(&timeline).1;
     }
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut unread = machine.moratus("timeline");
+    assert!(
+        unread
+            .arg(id)
+            .stdout(writer)
+            .status()
+            .await
+            .unwrap()
+            .success()
+    );
+
     let log = fs::read_to_string(log_file).unwrap();
     let searched = log.lines().find(|line| line.contains("web_search done"));
     assert!(searched.is_some_and(|line| line.contains(id) && line.contains("call_1_1")));
