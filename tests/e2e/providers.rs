@@ -57,10 +57,12 @@ async fn the_demo_finishes_and_each_prompt_extends_the_last(provider: &'static s
     let run = world.run(demo::request()).await;
     assert_eq!(rows(&run), demo::ROWS, "{run}");
     assert_eq!(texts(&run), [demo::PLAN, demo::ANSWER]);
-    assert_eq!(
-        run["usage"],
-        json!({"input_tokens": 400, "output_tokens": 80, "cached_input_tokens": 4 * CACHED})
-    );
+    let mut usage =
+        json!({"input_tokens": 400, "output_tokens": 80, "cached_input_tokens": 4 * CACHED});
+    if ["anthropic", "bedrock"].contains(&provider) {
+        usage["cache_write_tokens"] = json!(20);
+    }
+    assert_eq!(run["usage"], usage);
     for pair in world.model.requests().windows(2) {
         assert!(prompt_bytes(&pair[1]).starts_with(&prompt_bytes(&pair[0])));
     }

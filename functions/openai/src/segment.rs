@@ -110,12 +110,7 @@ impl Segment {
     pub fn usage(&self) -> Usage {
         let before = self.pause_before().map(|it| it.usage).unwrap_or_default();
         let after = self.pause().map_or(self.run.usage, |it| it.usage);
-        Usage {
-            input_tokens: after.input_tokens - before.input_tokens,
-            output_tokens: after.output_tokens - before.output_tokens,
-            cached_input_tokens: after.cached_input_tokens - before.cached_input_tokens,
-            cost: None,
-        }
+        after.without(before)
     }
 
     /// What a key has told the model is not for its user's token to read.

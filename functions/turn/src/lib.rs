@@ -71,8 +71,7 @@ impl Worker for Turn {
         run: Arc<Run>,
         call_id: &str,
     ) -> anyhow::Result<Arc<Run>> {
-        let answered_by = run.answered_by.as_ref().map(|it| &*it.name);
-        let chain = self.0.chain(run.options.model_name(), answered_by);
+        let chain = self.0.chain(&run);
         // With no model the child has no notes.
         let context_tokens = chain.first().map_or(0, |(_, model)| model.context_tokens);
         research::follow(services, run, call_id, context_tokens).await
@@ -83,12 +82,7 @@ impl Turn {
     /// A fallback that has answered keeps the run, so that no later step waits for the same outage.
     async fn step_on_any(&self, attempt: &Attempt) -> Result<Outcome, WorkError> {
         let (mut run, mut failed) = (attempt.run.clone(), None);
-        let (name, earlier) = (
-            attempt.run.options.model_name(),
-            run.attempts(&attempt.work),
-        );
-        let answered_by = attempt.run.answered_by.as_ref().map(|it| &*it.name);
-        let mut chain = self.0.chain(name, answered_by);
+        let (mut chain, earlier) = (self.0.chain(&run), run.attempts(&attempt.work));
         if chain.len() > 1 && fallback::is_overdue(&run, &earlier) {
             chain.rotate_left(1);
         }
@@ -109,9 +103,9 @@ impl Turn {
                 break;
             }
         }
-        let message = match name {
+        let message = match attempt.run.options.model_name() {
             DEFAULT => "The server has no model: MORATUS_MODEL is not set.".to_owned(),
-            _ => format!("MORATUS_MODELS no longer has the model {name}."),
+            name => format!("MORATUS_MODELS no longer has the model {name}."),
         };
         let missing = Problem::new(Code::ModelNotConfigured, message);
         Err(failed.unwrap_or(Failure::Final(missing)).into())

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use moratus_core::fact::ModelUsed;
 use moratus_core::options::DEFAULT;
 use moratus_core::price::Price;
+use moratus_core::run::Run;
 use moratus_store::Settings;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -13,6 +14,8 @@ use serde_json::{Map, Value};
 use crate::provider::Model;
 
 const MAX_NAME_BYTES: usize = 64;
+/// What Claude charges to write a token to its five-minute cache, as a multiple of the input's price.
+const CLAUDE_CACHE_WRITE: f64 = 1.25;
 
 /// One entry of `MORATUS_MODELS`.
 #[derive(Default, Deserialize)]
@@ -33,6 +36,7 @@ struct Entry {
 struct Dollars {
     input: f64,
     cached_input: Option<f64>,
+    cache_write: Option<f64>,
     output: f64,
 }
 
@@ -123,9 +127,19 @@ impl NamedModel {
                 settings.set(setting, value.unwrap_or_default());
             }
         }
-        let dollars = entry
-            .price
-            .map(|it| [it.input, it.cached_input.unwrap_or(it.input), it.output]);
+        let is_claude = settings
+            .text("MORATUS_MODEL")
+            .is_some_and(|it| it.contains("claude"));
+        let premium = if is_claude { CLAUDE_CACHE_WRITE } else { 1.0 };
+        let dollars = entry.price.map(|it| {
+            let cache_write = it.cache_write.unwrap_or(it.input * premium);
+            [
+                it.input,
+                it.cached_input.unwrap_or(it.input),
+                cache_write,
+                it.output,
+            ]
+        });
         ensure!(
             dollars.iter().flatten().all(|it| *it >= 0.0),
             "MORATUS_MODELS: the `price` of {name} must not be negative"
@@ -135,7 +149,7 @@ impl NamedModel {
             settings,
             is_own,
             fallback: entry.fallback,
-            price: dollars.map(|[input, cached, output]| Price::per_million(input, cached, output)),
+            price: dollars.map(Price::per_million),
         })
     }
 
@@ -181,8 +195,12 @@ impl Models {
         Ok(Models(models))
     }
 
-    /// The model of this name and its fallbacks, each once, with `first` moved to the front.
-    pub fn chain(&self, name: &str, first: Option<&str>) -> Vec<&(NamedModel, Model)> {
+    /// The run's model and its fallbacks, each once, with the one that last answered at the front.
+    pub fn chain(&self, run: &Run) -> Vec<&(NamedModel, Model)> {
+        let (name, first) = (
+            run.options.model_name(),
+            run.answered_by.as_ref().map(|it| &*it.name),
+        );
         let (mut chain, mut next) = (Vec::<&(NamedModel, Model)>::new(), self.0.get(name));
         while let Some(model) = next.filter(|it| chain.iter().all(|seen| seen.0.name != it.0.name))
         {

@@ -56,6 +56,14 @@ pub fn is_short_id(id: &str) -> bool {
 }
 
 impl Prompt {
+    /// As both of OpenAI's protocols name it.
+    pub fn tool_choice(&self) -> Option<&'static str> {
+        match self.must_answer {
+            true => Some("none"),
+            false => self.must_call.then_some("required"),
+        }
+    }
+
     /// Adds the history, in the form that this model's provider accepts.
     pub async fn with(
         mut self,

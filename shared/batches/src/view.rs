@@ -104,6 +104,7 @@ impl Batch {
             input_tokens: scaled(self.usage.input_tokens),
             output_tokens: scaled(self.usage.output_tokens),
             cached_input_tokens: scaled(self.usage.cached_input_tokens),
+            cache_write_tokens: scaled(self.usage.cache_write_tokens),
             cost: self.usage.cost.map(|it| Cost(scaled(it.0))),
         };
         Some(Estimate {

@@ -55,6 +55,9 @@ pub struct Usage {
     /// The part of `input_tokens` that the provider read from its cache. Left out when zero.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub cached_input_tokens: u64,
+    /// The part of `input_tokens` that the provider wrote to its cache. Left out when zero.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub cache_write_tokens: u64,
     /// Left out unless the price of every token is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
@@ -94,5 +97,19 @@ impl Usage {
         self.cached_input_tokens = self
             .cached_input_tokens
             .saturating_add(more.cached_input_tokens);
+        self.cache_write_tokens = self
+            .cache_write_tokens
+            .saturating_add(more.cache_write_tokens);
+    }
+
+    /// The tokens that are left without `part` of them, with no cost.
+    pub fn without(self, part: Usage) -> Usage {
+        Usage {
+            input_tokens: self.input_tokens - part.input_tokens,
+            output_tokens: self.output_tokens - part.output_tokens,
+            cached_input_tokens: self.cached_input_tokens - part.cached_input_tokens,
+            cache_write_tokens: self.cache_write_tokens - part.cache_write_tokens,
+            cost: None,
+        }
     }
 }

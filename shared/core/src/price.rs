@@ -30,24 +30,29 @@ impl From<Cost> for f64 {
 pub struct Price {
     input: u64,
     cached_input: u64,
+    cache_write: u64,
     output: u64,
 }
 
 impl Price {
     /// From dollars a million tokens.
-    pub fn per_million(input: f64, cached_input: f64, output: f64) -> Price {
+    pub fn per_million([input, cached_input, cache_write, output]: [f64; 4]) -> Price {
         let each = |dollars: f64| Cost::from(dollars / 1e6).0;
         Price {
             input: each(input),
             cached_input: each(cached_input),
+            cache_write: each(cache_write),
             output: each(output),
         }
     }
 
     pub fn of(self, usage: Usage) -> Cost {
         let cached = usage.cached_input_tokens.min(usage.input_tokens);
+        let written = usage.cache_write_tokens.min(usage.input_tokens - cached);
         let parts = [
-            self.input.saturating_mul(usage.input_tokens - cached),
+            self.input
+                .saturating_mul(usage.input_tokens - cached - written),
+            self.cache_write.saturating_mul(written),
             self.cached_input.saturating_mul(cached),
             self.output.saturating_mul(usage.output_tokens),
         ];

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::TryStreamExt;
 use moratus_core::ids::Owner;
-use moratus_core::limits::Usage;
+
 use moratus_core::price::Cost;
 use moratus_core::run::Run;
 use moratus_core::time::Time;
@@ -101,13 +101,7 @@ fn day_key(owner: &Owner, at: Time) -> Key {
 
 /// Counts what a run has spent since `before`, for its owner, their account and the deployment.
 pub(crate) fn on_change(before: &Run, after: &Run) -> Vec<Write> {
-    let more = |field: fn(&Usage) -> u64| field(&after.own_usage()) - field(&before.own_usage());
-    let usage = Usage {
-        input_tokens: more(|it| it.input_tokens),
-        output_tokens: more(|it| it.output_tokens),
-        cached_input_tokens: more(|it| it.cached_input_tokens),
-        cost: None,
-    };
+    let usage = after.own_usage().without(before.own_usage());
     let (calls, now) = (after.new_calls_since(before), after.updated_at);
     if usage.total() == 0 && calls == 0 {
         return Vec::new();

@@ -59,9 +59,14 @@ async fn usage_is_what_the_providers_billed_through_retries_fallbacks_and_cancel
         "calls",
         "cost",
     ];
+    // Claude's mocks write 5 tokens of each prompt to the cache, which costs a quarter more.
+    let costs = match provider {
+        "anthropic" | "bedrock" => [0.00181125, 0.0012075, 0.000073625],
+        _ => [0.0018, 0.0012, 0.000073],
+    };
     let billed = json!([
-        [null, "default", 3 * input, 3 * output, 0, 1, 0.0018],
-        ["ada", "default", 2 * input, 2 * output, 0, 0, 0.0012],
+        [null, "default", 3 * input, 3 * output, 0, 1, costs[0]],
+        ["ada", "default", 2 * input, 2 * output, 0, 0, costs[1]],
         [
             "ada",
             "spare",
@@ -69,7 +74,7 @@ async fn usage_is_what_the_providers_billed_through_retries_fallbacks_and_cancel
             2 * output,
             2 * CACHED,
             0,
-            0.000073
+            costs[2]
         ],
     ]);
     assert_eq!(lines(&items, &fields), billed);

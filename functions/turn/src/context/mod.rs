@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
             services,
             is_small_model: model.is_small(),
             from: compaction.from,
-            result_bytes: window_bytes / 4,
+            result_bytes: room_for_results(window_bytes),
         };
         let mut parts = reader.parts(&runs).await?;
         images::choose(&mut parts, window_bytes);
@@ -264,4 +264,9 @@ impl<'a> Context<'a> {
         *self = Context::load(self.attempt, &run, self.model).await?;
         Ok(())
     }
+}
+
+/// What the results of one step may take of a window.
+pub fn room_for_results(window_bytes: usize) -> usize {
+    window_bytes / 4
 }

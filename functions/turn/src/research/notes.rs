@@ -12,6 +12,8 @@ use moratus_core::text::whole_lines;
 use moratus_markdown::{references, with_plain_citations};
 use moratus_store::Store;
 
+use crate::context::room_for_results;
+
 const REMOVED: &str = "citation_removed";
 pub const WARNINGS: [(&str, &str); 2] = [
     (
@@ -29,7 +31,8 @@ const NOT_RESEARCHED: &str =
 
 /// How long notes may be for a parent with this window to read them whole, beside its other `calls`.
 pub fn room(context_tokens: usize, calls: usize) -> usize {
-    let for_result = context_tokens * BYTES_PER_TOKEN / 4 / calls.clamp(1, MAX_CHILDREN_AT_ONCE);
+    let for_result =
+        room_for_results(context_tokens * BYTES_PER_TOKEN) / calls.clamp(1, MAX_CHILDREN_AT_ONCE);
     (for_result * 2 / 3).min(MAX_NOTES_BYTES)
 }
 

@@ -49,13 +49,7 @@ impl Run {
 
     /// Without its children's, which they count for themselves.
     pub fn own_usage(&self) -> Usage {
-        let (all, theirs) = (self.usage, self.used_by_children.usage);
-        Usage {
-            input_tokens: all.input_tokens - theirs.input_tokens,
-            output_tokens: all.output_tokens - theirs.output_tokens,
-            cached_input_tokens: all.cached_input_tokens - theirs.cached_input_tokens,
-            cost: None,
-        }
+        self.usage.without(self.used_by_children.usage)
     }
 
     /// How many of `wanted` further children there is room for, and what each may use.

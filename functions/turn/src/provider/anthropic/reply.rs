@@ -60,6 +60,7 @@ impl Assembler for Reply {
             input_tokens: uncached.saturating_add(read).saturating_add(written),
             output_tokens,
             cached_input_tokens: read,
+            cache_write_tokens: written,
             cost: None,
         });
         (self.blocks.bytes, usage)

@@ -93,12 +93,12 @@ impl Reply {
 fn usage(tokens: TokenUsage) -> Usage {
     let count = |tokens: Option<i32>| tokens.unwrap_or(0).max(0) as u64;
     let cached_input_tokens = count(tokens.cache_read_input_tokens);
+    let cache_write_tokens = count(tokens.cache_write_input_tokens);
     Usage {
-        input_tokens: count(Some(tokens.input_tokens))
-            + count(tokens.cache_write_input_tokens)
-            + cached_input_tokens,
+        input_tokens: count(Some(tokens.input_tokens)) + cache_write_tokens + cached_input_tokens,
         output_tokens: count(Some(tokens.output_tokens)),
         cached_input_tokens,
+        cache_write_tokens,
         cost: None,
     }
 }

@@ -29,6 +29,7 @@ impl Assembler for Reply {
                 output_tokens: count(&usage["completion_tokens"])
                     .max(count(&usage["total_tokens"]).saturating_sub(input_tokens)),
                 cached_input_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
+                cache_write_tokens: count(&usage["prompt_tokens_details"]["cache_write_tokens"]),
                 cost: None,
             });
         }

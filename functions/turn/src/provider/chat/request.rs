@@ -38,10 +38,8 @@ pub(super) fn body(target: &Target, prompt: &Prompt) -> Value {
             json!({"type": "function", "function": function})
         });
         body["tools"] = tools.collect();
-        if prompt.must_answer {
-            body["tool_choice"] = "none".into();
-        } else if prompt.must_call {
-            body["tool_choice"] = "required".into();
+        if let Some(choice) = prompt.tool_choice() {
+            body["tool_choice"] = choice.into();
         }
     }
     body["messages"] = messages.into();

@@ -54,10 +54,8 @@ impl OpenAi {
                 })
             });
             body["tools"] = tools.collect();
-            if prompt.must_answer {
-                body["tool_choice"] = "none".into();
-            } else if prompt.must_call {
-                body["tool_choice"] = "required".into();
+            if let Some(choice) = prompt.tool_choice() {
+                body["tool_choice"] = choice.into();
             }
         }
         body["instructions"] = prompt.system.as_str().into();

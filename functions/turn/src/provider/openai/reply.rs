@@ -114,6 +114,7 @@ impl Reply {
             input_tokens,
             output_tokens: count(&usage["output_tokens"]),
             cached_input_tokens: count(&usage["input_tokens_details"]["cached_tokens"]),
+            cache_write_tokens: count(&usage["input_tokens_details"]["cache_write_tokens"]),
             cost: None,
         });
     }
