@@ -33,10 +33,10 @@ async fn charges_of_searches(steps: usize) -> Charges {
 #[tokio::test]
 async fn a_late_step_writes_no_more_than_an_early_one() {
     let (short, long) = tokio::join!(charges_of_searches(4), charges_of_searches(24));
-    // Two claims and two results, of which the search's is compressed to one unit.
+    // The prompt, the check, and the search's result, which is compressed to one unit.
     // The reply and its two counts are a transaction, which costs double.
     let each_later = (long.write_units - short.write_units) / 20.0;
-    assert!((9.9..=10.1).contains(&each_later), "{short:?} {long:?}");
+    assert!((8.9..=9.5).contains(&each_later), "{short:?} {long:?}");
     assert_eq!((long.bucket_writes, long.bucket_reads), (0.0, 0.0));
 }
 
@@ -74,7 +74,7 @@ async fn restarted(world: World, script: impl Fn(&Asked) -> Say + Send + Sync + 
 }
 
 #[tokio::test]
-async fn a_tool_step_makes_20_requests() {
+async fn a_tool_step_makes_19_requests() {
     let script = |asked: &Asked| match asked.step() {
         step @ ..10 => call("web_search", json!({"query": (step * 10).to_string()})),
         _ => say("Done."),
@@ -86,7 +86,7 @@ async fn a_tool_step_makes_20_requests() {
     let is_check_sent = |call: &AwsCall| call.operation == "SendMessage" && call.mentions("check");
     let steps = Vec::from_iter(calls.split_inclusive(is_check_sent).map(<[_]>::len));
     // A slow step adds looks for a cancel. Each of a step's three messages is also received and deleted.
-    assert_eq!(steps[1..10].iter().min().unwrap() + 3 * 2, 20, "{steps:?}");
+    assert_eq!(steps[1..10].iter().min().unwrap() + 3 * 2, 19, "{steps:?}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -102,7 +102,7 @@ async fn a_step_s_calls_cost_the_same_however_many_and_those_past_the_limit_are_
     assert_eq!(world.web.requests("/search").len(), 256);
     let is_append = |call: &&AwsCall| call.function == "web-search" && call.is_append();
     let appends = world.aws.take().iter().filter(is_append).count();
-    // A claim and a result each, and hardly a lost race.
+    // A result each and at most a claim, and hardly a lost race.
     assert!(appends < 256 * 2 + 20, "{appends}");
 }
 

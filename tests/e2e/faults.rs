@@ -1,6 +1,6 @@
 //! The demo, with each of its service calls broken in turn, in every way.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -16,6 +16,7 @@ use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
 
 const CLAIM: &str = r#"PutItem"claimed""#;
+const PROGRESS: &str = r#"PutItem"tool_progress""#;
 const FAULTS: [Fault; 6] = [
     Fault::CrashBefore,
     Fault::CrashAfter,
@@ -34,7 +35,8 @@ fn kind(call: &AwsCall) -> String {
     let entry = text(&call.body["Item"]["entry"]["S"]);
     let purpose = [r#""claimed""#, r#""tool_progress""#]
         .into_iter()
-        .find(|fact| entry.contains(fact));
+        .find(|fact| entry.contains(fact))
+        .filter(|_| !entry.contains(r#""tool_result""#));
     format!("{}{}", call.operation, purpose.unwrap_or_default())
 }
 
@@ -116,17 +118,25 @@ async fn targets() -> Vec<Target> {
     }
     let mut targets = Vec::new();
     for ((function, kind), count) in &counts {
-        let invocations = counts.get(&(*function, CLAIM.to_owned()));
-        // Under a lease this long, no message needs hiding.
-        if kind == CLAIM {
-            let hide = |nth| Target(function, "ChangeMessageVisibility".to_owned(), nth);
-            targets.extend((0..*count).map(hide));
-        }
-        let certain = match invocations {
-            Some(invocations) if kind == "Query" || kind.contains("tool_progress") => invocations,
-            _ => count,
+        // Each executor has one call.
+        let invocations = match *function {
+            "api" => *count,
+            "turn" | "validate" => counts[&(*function, CLAIM.to_owned())],
+            _ => 1,
         };
-        targets.extend((0..*certain).map(|nth| Target(function, kind.clone(), nth)));
+        let is_short = ["web-search", "read-webpage"].contains(function);
+        let certain = match kind.as_str() {
+            // A short call that ends at once logs only its result.
+            CLAIM | PROGRESS if is_short => 0,
+            "Query" | PROGRESS => invocations,
+            _ => *count,
+        };
+        targets.extend((0..certain).map(|nth| Target(function, kind.clone(), nth)));
+        // Under a lease this long, no message needs hiding.
+        if kind == "Query" && *function != "api" {
+            let hide = |nth| Target(function, "ChangeMessageVisibility".to_owned(), nth);
+            targets.extend((0..invocations).map(hide));
+        }
     }
     targets
 }
@@ -148,7 +158,18 @@ async fn survives(Target(function, wanted, nth): Target, fault: Fault) -> bool {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_demo_ends_the_same_whichever_call_breaks() {
     let targets = targets().await;
-    assert!(targets.len() > 60, "{targets:?}");
+    let functions = BTreeSet::from_iter(targets.iter().map(|it| it.0));
+    assert_eq!(
+        Vec::from_iter(functions),
+        [
+            "api",
+            "document",
+            "read-webpage",
+            "turn",
+            "validate",
+            "web-search"
+        ]
+    );
     let cases = targets
         .iter()
         .flat_map(|target| FAULTS.map(|fault| (target.clone(), fault)));

@@ -1,5 +1,9 @@
+use std::time::Duration;
+
+use axum::routing::get;
+use axum::{Json, Router};
 use futures::future::join_all;
-use moratus_tests::client::{Client, Reply, list, send};
+use moratus_tests::client::{Client, Reply, list, outcomes, send};
 use moratus_tests::model::say;
 use moratus_tests::world::setup;
 use reqwest::Method;
@@ -46,6 +50,25 @@ async fn racing_repeats_all_get_the_first_run_before_any_other_check() {
         post(&world.other_owner(), "k", bodies[0]).await.expect(202)["id"],
         ids[0]
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn repeats_that_come_before_a_search_is_claimed_do_not_search_again() {
+    let slow = async || {
+        tokio::time::sleep(Duration::from_millis(600)).await;
+        Json(json!({"results": []}))
+    };
+    let setup = setup().web(Router::new().route("/search", get(slow)));
+    let world = setup.start_without_script().await;
+    let body =
+        json!({"tool_call": {"name": "web_search", "arguments": {"query": "a"}}}).to_string();
+    let mut replies = join_all((0..6).map(|_| post(&world, "k", &body))).await;
+    for _ in 0..5 {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        replies.push(post(&world, "k", &body).await);
+    }
+    assert_eq!(outcomes(&world.finished(&replies[0].json).await), ["done"]);
+    assert_eq!(world.web.requests("/search").len(), 1);
 }
 
 #[tokio::test]

@@ -31,7 +31,8 @@ async fn every_worker_reads_a_large_entry_and_waits_out_a_dead_attempt() {
         if call.operation == "SendMessage" {
             return Some(Fault::Doubled);
         }
-        let is_claim = call.is_append() && call.body.to_string().contains("claimed");
+        // A worker's first append holds its claim.
+        let is_claim = call.is_append() && call.function != "api";
         (is_claim && crashed.insert(call.function)).then_some(Fault::CrashAfter)
     });
     let input = format!("{} {}", demo::QUESTION, "Lütfen. ".repeat(2000));

@@ -26,6 +26,7 @@ pub async fn judge(attempt: &Attempt, name: &str, sent: Value, wait: Duration) -
     let permit = Permit {
         queue: Some(APP_QUEUE.to_owned()),
         retry: tool.retry(),
+        is_short: false,
         mended: mended(attempt, &sent, &arguments).await?,
         excluded: Vec::new(),
     };

@@ -27,6 +27,7 @@ pub async fn judge(
     let permit = Permit {
         queue: None,
         retry: Retry::Never,
+        is_short: false,
         mended: mended(attempt, &sent, &arguments).await?,
         excluded: Vec::new(),
     };

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use moratus_core::decide::{Outcome, Verdict};
-use moratus_core::fact::Permit;
+use moratus_core::fact::{Permit, Retry};
 use moratus_core::message::VALIDATE_QUEUE;
 use moratus_core::options::RESULT_TOOL;
 use moratus_core::run::Call;
@@ -129,6 +129,7 @@ impl Validator {
         let permit = Permit {
             queue: Some(tool.queue.to_owned()),
             retry: tool.retry,
+            is_short: tool.is_short && tool.retry == Retry::Redo,
             mended: mended(attempt, &sent, &arguments).await?,
             excluded,
         };

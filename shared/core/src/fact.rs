@@ -256,6 +256,9 @@ pub struct Permit {
     /// The executor's. The caller's own function has none, and a child run's is that of `turn`.
     pub queue: Option<String>,
     pub retry: Retry,
+    /// It only reads, and often ends at once. Its row runs from the gate on, and its claim can wait for its first report.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_short: bool,
     /// The checked arguments, where they differ from those sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mended: Option<Body>,

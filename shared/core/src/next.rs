@@ -1,17 +1,23 @@
 //! What a worker does with a message, and which messages come next.
 
-use crate::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
+use std::time::Duration;
 
+use crate::message::{BATCH_QUEUE, Message, Outgoing, TURN_QUEUE, VALIDATE_QUEUE};
 use crate::run::{Call, Run};
 use crate::time::Time;
 use crate::work::Work;
+
+/// A [short](crate::fact::Permit::is_short) call that has not ended by then logs its claim.
+pub const CLAIM_AFTER: Duration = Duration::from_secs(2);
+/// How long the gate holds back a further message for such a call, so that it finds the claim.
+const REPEAT_DELAY: Duration = Duration::from_secs(3);
 
 /// What a worker does before it sends the next messages.
 pub enum Task<'a> {
     /// Claim the work and do it.
     Claim,
-    /// Begin it, and log the claim with the first report, which saves a write. Nothing outside is touched
-    /// before then: a check has no effect, and a step reports its prompt before it asks the model.
+    /// Begin it, and log the claim with the first report, which saves a write. Only for work that may be done
+    /// twice until then: a check has no effect, a step reports its prompt before it asks the model, and a short call only reads.
     /// A redelivery claims first, so that work which kills its worker is counted.
     RunUnclaimed,
     /// The run was cancelled, and this call's provider must be told.
@@ -55,6 +61,8 @@ pub enum Trigger<'a> {
     Handled {
         queue: &'a str,
         work: &'a Work,
+        /// Its own, whether or not that got the work.
+        attempt: &'a str,
         /// The end of the lease of another attempt that has the work.
         renewed_until: Time,
     },
@@ -93,7 +101,7 @@ fn claim_can_wait(run: &Run, work: &Work, now: Time) -> bool {
         Work::Check(_) => true,
         // The claim of a last step logs the limit, of which its prompt tells the model.
         Work::Step(_) => run.limit_reached(now).is_none(),
-        Work::Call(_) => false,
+        Work::Call(_) => run.call_of(work).is_some_and(Call::is_short),
     }
 }
 
@@ -110,8 +118,9 @@ pub fn next_messages(run: &Run, trigger: Trigger, now: Time) -> Vec<Outgoing> {
         Trigger::Handled {
             queue,
             work,
+            attempt,
             renewed_until,
-        } => after_work(run, queue, work, renewed_until, now),
+        } => after_work(run, queue, work, attempt, renewed_until, now),
         Trigger::Followed => {
             let first = Work::Step(1);
             let is_new = run.is_unclaimed(&first);
@@ -126,11 +135,21 @@ fn after_work(
     run: &Run,
     queue: &str,
     work: &Work,
+    attempt: &str,
     renewed_until: Time,
     now: Time,
 ) -> Vec<Outgoing> {
     let is_gate = queue == VALIDATE_QUEUE;
-    let to = |work: &Work| message_for(run, work.clone(), Some(queue));
+    // Only the attempt that passed a call knows that no message for it is under way.
+    let is_repeat = is_gate && run.attempts(work).holder.as_deref() != Some(attempt);
+    let to = |work: &Work| {
+        let mut message = message_for(run, work.clone(), Some(queue));
+        let is_short = run.call_of(work).is_some_and(Call::is_short);
+        if is_repeat && is_short && run.is_unclaimed(work) {
+            message.delay = REPEAT_DELAY;
+        }
+        message
+    };
     if run.cancelled_job(work).is_some() {
         return Vec::from_iter(is_gate.then(|| to(work)));
     }
@@ -142,7 +161,9 @@ fn after_work(
     } else if is_gate || run.queue_of(work) == Some(queue) {
         // Still pending, so it is sent again for when its pause or lease ends. The gate also forwards an approved call here.
         let delay = run.attempts(work).until.max(renewed_until).since(now);
-        vec![Outgoing { delay, ..to(work) }]
+        let mut message = to(work);
+        message.delay = message.delay.max(delay);
+        vec![message]
     } else {
         return Vec::new();
     };

@@ -45,6 +45,7 @@ const CALCULATE: ToolSpec = ToolSpec {
     rules: |_| Vec::new(),
     queue: "calculate",
     retry: Retry::Redo,
+    is_short: true,
     timeout: Duration::from_secs(50),
     labels: Labels {
         running: ("Calculating", "Hesaplanıyor"),

@@ -123,6 +123,7 @@ const CREATE: ToolSpec = ToolSpec {
     rules: |_| Vec::new(),
     queue: "document",
     retry: Retry::Redo,
+    is_short: false,
     timeout: Duration::from_secs(240),
     labels: Labels {
         running: ("Preparing the document", "Doküman hazırlanıyor"),

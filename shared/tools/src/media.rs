@@ -135,6 +135,7 @@ impl Arguments for GenerateImage {
         rules: |_| Vec::new(),
         queue: "image",
         retry: Retry::Follow,
+        is_short: false,
         timeout: Duration::from_secs(280),
         labels: Labels {
             running: ("Making the image", "Görsel oluşturuluyor"),
@@ -154,6 +155,7 @@ impl Arguments for GenerateVideo {
         rules: |_| Vec::new(),
         queue: "video",
         retry: Retry::Follow,
+        is_short: false,
         timeout: Duration::from_secs(580),
         labels: Labels {
             running: ("Making the video", "Video oluşturuluyor"),
@@ -173,6 +175,7 @@ impl Arguments for GenerateMusic {
         rules: |_| Vec::new(),
         queue: "music",
         retry: Retry::Follow,
+        is_short: false,
         timeout: Duration::from_secs(280),
         labels: Labels {
             running: ("Making the music", "Müzik oluşturuluyor"),

@@ -34,6 +34,7 @@ impl Arguments for ReadWebpage {
         rules,
         queue: "read-webpage",
         retry: Retry::Redo,
+        is_short: true,
         timeout: Duration::from_secs(90),
         labels: Labels {
             running: ("Reading pages", "Sayfalar okunuyor"),

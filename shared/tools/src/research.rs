@@ -33,6 +33,7 @@ impl Arguments for Research {
         rules: |_| Vec::new(),
         queue: TURN_QUEUE,
         retry: Retry::Redo,
+        is_short: false,
         // A child has its own limits.
         timeout: Duration::MAX,
         labels: Labels {

@@ -21,6 +21,8 @@ pub struct ToolSpec {
     pub rules: fn(&mut Value) -> Vec<Detail>,
     pub queue: &'static str,
     pub retry: Retry,
+    /// Whether its calls mostly end within two seconds. A `Redo` tool's are then logged in one write.
+    pub is_short: bool,
     /// The longest that one attempt may take.
     pub timeout: Duration,
     pub labels: Labels,

@@ -52,6 +52,7 @@ impl Arguments for WebSearch {
         rules,
         queue: "web-search",
         retry: Retry::Redo,
+        is_short: true,
         timeout: Duration::from_secs(20),
         labels: Labels {
             running: ("Searching the web", "Web'de aranıyor"),

@@ -48,8 +48,23 @@ impl Attempt {
                 report,
             },
         };
+        self.carry_out(&command).await
+    }
+
+    /// It has no effect on work that is claimed already.
+    pub(crate) async fn claim(&self) -> Result<Arc<Run>> {
+        self.carry_out(&Command::Claim {
+            work: self.work.clone(),
+            attempt: self.id.clone(),
+            lease: self.services.lease,
+            renewal: None,
+        })
+        .await
+    }
+
+    async fn carry_out(&self, command: &Command) -> Result<Arc<Run>> {
         let mut latest = self.latest.lock().await;
-        *latest = self.services.store.update(latest.clone(), &command).await?;
+        *latest = self.services.store.update(latest.clone(), command).await?;
         Ok(latest.clone())
     }
 

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use moratus_core::decide::{Command, Failure, Outcome, Report};
 use moratus_core::ids::RunId;
 use moratus_core::message::Message;
-use moratus_core::next::{Task, Trigger, task};
+use moratus_core::next::{CLAIM_AFTER, Task, Trigger, task};
 use moratus_core::problem::{Code, Problem};
 use moratus_core::run::{Call, Run};
 use moratus_core::time::Time;
@@ -88,16 +88,18 @@ impl<W: Worker> Harness<W> {
             return Ok(());
         };
         let (queue, no_lease) = (self.worker.queue(), Time::default());
+
+        let attempt = random::token();
         let (run, renewed_until) =
             match task(&run, queue, work, delivery.is_redelivery, clock::now()) {
-                Task::Claim => self.claim_and_work(run.clone(), work, delivery).await?,
-                Task::RunUnclaimed => {
-                    let id = random::token();
-                    (
-                        self.attempt(run.clone(), work, id, delivery).await?,
-                        no_lease,
-                    )
+                Task::Claim => {
+                    self.claim_and_work(run.clone(), work, &attempt, delivery)
+                        .await?
                 }
+                Task::RunUnclaimed => (
+                    self.attempt(run.clone(), work, &attempt, delivery).await?,
+                    no_lease,
+                ),
                 Task::CancelJob(call) => {
                     self.worker.cancel_job(&self.services, &run, call).await?;
                     (run.clone(), no_lease)
@@ -116,6 +118,7 @@ impl<W: Worker> Harness<W> {
         let handled = Trigger::Handled {
             queue,
             work,
+            attempt: &attempt,
             renewed_until,
         };
         self.services.send_next(&run, handled).await
@@ -137,19 +140,20 @@ impl<W: Worker> Harness<W> {
         &self,
         run: Arc<Run>,
         work: &Work,
+        id: &str,
         delivery: &Delivery,
     ) -> Result<(Arc<Run>, Time)> {
-        let (store, id) = (self.before_work(delivery).store, random::token());
+        let store = self.before_work(delivery).store;
         let renewal = store.renewal(&run, work).await?;
         let renewed_until = renewal.as_ref().map(|renewal| renewal.until);
         let claim = Command::Claim {
             work: work.clone(),
-            attempt: id.clone(),
+            attempt: id.to_owned(),
             lease: self.services.lease,
             renewal,
         };
         let run = store.update(run, &claim).await?;
-        if !run.is_held_by(work, &id) {
+        if !run.is_held_by(work, id) {
             return Ok((run, renewed_until.unwrap_or_default()));
         }
         Ok((
@@ -162,10 +166,10 @@ impl<W: Worker> Harness<W> {
         &self,
         run: Arc<Run>,
         work: &Work,
-        id: String,
+        id: &str,
         delivery: &Delivery,
     ) -> Result<Arc<Run>> {
-        let attempt = Attempt::new(self.during_work(delivery), run, work.clone(), id);
+        let attempt = Attempt::new(self.during_work(delivery), run, work.clone(), id.to_owned());
         let working = async {
             let report = tokio::select! {
                 report = self.work_in_time(&attempt, delivery) => report,
@@ -173,9 +177,11 @@ impl<W: Worker> Harness<W> {
             };
             attempt.report(report).await
         };
+        let holding =
+            async { tokio::join!(self.heartbeat(&attempt, delivery), claim_late(&attempt)).0 };
         tokio::select! {
             run = working => run,
-            never = self.heartbeat(&attempt, delivery) => match never {},
+            never = holding => match never {},
         }
     }
 
@@ -238,6 +244,16 @@ impl<W: Worker> Harness<W> {
                 error = format!("{error:#}"),
                 "a message's visibility was not set"
             );
+        }
+    }
+}
+
+/// If this fails, the call's first report makes the claim.
+async fn claim_late(attempt: &Attempt) {
+    if matches!(attempt.work, Work::Call(_)) && attempt.run.is_unclaimed(&attempt.work) {
+        sleep(CLAIM_AFTER).await;
+        if let Err(error) = attempt.claim().await {
+            tracing::warn!(error = format!("{error:#}"), "a claim was not logged");
         }
     }
 }

@@ -50,7 +50,11 @@ impl EntryBuilder {
 
     fn pass(&mut self, id: &str, permit: &Permit) {
         let (call_id, permit) = (id.to_owned(), permit.clone());
+        let is_short = permit.is_short;
         self.push(Fact::Passed { call_id, permit });
+        if is_short {
+            self.begin_call(id);
+        }
     }
 
     /// An attempt starts the work afresh, unless it only follows a job.

@@ -165,6 +165,10 @@ impl Call {
         })
     }
 
+    pub(crate) fn is_short(&self) -> bool {
+        self.permit.as_ref().is_some_and(|it| it.is_short)
+    }
+
     fn retry(&self) -> Option<Retry> {
         self.permit.as_ref().map(|permit| permit.retry)
     }

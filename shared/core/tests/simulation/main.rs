@@ -49,6 +49,7 @@ fn every_schedule_keeps_the_rules() {
         "throttled",
         "output accepted",
         "error NoOutput",
+        "call with no claim",
         "check with no claim",
         "step with no claim",
         "provider told",

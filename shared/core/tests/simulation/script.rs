@@ -199,6 +199,8 @@ fn verdict(run: &Run, call: &Call) -> Verdict {
         return Verdict::Refuse(Problem::new(Code::InvalidArguments, "").into());
     }
     let permit = Permit {
+        is_short: ![PAY, WRITE, FUNCTION, JOB, RESEARCH].contains(&&*call.name)
+            && !call.id.ends_with('2'),
         queue: match call.name.as_str() {
             FUNCTION => None,
             RESEARCH => Some(TURN_QUEUE.to_owned()),

@@ -25,7 +25,7 @@ enum Phase {
     Claim(Run, Option<Renewal>),
     Work(Run),
     Report(Run, Box<Report>),
-    ReportUnclaimed(Run, Box<Report>),
+
     /// A child's result, whose sources the parent has yet to number.
     Share(Run, Box<Report>),
     FollowChild(Run, Option<Box<Run>>),
@@ -77,9 +77,16 @@ impl Worker {
             let handled = Trigger::Handled {
                 queue,
                 work,
+                attempt,
                 renewed_until,
             };
             Phase::Send(next_messages(run, handled, now))
+        };
+        let claim = |renewal| Command::Claim {
+            work: work.clone(),
+            attempt: attempt.clone(),
+            lease: LEASE,
+            renewal,
         };
         match phase {
             Phase::Load => {
@@ -91,14 +98,13 @@ impl Worker {
                         Phase::FollowChild(run, child.map(Box::new))
                     }
                     Task::RunUnclaimed => {
-                        let kind = if matches!(work, Work::Step(_)) {
-                            "step"
-                        } else {
-                            "check"
+                        let kind = match work {
+                            Work::Step(_) => "step",
+                            Work::Check(_) => "check",
+                            Work::Call(_) => "call",
                         };
                         world.features.insert(format!("{kind} with no claim"));
-                        let report = do_work(&run, work, world);
-                        Phase::ReportUnclaimed(run, report.into())
+                        Phase::Work(run)
                     }
                     Task::CancelJob(call) => {
                         world.cancelled_jobs.insert(call.id.clone());
@@ -108,13 +114,7 @@ impl Worker {
                 }
             }
             Phase::Claim(mut run, renewal) => {
-                let claim = Command::Claim {
-                    work: work.clone(),
-                    attempt: attempt.clone(),
-                    lease: LEASE,
-                    renewal: renewal.clone(),
-                };
-                let is_settled = world.try_append(&mut run, &claim);
+                let is_settled = world.try_append(&mut run, &claim(renewal.clone()));
                 match (is_settled, run.is_held_by(work, attempt)) {
                     (false, _) => Phase::Claim(run, renewal),
                     (true, true) => Phase::Work(run),
@@ -125,6 +125,13 @@ impl Worker {
             }
             Phase::Work(run) if world.rng.u8(..4) == 0 => {
                 world.heartbeats.insert(attempt.clone(), now + LEASE);
+                Phase::Work(run)
+            }
+            // A slow call's late claim.
+            Phase::Work(mut run)
+                if matches!(work, Work::Call(_)) && run.is_unclaimed(work) && world.rng.bool() =>
+            {
+                world.try_append(&mut run, &claim(None));
                 Phase::Work(run)
             }
             Phase::Work(run) => match do_work(&run, work, world) {
@@ -146,6 +153,7 @@ impl Worker {
                     let handled = Trigger::Handled {
                         queue,
                         work,
+                        attempt,
                         renewed_until: Time::default(),
                     };
                     let mut messages = next_messages(&run, handled, now);
@@ -161,14 +169,26 @@ impl Worker {
             }
             Phase::Report(mut run, report) => {
                 let latest = &world.logs[&id.child].run;
-                let (length, was_held) = (latest.length, latest.is_held_by(work, attempt));
+                let claims = run.is_unclaimed(work);
+                let (length, was_held) = (
+                    latest.length,
+                    latest.is_held_by(work, attempt) || (claims && latest.is_unclaimed(work)),
+                );
                 if !latest.is_finished() && !was_held {
                     world.features.insert("superseded report".into());
                 }
-                let command = Command::Report {
-                    work: work.clone(),
-                    attempt: attempt.clone(),
-                    report: report.clone(),
+                let command = match claims {
+                    true => Command::ClaimAndReport {
+                        work: work.clone(),
+                        attempt: attempt.clone(),
+                        lease: LEASE,
+                        report: report.clone(),
+                    },
+                    false => Command::Report {
+                        work: work.clone(),
+                        attempt: attempt.clone(),
+                        report: report.clone(),
+                    },
                 };
                 let is_settled = world.try_append(&mut run, &command);
                 assert!(
@@ -177,19 +197,6 @@ impl Worker {
                 );
                 match (is_settled, &*report) {
                     (false, _) => Phase::Report(run, report),
-                    (true, Report::Done(_) | Report::Failed(_)) => send_next(&run, Time::default()),
-                    (true, _) => Phase::Work(run),
-                }
-            }
-            Phase::ReportUnclaimed(mut run, report) => {
-                let command = Command::ClaimAndReport {
-                    work: work.clone(),
-                    attempt: attempt.clone(),
-                    lease: LEASE,
-                    report: report.clone(),
-                };
-                match (world.try_append(&mut run, &command), &*report) {
-                    (false, _) => Phase::ReportUnclaimed(run, report),
                     (true, Report::Done(_) | Report::Failed(_)) => send_next(&run, Time::default()),
                     (true, _) => Phase::Work(run),
                 }

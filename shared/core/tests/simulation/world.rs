@@ -23,8 +23,7 @@ use crate::worker::Worker;
 pub const LEASE: Duration = Duration::from_secs(10);
 /// Nothing goes wrong after these ticks, and the run must then end within the rest.
 const STORMY_TICKS: usize = 400;
-/// One worker acts in a tick. With a dozen children, workers outlast their leases and redeliveries pile up for a while.
-const MAX_TICKS: usize = 100_000;
+const MAX_TICKS: usize = 40_000;
 
 #[derive(Clone)]
 pub struct Delivery {
@@ -224,7 +223,9 @@ impl World {
 
     /// One worker makes one service call, or one message is delivered, or time passes.
     fn advance(&mut self) {
-        self.now = self.now + Duration::from_millis(self.rng.u64(..20));
+        // Workers run side by side, so a tick is shorter the more there are.
+        let millis = self.rng.u64(..20) / self.workers.len().max(1) as u64;
+        self.now = self.now + Duration::from_millis(millis);
         let visible: Vec<usize> = (0..self.messages.len())
             .filter(|at| self.messages[*at].visible_at <= self.now)
             .collect();
