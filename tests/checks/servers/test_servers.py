@@ -13,6 +13,9 @@ TEMPLATES = ["qwen3", "qwen2_5", "gptoss", "mistral_large_4", "gemma4", *WITHOUT
 ARGUMENTS = {
     "web_search": {"query": 'Türkiye "elektrikli araç" 2025', "max_results": 5},
     "read_webpage": {"urls": ["https://example.org/a?b=1"], "focus": "net sales"},
+    "read_file": {"file_id": "file_1_1_1", "focus": "net sales"},
+    "calculate": {"formulas": [{"label": "Growth", "formula": "(39020-30093)/30093"}]},
+    "query_table": {"source": 1, "sql": 'SELECT sum("Net sales") FROM t1'},
     "create_document": {"title": "Board brief", "markdown": '# Sales\n\n"39.020" cars.[^1]'},
     "edit_document": {"file_id": "file_1_1_1", "edits": [{"find": "a b", "replace": "c\nd"}]},
     "generate_image": {"prompt": "A harbour at dawn"},
