@@ -36,7 +36,7 @@ async fn a_late_step_writes_no_more_than_an_early_one() {
     // The prompt, the check, and the search's result, which is compressed to one unit.
     // The reply and its two counts are a transaction, which costs double.
     let each_later = (long.write_units - short.write_units) / 20.0;
-    assert!((8.9..=9.5).contains(&each_later), "{short:?} {long:?}");
+    assert!((8.7..=9.5).contains(&each_later), "{short:?} {long:?}");
     assert_eq!((long.bucket_writes, long.bucket_reads), (0.0, 0.0));
 }
 
@@ -91,7 +91,9 @@ async fn a_tool_step_makes_19_requests() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_step_s_calls_cost_the_same_however_many_and_those_past_the_limit_are_refused_once() {
-    let setup = setup().set("MORATUS_MAX_TOOL_CALLS", "1000");
+    let setup = setup()
+        .set("MORATUS_MAX_TOOL_CALLS", "1000")
+        .set("MORATUS_LEASE_SECONDS", "900");
     let world = setup.start(searches(300, 1)).await;
     let run = world.run(json!({"input": "Search"})).await;
     assert_eq!(

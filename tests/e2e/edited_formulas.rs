@@ -55,17 +55,25 @@ async fn a_formula_whose_row_or_column_has_moved_is_refused_until_it_is_correcte
 #[tokio::test]
 async fn a_numbered_row_is_known_by_its_name() {
     let world = setup().start_without_script().await;
-    let table = "| No | Item | Count | Twice |\n|-|-|-|-|\n| 1. | Pen | 2 | {=C2*2} |\n| 2. | Ink | 5 | {=C3*2} |";
+    let table = "| No | Item | Count | Twice |\n|-|-|-|-|\n| 1. | Pen | 2 | {=C2*2} |\n| 2. | Ink | 5 | {=C3*2} |\n| 3. | Nib | 7 | 14 |";
     let made = world
         .call("create_document", json!({"title": "a", "markdown": table}))
         .await;
-    let edits =
-        json!([{"find": "| 2. | Ink", "replace": "| 2. | Pad | 3 | {=C3*2} |\n| 3. | Ink"}]);
-    let edit = json!({"file_id": made["files"][0]["id"], "edits": edits});
-    let run = world.call("edit_document", edit).await;
-    let detail = text(&run["error"]["details"][0]["message"]);
-    assert!(
-        detail.contains("in D4") && detail.contains("row \"Ink\""),
-        "{run}"
-    );
+    for (find, replace, place) in [
+        (
+            "| 2. | Ink",
+            "| 2. | Pad | 3 | {=C3*2} |\n| 3. | Ink",
+            "in D4",
+        ),
+        ("| 1. | Pen | 2 | {=C2*2} |\n", "", "in D2"),
+    ] {
+        let edits = json!([{"find": find, "replace": replace}]);
+        let edit = json!({"file_id": made["files"][0]["id"], "edits": edits});
+        let run = world.call("edit_document", edit).await;
+        let detail = text(&run["error"]["details"][0]["message"]);
+        assert!(
+            detail.contains(place) && detail.contains("row \"Ink\""),
+            "{run}"
+        );
+    }
 }

@@ -6,9 +6,11 @@ use std::time::Duration;
 use axum::routing::get;
 use axum::{Json, Router};
 use futures::StreamExt;
+use futures::future::join_all;
 use moratus::wiring;
 use moratus_core::decide::Command;
 use moratus_core::ids::{Owner, RunId};
+use moratus_core::message::{Message, Outgoing};
 use moratus_core::next::Trigger;
 use moratus_core::work::Work;
 use moratus_tests::aws::Fault;
@@ -100,4 +102,47 @@ async fn the_gate_waits_out_a_dead_attempt() {
         .unwrap();
     assert_eq!(outcomes(&world.finished(&started).await), ["done"]);
     assert!(world.table().await.concat().contains("released"));
+}
+
+/// A short call that ends at once takes no lease either.
+#[tokio::test]
+async fn a_short_call_waits_out_a_dead_attempt() {
+    let survives = async |(name, queue): (&str, &'static str)| {
+        let setup = setup().set("MORATUS_LEASE_SECONDS", "900");
+        let world = setup.start_without_script().await;
+        let arguments = match name {
+            "web_search" => json!({"query": "a"}),
+            "read_file" => json!({"file_id": world.file("a.txt", "Text.").await["id"]}),
+            _ => json!({"formulas": [{"label": "Sum", "formula": "1+1"}]}),
+        };
+        world.aws.plan(move |call| {
+            let is_start = call.function == "validate" && call.operation == "SendMessage";
+            (is_start && call.mentions(queue)).then_some(Fault::Dropped)
+        });
+        let call = json!({"name": name, "arguments": arguments});
+        let started = world.start(json!({"tool_call": call})).await;
+        let passed = world
+            .until(&started, |run| outcomes(run) == ["running"])
+            .await;
+        let id = RunId::parse(&Owner::of_key("first"), text(&started["id"])).unwrap();
+        let work = Work::Call(text(&passed["items"][0]["call_id"]).to_owned());
+        let claim = Command::Claim {
+            work: work.clone(),
+            attempt: "dead".into(),
+            lease: Duration::from_secs(5),
+            renewal: None,
+        };
+        let services = world.services();
+        let run = services.store.load(&id).await.unwrap().unwrap();
+        services.store.update(run, &claim).await.unwrap();
+        let again = Outgoing::to(queue, Message::Work { run: id, work });
+        services.queues.send(vec![again]).await.unwrap();
+        assert_eq!(outcomes(&world.finished(&started).await), ["done"]);
+    };
+    let tools = [
+        ("web_search", "web-search"),
+        ("read_file", "read-webpage"),
+        ("calculate", "calculate"),
+    ];
+    join_all(tools.map(survives)).await;
 }

@@ -74,12 +74,12 @@ async fn a_lost_call_is_resent_while_another_of_its_step_is_busy() {
         .engines(&engines, ["fal"; 3])
         .start(|_| {
             call("generate_video", json!({"prompt": "Endless"}))
-                .call("web_search", json!({"query": "a"}))
+                .call("create_document", json!({"title": "A", "markdown": "B"}))
         })
         .await;
     let mut is_lost = false;
     world.aws.plan(move |call| {
-        let is_first = !is_lost && call.operation == "SendMessage" && call.mentions("web-search");
+        let is_first = !is_lost && call.operation == "SendMessage" && call.mentions("/document");
         is_lost |= is_first;
         is_first.then_some(Fault::Dropped)
     });

@@ -30,6 +30,7 @@ impl From<Cost> for f64 {
 pub struct Price {
     input: u64,
     cached_input: u64,
+    #[serde(default)]
     cache_write: u64,
     output: u64,
 }

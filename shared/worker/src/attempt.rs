@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use moratus_core::decide::{Command, Report};
+use moratus_core::decide::{Command, Progress, Report};
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::run::Run;
 use moratus_core::work::Work;
@@ -34,6 +34,22 @@ impl Attempt {
 
     /// Appends to the log. It has no effect once the work has been cancelled or taken over.
     pub async fn report(&self, report: Report) -> Result<Arc<Run>> {
+        let mut latest = self.latest.lock().await;
+        *latest = self.append(latest.clone(), report).await?;
+        Ok(latest.clone())
+    }
+
+    /// For a call that began with no claim, and has reported nothing since.
+    pub(crate) async fn claim(&self) -> Result<()> {
+        let mut latest = self.latest.lock().await;
+        if latest.is_unclaimed(&self.work) {
+            let running = Report::Progress(Progress::default());
+            *latest = self.append(latest.clone(), running).await?;
+        }
+        Ok(())
+    }
+
+    async fn append(&self, latest: Arc<Run>, report: Report) -> Result<Arc<Run>> {
         let (work, attempt, report) = (self.work.clone(), self.id.clone(), Box::new(report));
         let command = match self.run.is_unclaimed(&work) {
             true => Command::ClaimAndReport {
@@ -48,24 +64,7 @@ impl Attempt {
                 report,
             },
         };
-        self.carry_out(&command).await
-    }
-
-    /// It has no effect on work that is claimed already.
-    pub(crate) async fn claim(&self) -> Result<Arc<Run>> {
-        self.carry_out(&Command::Claim {
-            work: self.work.clone(),
-            attempt: self.id.clone(),
-            lease: self.services.lease,
-            renewal: None,
-        })
-        .await
-    }
-
-    async fn carry_out(&self, command: &Command) -> Result<Arc<Run>> {
-        let mut latest = self.latest.lock().await;
-        *latest = self.services.store.update(latest.clone(), command).await?;
-        Ok(latest.clone())
+        self.services.store.update(latest, &command).await
     }
 
     /// Whether the work is still this attempt's in that state of the run.

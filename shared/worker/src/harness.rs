@@ -88,7 +88,6 @@ impl<W: Worker> Harness<W> {
             return Ok(());
         };
         let (queue, no_lease) = (self.worker.queue(), Time::default());
-
         let attempt = random::token();
         let (run, renewed_until) =
             match task(&run, queue, work, delivery.is_redelivery, clock::now()) {

@@ -82,12 +82,6 @@ impl Worker {
             };
             Phase::Send(next_messages(run, handled, now))
         };
-        let claim = |renewal| Command::Claim {
-            work: work.clone(),
-            attempt: attempt.clone(),
-            lease: LEASE,
-            renewal,
-        };
         match phase {
             Phase::Load => {
                 let run = world.load(id).unwrap();
@@ -114,7 +108,13 @@ impl Worker {
                 }
             }
             Phase::Claim(mut run, renewal) => {
-                let is_settled = world.try_append(&mut run, &claim(renewal.clone()));
+                let claim = Command::Claim {
+                    work: work.clone(),
+                    attempt: attempt.clone(),
+                    lease: LEASE,
+                    renewal: renewal.clone(),
+                };
+                let is_settled = world.try_append(&mut run, &claim);
                 match (is_settled, run.is_held_by(work, attempt)) {
                     (false, _) => Phase::Claim(run, renewal),
                     (true, true) => Phase::Work(run),
@@ -125,13 +125,6 @@ impl Worker {
             }
             Phase::Work(run) if world.rng.u8(..4) == 0 => {
                 world.heartbeats.insert(attempt.clone(), now + LEASE);
-                Phase::Work(run)
-            }
-            // A slow call's late claim.
-            Phase::Work(mut run)
-                if matches!(work, Work::Call(_)) && run.is_unclaimed(work) && world.rng.bool() =>
-            {
-                world.try_append(&mut run, &claim(None));
                 Phase::Work(run)
             }
             Phase::Work(run) => match do_work(&run, work, world) {

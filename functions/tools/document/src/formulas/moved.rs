@@ -10,6 +10,9 @@ use moratus_markdown::text::excerpt;
 use super::checked::{Checked, Place};
 use super::title;
 
+/// A row that opens with a year is named by it.
+const FIRST_YEAR: u16 = 1000;
+
 /// A table's rows by their names, and its columns by their titles.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Labels {
@@ -36,10 +39,16 @@ impl FromIterator<String> for Axis {
 impl Labels {
     fn of(table: &Table) -> Labels {
         // A row's number changes when the row moves, so the cell beside it is its name.
-        let is_numbered = table.alignments.len() > 1
-            && table.rows.iter().zip(1..=2).all(|(row, nth)| {
-                plain_text(&row[0]).trim_end_matches(['.', ')']).parse() == Ok(nth)
-            });
+        let is_numbered = table.rows.iter().take(2).all(|row| match &row[..] {
+            [number, name, ..] => {
+                let number = plain_text(number)
+                    .trim_end_matches(['.', ')'])
+                    .parse::<u16>();
+                number.is_ok_and(|it| it < FIRST_YEAR)
+                    && plain_text(name).starts_with(char::is_alphabetic)
+            }
+            _ => false,
+        });
         let names = table
             .rows
             .iter()
