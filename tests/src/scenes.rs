@@ -126,10 +126,17 @@ pub fn script(asked: &Asked) -> Say {
         ("See", _) => {
             let sent = asked.body["messages"].to_string();
             let words = sent.split("Marker-").skip(1).map(|it| &it[..3]);
+            // Attachments are numbered in the order in which their reads end.
+            let mut pages = asked
+                .results()
+                .into_iter()
+                .map(|mut it| it["pages"][0].take());
+            let cited = pages.find(|it| it["text"].to_string().contains("Marker-"));
             say(&format!(
-                "{} pictures, {:?}.[^1]",
+                "{} pictures, {:?}.[^{}]",
                 asked.images().len(),
-                Vec::from_iter(words)
+                Vec::from_iter(words),
+                cited.unwrap_or_default()["source"]
             ))
         }
         ("Slow", _) => say("").pause(58_000).text("At last."),

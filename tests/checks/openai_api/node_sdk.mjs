@@ -78,7 +78,7 @@ test("files and images as input", async () => {
     { type: "input_file", file_id: file.id },
     { type: "input_image", image_url: PIXEL },
   ];
-  assert.equal((await streamed({ input: [{ role: "user", content }] })).output_text, '1 pictures, ["001"].[^1]');
+  assert.match((await streamed({ input: [{ role: "user", content }] })).output_text, /^1 pictures, \["001"\]\.\[\^\d\]$/);
   assert.ok((await client.files.delete(file.id)).deleted);
 });
 

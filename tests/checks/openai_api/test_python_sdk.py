@@ -153,7 +153,7 @@ def test_files_and_images_as_input(client):
         {"type": "input_image", "image_url": picture(), "detail": "auto"},
     ]
     _, response = streamed(client, model="default", input=[{"role": "user", "content": content}])
-    assert response.output_text == '1 pictures, ["001"].[^1]'
+    assert re.fullmatch(r'1 pictures, \["001"\]\.\[\^\d\]', response.output_text)
     assert response.output[-1].content[0].annotations[0].filename == "1.txt"
     [message] = client.responses.input_items.list(response.id)
     assert [part.type for part in message.content] == [part["type"] for part in content]
@@ -166,9 +166,8 @@ def test_files_and_images_as_input(client):
     completion = client.chat.completions.create(
         model="default", messages=[{"role": "user", "content": content}]
     )
-    assert completion.choices[0].message.content.startswith(
-        '1 pictures, ["002"].[^1]\n\n[^1]: 2.txt'
-    )
+    said = completion.choices[0].message.content
+    assert re.match(r'1 pictures, \["002"\]\.\[\^(\d)\]\n\n\[\^\1\]: 2\.txt', said)
     assert all(client.files.delete(file.id).deleted for file in files)
     assert not list(client.files.list())
 
