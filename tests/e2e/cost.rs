@@ -36,7 +36,7 @@ async fn a_late_step_writes_no_more_than_an_early_one() {
     // The prompt, the check, and the search's result, which is compressed to one unit.
     // The reply and its two counts are a transaction, which costs double.
     let each_later = (long.write_units - short.write_units) / 20.0;
-    assert!((8.7..=9.5).contains(&each_later), "{short:?} {long:?}");
+    assert!((8.9..=9.1).contains(&each_later), "{short:?} {long:?}");
     assert_eq!((long.bucket_writes, long.bucket_reads), (0.0, 0.0));
 }
 

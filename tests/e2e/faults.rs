@@ -158,6 +158,7 @@ async fn survives(Target(function, wanted, nth): Target, fault: Fault) -> bool {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_demo_ends_the_same_whichever_call_breaks() {
     let targets = targets().await;
+    assert!(targets.len() > 60, "{targets:?}");
     let functions = BTreeSet::from_iter(targets.iter().map(|it| it.0));
     assert_eq!(
         Vec::from_iter(functions),
