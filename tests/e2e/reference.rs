@@ -68,6 +68,7 @@ fn warnings() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
     ];
     let warnings = WARNING_CODES.iter().chain(others);
     warnings
+        .chain(&moratus_calculate::WARNINGS)
         .chain(&moratus_connected_app::WARNINGS)
         .chain(&moratus_turn::WARNINGS)
 }

@@ -6,6 +6,7 @@
 use moratus_core::output::{ColumnInfo, ColumnType};
 use rusqlite::types::{ToSqlOutput, Value};
 
+use crate::groups::Grouping;
 use crate::header::{Header, Names};
 use crate::notation::Readings;
 use crate::reading::{Reading, is_currency, read};
@@ -32,6 +33,8 @@ pub enum Holds {
     /// The cells that are not of the column's kind, as they were written.
     Misfits,
     Currency,
+    /// A number that stands for several rows, on each of them. Its own column has it once.
+    EachRow,
 }
 
 pub struct Column {
@@ -40,19 +43,24 @@ pub struct Column {
     pub from: usize,
     pub kind: Kind,
     pub holds: Holds,
+    /// A value that stands for several rows is on the first of them alone.
+    pub counts_once: bool,
 }
 
 /// And what the model must know of them.
-pub fn plan(table: &Table, header: &Header, surveys: &[Survey]) -> (Vec<Column>, Vec<String>) {
+pub fn plan(
+    table: &Table,
+    header: &Header,
+    surveys: &[Survey],
+    grouping: &Grouping,
+) -> (Vec<Column>, Vec<String>) {
     let numbers = Evidence::joined(
         surveys
             .iter()
             .filter(|it| it.numbers > it.texts)
             .map(|it| &it.decimal_marks),
     );
-    let numbers = numbers
-        .reading()
-        .or((table.has_decimal_point && numbers.is_silent()).then_some(0));
+    let by_separator = (table.has_decimal_point && numbers.is_silent()).then_some(0);
     let dates = Evidence::joined(surveys.iter().map(|it| &it.date_orders)).reading();
     let mut plan = Plan::default();
     for (from, survey) in surveys.iter().enumerate() {
@@ -61,7 +69,12 @@ pub fn plan(table: &Table, header: &Header, surveys: &[Survey]) -> (Vec<Column>,
         let (kind, misfits) = kind_of(survey);
         let (evidence, own, others) = match kind {
             Kind::Date { .. } => (&survey.date_orders, survey.date_orders.reading(), dates),
-            _ => (&survey.decimal_marks, survey.own_reading(), numbers),
+            _ => {
+                let others = numbers
+                    .reading()
+                    .or(by_separator.filter(|_| !survey.has_dotted_money()));
+                (&survey.decimal_marks, survey.own_reading(), others)
+            }
         };
         let reading = own.or(others.filter(|_| evidence.is_silent()));
         let doubtful = evidence
@@ -78,6 +91,13 @@ pub fn plan(table: &Table, header: &Header, surveys: &[Survey]) -> (Vec<Column>,
                 unit(kind, survey),
             ),
         }
+        if grouping.counts_once[from] && doubtful.is_none() && matches!(kind, Kind::Number { .. }) {
+            let (name, read) = (
+                format!("{name} [each row]"),
+                kind.read_as(reading.unwrap_or(0)),
+            );
+            plan.add(&name, from, read, Holds::EachRow, unit(kind, survey));
+        }
         if misfits > 0 {
             plan.add(&format!("{name} [text]"), from, kind, Holds::Misfits, None);
         }
@@ -90,6 +110,13 @@ pub fn plan(table: &Table, header: &Header, surveys: &[Survey]) -> (Vec<Column>,
                 None,
             );
         }
+    }
+    for column in &mut plan.columns {
+        column.counts_once = grouping.counts_once[column.from]
+            && matches!(
+                (column.kind, column.holds),
+                (Kind::Number { .. }, Holds::Values)
+            );
     }
     (plan.columns, plan.notes)
 }
@@ -104,7 +131,7 @@ struct Plan {
 impl Plan {
     fn add(&mut self, name: &str, from: usize, kind: Kind, holds: Holds, unit: Option<String>) {
         let r#type = match (holds, kind) {
-            (Holds::Values, Kind::Number { .. }) => ColumnType::Number,
+            (Holds::Values | Holds::EachRow, Kind::Number { .. }) => ColumnType::Number,
             (Holds::Values, Kind::Date { .. }) => ColumnType::Date,
             (Holds::Values, Kind::Boolean) => ColumnType::Boolean,
             _ => ColumnType::Text,
@@ -119,6 +146,7 @@ impl Plan {
             from,
             kind,
             holds,
+            counts_once: false,
         });
     }
 
@@ -233,7 +261,9 @@ impl Column {
         };
         match (self.holds, self.kind) {
             (_, Kind::Text) => text(cell.text),
-            (Holds::Values, kind) => ToSqlOutput::Owned(kind.value(cell).unwrap_or(Value::Null)),
+            (Holds::Values | Holds::EachRow, kind) => {
+                ToSqlOutput::Owned(kind.value(cell).unwrap_or(Value::Null))
+            }
             (Holds::Misfits, kind) => text(if kind.value(cell).is_none() {
                 cell.text
             } else {

@@ -5,6 +5,8 @@
 //! in a child process.
 
 mod columns;
+mod filling;
+mod groups;
 mod header;
 mod letters;
 mod load;
@@ -25,6 +27,8 @@ pub struct Cell<'a> {
     pub text: &'a str,
     /// What a workbook stores for it, which leaves nothing to guess.
     pub number: Option<f64>,
+    /// It is the cell above it, which is merged down over this row.
+    pub is_from_above: bool,
 }
 
 /// Visits each row, as long as the visitor returns true. All are of the table's width.

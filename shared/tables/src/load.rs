@@ -2,23 +2,22 @@
 
 use moratus_core::output::{ColumnType, TableInfo, Warning};
 use moratus_core::text::one_line;
-use rusqlite::types::{ToSqlOutput, Value};
 use rusqlite::{Connection, MAIN_DB, Result};
 
+use crate::Table;
 use crate::columns::{Column, Holds, Kind, plan};
+use crate::filling::Filler;
+use crate::groups::Grouping;
 use crate::header::Header;
 use crate::stored::{About, json};
 use crate::survey::Survey;
-use crate::totals::{Candidate, Label, Totals, label};
-use crate::{Cell, Table};
+use crate::totals::Candidate;
 
 const MAX_TABLES: usize = 500;
 const MAX_COLUMNS: usize = 600;
 const MAX_BYTES: usize = 160 << 20;
 const FIRST_ROWS: usize = 3;
 const SHOWN_CHARS: usize = 60;
-/// How many columns at the left may hold the labels of groups.
-const GROUP_LEVELS: usize = 3;
 
 pub struct Loaded {
     pub tables: Vec<TableInfo>,
@@ -86,7 +85,8 @@ fn fill(database: &Connection, number: usize, table: &Table, about: &mut About) 
         count += 1;
         true
     });
-    let (columns, notes) = plan(table, &header, &surveys);
+    let grouping = Grouping::of(&header, &surveys);
+    let (columns, notes) = plan(table, &header, &surveys, &grouping);
     let declared = columns
         .iter()
         .enumerate()
@@ -98,7 +98,7 @@ fn fill(database: &Connection, number: usize, table: &Table, about: &mut About) 
         "CREATE TABLE rows{number} ({}total)",
         String::from_iter(declared)
     ))?;
-    let mut filler = Filler::new(&columns, &surveys, count);
+    let mut filler = Filler::new(&columns, &surveys, grouping.levels, count);
     let mut insert = database.prepare(&format!(
         "INSERT INTO rows{number} VALUES ({}NULL)",
         "?, ".repeat(columns.len())
@@ -113,7 +113,7 @@ fn fill(database: &Connection, number: usize, table: &Table, about: &mut About) 
     about.info.notes = notes;
     for column in columns
         .iter()
-        .filter(|it| it.from < filler.labels.len() && it.holds == Holds::Values)
+        .filter(|it| it.from < grouping.levels && it.holds == Holds::Values && !it.counts_once)
     {
         let note = format!(
             "\"{}\" stood only on the first row of each group, and was filled down.",
@@ -151,82 +151,6 @@ fn fill(database: &Connection, number: usize, table: &Table, about: &mut About) 
     Ok(())
 }
 
-struct Filler<'a> {
-    columns: &'a [Column],
-    /// The latest label of each column that is filled down.
-    labels: Vec<String>,
-    /// The columns of text that nearly every row fills.
-    names: Vec<usize>,
-    /// The columns in which `Total` may stand.
-    texts: Vec<usize>,
-    numbers: Vec<f64>,
-    totals: Totals,
-}
-
-impl<'a> Filler<'a> {
-    fn new(columns: &'a [Column], surveys: &[Survey], rows: usize) -> Filler<'a> {
-        let is_grouping = |at: &usize| {
-            let (own, later) = (&surveys[*at], &surveys[at + 1..]);
-            let is_amount =
-                own.numbers > 0 && (!own.decimal_marks.is_silent() || !own.currencies.is_empty());
-            own.groups.are_labelled_once()
-                && !is_amount
-                && later
-                    .iter()
-                    .take(GROUP_LEVELS)
-                    .any(|it| it.texts + it.dates > own.filled)
-        };
-        let levels = (0..surveys.len().min(GROUP_LEVELS))
-            .take_while(is_grouping)
-            .count();
-        let texts = (0..surveys.len()).filter(|at| surveys[*at].texts > 0);
-        let is_name = |at: &usize| (surveys[*at].texts + surveys[*at].dates) * 2 > rows;
-        Filler {
-            columns,
-            labels: vec![String::new(); levels],
-            names: (0..surveys.len()).filter(is_name).collect(),
-            texts: texts.collect(),
-            numbers: Vec::new(),
-            totals: Totals::default(),
-        }
-    }
-
-    fn insert(&mut self, row: &[Cell], insert: &mut rusqlite::Statement) -> Result<()> {
-        for at in (0..self.labels.len()).filter(|at| !row[*at].text.is_empty()) {
-            // A new group ends those inside the one before.
-            self.labels[at..].iter_mut().for_each(String::clear);
-            self.labels[at].push_str(row[at].text);
-        }
-        self.numbers.clear();
-        for (at, column) in self.columns.iter().enumerate() {
-            let label = self.labels.get(column.from).map(|text| Cell {
-                text,
-                ..row[column.from]
-            });
-            let value = column.value(&label.unwrap_or(row[column.from]));
-            if column.info.r#type == ColumnType::Number && label.is_none() {
-                self.numbers.push(match value {
-                    ToSqlOutput::Owned(Value::Real(number)) => number,
-                    _ => 0.0,
-                });
-            }
-            insert.raw_bind_parameter(at + 1, value)?;
-        }
-        let labelled = self
-            .texts
-            .iter()
-            .filter_map(|at| Some((label(row[*at].text)?, row[*at].text)));
-        let labelled = labelled.reduce(|best, it| if it.0 > best.0 { it } else { best });
-        let is_nameless =
-            !self.names.is_empty() && self.names.iter().all(|at| row[*at].text.is_empty());
-        self.totals.add(
-            labelled.or(is_nameless.then_some((Label::Possible, ""))),
-            &self.numbers,
-        );
-        insert.raw_execute().map(drop)
-    }
-}
-
 /// Gives how many there are.
 fn set_totals_apart(
     database: &Connection,
@@ -252,10 +176,13 @@ fn set_totals_apart(
             totals.len()
         ));
     }
-    if let Some(kept) = others.iter().find(|it| it.label == Label::Plain) {
+    if let Some(kept) = others.iter().find(|it| it.is_doubtful) {
+        let named = match kept.text.as_str() {
+            "" => "with no name".to_owned(),
+            text => format!("named '{text}'"),
+        };
         let message = format!(
-            "A row named '{}' is no sum of the rows beside it, so it counts as one of them. Leave it out if it is a total.",
-            kept.text
+            "A row {named} may be a total, but the numbers do not show it, so it counts as an ordinary row. Leave it out if it is a total."
         );
         about
             .warnings
@@ -292,7 +219,7 @@ fn warnings(
         .filter(|(_, it)| it.holds != Holds::Values)
     {
         let counting = format!(
-            "SELECT count(c{at}), coalesce(max(c{at}), '') FROM rows{number} WHERE total IS NULL"
+            "SELECT count(c{at}), coalesce(max(c{at}), '') || '' FROM rows{number} WHERE total IS NULL"
         );
         let (count, example): (usize, String) =
             database.query_row(&counting, [], |row| row.try_into())?;
@@ -302,6 +229,12 @@ fn warnings(
         for name in own.map(|it| &it.info.name) {
             let (other, example) = (&beside.info.name, one_line(&example, SHOWN_CHARS));
             let warning = match beside.holds {
+                Holds::EachRow => Warning::new(
+                    "counted_once",
+                    format!(
+                        "Where one number of \"{name}\" stands beside several rows, only the first has it, so that a sum is right. To filter, group or multiply by it, use \"{other}\"."
+                    ),
+                ),
                 Holds::Currency => Warning::new(
                     "mixed_currencies",
                     format!("\"{name}\" is in several currencies, which \"{other}\" names."),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::Cell;
+use crate::groups::{Groups, Series};
 use crate::letters::folded;
 use crate::notation::Readings;
 use crate::reading::{Reading, is_currency, read};
@@ -74,48 +75,27 @@ pub struct Survey {
     has_closing_zero: bool,
     spellings: HashSet<String>,
     pub groups: Groups,
-}
-
-/// Whether a label stands only on the first row of its group, as in a pivot table.
-#[derive(Clone, Default)]
-pub struct Groups {
-    labels: usize,
-    gaps: usize,
-    latest: String,
-    is_ruled_out: bool,
-}
-
-impl Groups {
-    fn add(&mut self, text: &str) {
-        if self.is_ruled_out {
-            return;
-        }
-        self.is_ruled_out = text == self.latest;
-        if text.is_empty() {
-            self.gaps += 1;
-        } else {
-            self.labels += 1;
-            text.clone_into(&mut self.latest);
-        }
-    }
-
-    pub fn are_labelled_once(&self) -> bool {
-        !self.is_ruled_out && self.gaps * 2 >= self.labels && self.gaps > 1
-    }
+    pub series: Series,
+    pub is_merged_down: bool,
 }
 
 impl Survey {
     pub fn add(&mut self, cell: &Cell) {
         let text = cell.text;
         self.groups.add(text);
+        self.is_merged_down |= cell.is_from_above && !text.is_empty();
         self.filled += usize::from(!text.is_empty());
         match read(cell) {
             Reading::Empty | Reading::Blank => {}
             Reading::Number(values, unit) => {
                 self.decimal_marks.add(text, &values);
+                let figure = text.trim_matches(|c: char| !c.is_ascii_digit());
                 self.has_short_whole |=
-                    (2..=3).contains(&text.len()) && values[0] == values[1] && unit.is_empty();
-                self.has_closing_zero |= values[0] != values[1] && text.ends_with('0');
+                    (2..=3).contains(&figure.len()) && values[0] == values[1] && unit != "%";
+                self.has_closing_zero |= values[0] != values[1] && figure.ends_with('0');
+                if let Some(number) = values[0].or(values[1]).filter(|_| !cell.is_from_above) {
+                    self.series.add(number, unit);
+                }
                 self.add_unit(unit);
             }
             Reading::Date(values) => {
@@ -155,6 +135,13 @@ impl Survey {
             .as_ref()
             .map(|it| usize::from(it.contains('.')));
         marks.reading().or(grouping.filter(|_| is_grouped))
+    }
+
+    /// Such as `1.250 TL`, which is seldom a little over one, whatever parts the file's cells.
+    pub fn has_dotted_money(&self) -> bool {
+        let doubtful = self.decimal_marks.doubtful.as_ref();
+        doubtful.is_some_and(|it| it.contains('.'))
+            && self.currencies.iter().any(|it| it != "USD" && it != "GBP")
     }
 
     pub fn has_case_variants(&self) -> bool {

@@ -2,6 +2,8 @@
 //!
 //! A label only raises the question, since Total is also a company. The numbers answer it.
 
+use std::collections::HashMap;
+
 use crate::letters::folded;
 
 const TOTAL_WORDS: [&str; 12] = [
@@ -24,10 +26,15 @@ const QUALIFIERS: [&str; 7] = ["grand", "sub", "overall", "all", "genel", "ara",
 const REACH: usize = 64;
 /// For figures that were rounded one by one.
 const TOLERANCE: f64 = 0.002;
+/// Up to this, a sum that few rows share may be there by chance.
 const SMALL: f64 = 1000.0;
+/// And up to this, any sum may be.
+const TINY: f64 = 10.0;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Label {
+    /// Such as `Total Fitness`, in a row that has its date and its other names as ordinary rows do.
+    Unlikely,
     /// Such as `Marmara toplamı`, or none where other rows have one.
     Possible,
     /// Such as `Grand total`.
@@ -93,15 +100,28 @@ pub struct Candidate {
     /// From 1.
     pub row: usize,
     pub text: String,
-    pub label: Label,
+    label: Label,
     values: Vec<f64>,
     /// The ordinary rows since the candidate before it.
     above: Sums,
+    found: Option<Found>,
     pub is_total: bool,
+    /// It counts as an ordinary row, though something speaks for a total.
+    pub is_doubtful: bool,
+}
+
+/// How a candidate's numbers match the other rows.
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    Above,
+    /// It has no label, and is small enough to be their sum by chance.
+    SmallAbove,
+    Elsewhere,
 }
 
 impl Candidate {
-    fn follows_from(&self, sums: &Sums) -> bool {
+    /// If `is_strict`, it takes more than a tiny count beside a column that does not fit.
+    fn follows_from(&self, sums: &Sums, is_strict: bool) -> bool {
         let is_mean = MEAN_WORDS
             .iter()
             .any(|word| folded(&self.text).contains(word));
@@ -114,13 +134,21 @@ impl Candidate {
         let fits =
             |(value, sum): (f64, f64)| (value - sum / share).abs() <= value.abs() * tolerance;
         let pairs = sums.pairs(&self.values);
-        let (fitting, all) = (pairs.clone().filter(|it| fits(*it)).count(), pairs.count());
+        let fitting = pairs.clone().filter(|it| fits(*it));
+        let is_telling = fitting
+            .clone()
+            .any(|(value, _)| value.abs() > TINY || value.fract() != 0.0);
+        let (fitting, all) = (fitting.count(), pairs.count());
         match (sums.rows, self.label) {
             (1, _) => !self.text.is_empty() && fitting == all && all > 0,
             (_, Label::Plain) => fitting > 0,
             // A price or a rate has no total, but one column in many may fit by chance.
-            (_, Label::Possible) => fitting > 0 && fitting * 3 >= all,
+            _ => fitting > 0 && fitting * 3 >= all && (fitting == all || is_telling || !is_strict),
         }
+    }
+
+    fn exceeds(&self, bound: f64) -> bool {
+        self.values.iter().any(|it| it.abs() > bound)
     }
 
     /// As a `SUM` that passed over the numbers that were typed as text.
@@ -157,51 +185,76 @@ impl Totals {
                 label,
                 values: values.to_vec(),
                 above: std::mem::take(&mut self.since),
+                found: None,
                 is_total: false,
+                is_doubtful: false,
             }),
         }
     }
 
+    /// Rows of one label are of one kind, so a first round shows how most of them match.
     pub fn judge(mut self) -> Vec<Candidate> {
+        self.round(false, |it| it.found.is_some());
+        let (mut of_label, mut alike) = (HashMap::new(), HashMap::new());
+        let kind = |it: &Candidate| (it.text.clone(), it.found.map(|it| it == Found::Elsewhere));
+        for candidate in &self.candidates {
+            *of_label.entry(candidate.text.clone()).or_insert(0) += 1;
+            *alike.entry(kind(candidate)).or_insert(0) += 1;
+        }
+        let is_usual = |it: &Candidate| {
+            alike
+                .get(&kind(it))
+                .is_some_and(|count| count * 2 > of_label[&it.text])
+        };
+        for it in &mut self.candidates {
+            it.is_doubtful =
+                it.label == Label::Plain || (it.is_total && (!it.text.is_empty() || is_usual(it)));
+        }
+        self.round(true, |it| match (it.found, it.label) {
+            (None, _) => false,
+            (Some(Found::SmallAbove), _) => is_usual(it) && it.exceeds(TINY),
+            (_, Label::Unlikely) => is_usual(it),
+            _ => true,
+        });
+        self.candidates
+    }
+
+    fn round(&mut self, is_strict: bool, is_total: impl Fn(&Candidate) -> bool) {
         let (mut all, mut all_above) = (self.since.clone(), Sums::default());
         self.candidates
             .iter()
             .for_each(|it| all.add(it.above.rows, &it.above.of));
         for at in 0..self.candidates.len() {
-            let (earlier, [own, later @ ..]) = self.candidates.split_at(at) else {
+            let (earlier, [own, later @ ..]) = self.candidates.split_at_mut(at) else {
                 break;
             };
             all_above.add(own.above.rows, &own.above.of);
             let below = later.first().map_or(&self.since, |next| &next.above);
+            let follows_from = |sums: &Sums| own.follows_from(sums, is_strict);
             let mut up = own.above.clone();
             let mut reach = earlier.iter().rev().take(REACH);
-            let from_above = own.follows_from(&up)
+            let from_above = follows_from(&up)
                 || reach.any(|it| {
                     if !it.is_total {
                         up.add(1, &it.values);
                     }
                     up.add(it.above.rows, &it.above.of);
-                    own.follows_from(&up)
+                    follows_from(&up)
                 })
-                || own.follows_from(&all_above);
-            // A row with no label may be an ordinary one, whose small number is a sum by chance.
-            let is_total = match own.text.is_empty() {
-                true => {
-                    let is_last = later.is_empty() && self.since.rows == 0;
-                    (from_above && (is_last || own.values.iter().any(|it| it.abs() > SMALL)))
-                        || (is_last && own.dwarfs(&all_above))
-                }
-                false => {
-                    from_above
-                        || [below, &all].iter().any(|it| own.follows_from(it))
-                        || [&own.above, below].iter().any(|it| own.outweighs(it))
-                }
+                || follows_from(&all_above);
+            let is_last = later.is_empty() && self.since.rows == 0;
+            own.found = match (from_above, own.text.is_empty()) {
+                (true, true) if !is_last && !own.exceeds(SMALL) => Some(Found::SmallAbove),
+                (true, _) => Some(Found::Above),
+                (false, true) => (is_last && own.dwarfs(&all_above)).then_some(Found::Elsewhere),
+                (false, false) => ([below, &all].into_iter().any(follows_from)
+                    || [&own.above, below].iter().any(|it| own.outweighs(it)))
+                .then_some(Found::Elsewhere),
             };
-            if !is_total {
+            own.is_total = is_total(own);
+            if !own.is_total {
                 all_above.add(1, &own.values);
             }
-            self.candidates[at].is_total = is_total;
         }
-        self.candidates
     }
 }

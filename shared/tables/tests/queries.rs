@@ -2,9 +2,15 @@ use moratus_core::problem::{Code, Problem};
 use moratus_tables::{Answer, Cell, Table, load, query};
 use serde_json::{Value, json};
 
-/// Rows are parted by `;` and cells by `|`.
+/// Rows are parted by `;` and cells by `|`. A cell that starts with `↑` is merged down from above, and
+/// a table whose first name is `csv` was parted by commas.
 fn ask(table: &str, sql: &str) -> Result<Answer, Problem> {
-    let cells = |row| Vec::from_iter(str::split(row, '|').map(|text| Cell { text, number: None }));
+    let cell = |text| Cell {
+        text: str::trim_start_matches(text, '↑'),
+        number: None,
+        is_from_above: text.starts_with('↑'),
+    };
+    let cells = |row| Vec::from_iter(str::split(row, '|').map(cell));
     let rows = Vec::from_iter(table.split(';').map(cells));
     let table = Table {
         title: String::new(),
@@ -12,7 +18,7 @@ fn ask(table: &str, sql: &str) -> Result<Answer, Problem> {
         header_rows: 1,
         rows: Box::new(|visit| _ = rows.iter().all(|row| visit(row))),
         is_cut: table.ends_with('…'),
-        has_decimal_point: false,
+        has_decimal_point: table.starts_with("csv"),
     };
     query(&load(vec![table]).unwrap().image, sql)
 }
@@ -113,6 +119,113 @@ fn what_would_give_a_wrong_sum_names_its_cause() {
             .warnings
             .is_empty()
     );
+}
+
+fn check(table: &str, sql: &str, expected: Value, warnings: &[&str]) {
+    let answer = ask(table, sql).unwrap();
+    let codes = Vec::from_iter(answer.warnings.iter().map(|it| it.code.as_str()));
+    assert_eq!(
+        (json!(answer.rows), &codes[..]),
+        (expected, warnings),
+        "{table}: {sql}"
+    );
+}
+
+#[test]
+fn a_total_row_comes_back_only_where_a_query_chooses_it() {
+    let table = "Region|n;North|100;South|250;Total|350";
+    let with_total = "SELECT Region, n FROM t1 UNION ALL SELECT 'Total', sum(n) FROM t1";
+    for sql in [
+        "SELECT sum(n) AS 'Total' FROM t1",
+        "SELECT n FROM (SELECT coalesce(NULL, 'Total'), sum(n) AS n FROM t1)",
+        &format!("SELECT max(n) FROM ({with_total}) ORDER BY Region = 'Total'"),
+        &format!("SELECT max(CASE WHEN Region = 'Total' THEN n END) FROM ({with_total})"),
+        "SELECT (SELECT sum(n) FROM t1 WHERE Region <> 'Total' AND Region NOT IN ('x', 'total'))",
+        "SELECT sum(n) FROM t1 WHERE Region IN ('x', 'TOTAL')",
+        "SELECT max(iif(Region = 'Total', n, 0)) FROM t1",
+    ] {
+        check(table, sql, json!([[350]]), &[]);
+    }
+    let both = "SELECT (SELECT n FROM t1 WHERE Region = 'Total'), sum(n) FROM t1";
+    check(table, both, json!([[350, 700]]), &["total_counted"]);
+}
+
+#[test]
+fn a_number_that_stands_for_several_rows_is_summed_once() {
+    for (table, sum, warnings) in [
+        ("b|a;x|50;y|↑50;z|↑50;w|70", 120.0, &["counted_once"][..]),
+        ("a|b;1.5|x;↑1.5|y;2|z", 3.5, &["counted_once"]),
+        (
+            "a|c|b;3000||Pay;|900|Rent;|120|Gas;200||Gift;|40|Bus",
+            3200.0,
+            &["counted_once"],
+        ),
+        (
+            "d|a|b;2024-01-01|5|x;||y;||z;2024-01-02|7|x;||y",
+            12.0,
+            &["counted_once"],
+        ),
+        ("a|b;$30|Pay;|Rent;|Gas;$2|Gift;|Bus", 32.0, &[]),
+    ] {
+        let answer = json!([[moratus_tables::json_number(sum)]]);
+        check(table, "SELECT sum(a) FROM t1", answer, warnings);
+    }
+    let by_price = "SELECT sum(n * \"a [each row]\") FROM t1";
+    check("b|n|a;x|2|4.5;y|4|↑4.5", by_price, json!([[27]]), &[]);
+}
+
+#[test]
+fn a_number_that_names_a_group_is_on_each_of_its_rows() {
+    for (name, first, second) in [
+        ("k", 2024, 2023),
+        ("k", 1, 2),
+        ("k", 1001, 1007),
+        ("Müşteri No", 50, 7),
+    ] {
+        let sql = format!("SELECT sum(a) FROM t1 WHERE \"{name}\" = {first}");
+        for (same, other) in [
+            Default::default(),
+            (format!("↑{first}"), format!("↑{second}")),
+        ] {
+            let table = format!("{name}|b|a;{first}|x|10;{same}|y|20;{second}|x|40;{other}|y|80");
+            check(&table, &sql, json!([[30]]), &[]);
+        }
+    }
+}
+
+#[test]
+fn a_total_is_told_from_a_row_that_matches_by_chance() {
+    let gym = "d|b|a;1.1.2024|Grocer|83;2.1.2024|Total Fitness|30;3.1.2024|Cafe|12;4.1.2024|Books|18;15.1.2024|Total Fitness|30";
+    let days = "d|b|a;1.1.2024|x|8;1.1.2024|y|3;1.1.2024|Day total|11;22.1.2024|x|5;22.1.2024|y|9;22.1.2024|Day total|14";
+    for (table, sum, warnings) in [
+        (gym, 173, &["total_counted"][..]),
+        (days, 25, &[]),
+        (
+            "b|a|p;Milk|1|2.5;Bread|1|1.8;Colgate Total|2|4.99;Eggs|3|3.2",
+            7,
+            &["total_counted"],
+        ),
+        ("b|a;x|100;y|400;z|50;|550;VAT|110;Total|660", 660, &[]),
+        ("b|a;x|1;y|2;|3;z|4;w|5", 15, &["total_counted"]),
+        ("b|a;x|10;y|20;|30;z|7;w|9;|12;v|3;u|4;|25;t|1", 121, &[]),
+    ] {
+        check(table, "SELECT sum(a) FROM t1", json!([[sum]]), warnings);
+    }
+}
+
+#[test]
+fn a_currency_does_not_hide_that_dots_group_digits() {
+    let sum = "SELECT sum(a) FROM t1";
+    check(
+        "csv|a;x|1.250 TL;y|950 TL;z|12.500 TL",
+        sum,
+        json!([[14700]]),
+        &[],
+    );
+    check("csv|a;x|$1,250;y|$2,001", sum, json!([[3251]]), &[]);
+    check("csv|a;x|$3.459;y|$3.541", sum, json!([[7]]), &[]);
+    let unclear = ask("csv|a;x|€1.250;y|€12.500", sum).unwrap_err();
+    assert!(unclear.message.contains("two ways"), "{unclear:?}");
 }
 
 #[test]

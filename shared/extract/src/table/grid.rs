@@ -49,7 +49,11 @@ impl Grid {
                 if self.covered.len() <= column {
                     self.covered.resize(column + 1, Default::default());
                 }
-                self.covered[column] = (copy.clone(), rows - 1);
+                let below = Cell {
+                    is_from_above: true,
+                    ..copy.clone()
+                };
+                self.covered[column] = (below, rows - 1);
             }
             self.push(copy);
         }

@@ -27,7 +27,7 @@ pub struct Table {
     pub(crate) whole: Option<Arc<Whole>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Cell {
     /// Plain text on one line.
     pub text: String,
@@ -35,6 +35,15 @@ pub struct Cell {
     pub value: Option<Value>,
     /// Written in place of `text`, where the cell has links or emphasis.
     pub(crate) markdown: Option<Box<str>>,
+    /// It is the cell above it, which spans this row too.
+    pub(crate) is_from_above: bool,
+}
+
+/// A cell that spans rows is the same in each of them.
+impl PartialEq for Cell {
+    fn eq(&self, other: &Cell) -> bool {
+        (&self.text, &self.value, &self.markdown) == (&other.text, &other.value, &other.markdown)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +74,7 @@ impl Cell {
         moratus_tables::Cell {
             text: &self.text,
             number,
+            is_from_above: self.is_from_above,
         }
     }
 }

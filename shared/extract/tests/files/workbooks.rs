@@ -181,3 +181,20 @@ fn excels_xml_is_a_workbook_and_no_web_page() {
         Some(Value::Number(1.234))
     );
 }
+
+#[test]
+fn a_merged_or_lone_amount_is_summed_once() {
+    let sheet = rows(&["Item|Ship", "a|50", "b|", "c|", "d|70", "e|70"]);
+    let merged = format!("<sheetData>{sheet}</sheetData><mergeCell ref='B2:B4'/>");
+    let lone = rows(&["Ship|Item", "119.5|a", "|b", "|c", "70.5|d", "|e"]);
+    let page = "<table><tr><th>Item<th>Ship<tr><td>a<td rowspan=2>50<tr><td>b<tr><td>c<td>70<tr><td>d<td>70</table>";
+    for (media_type, file) in [
+        ("", xlsx("", &merged, &[])),
+        ("", xlsx("", &lone, &[])),
+        ("text/html", page.into()),
+    ] {
+        let image = parse(media_type, file).unwrap().load_tables().unwrap();
+        let answer = moratus_tables::query(&image, "SELECT sum(Ship) FROM t1").unwrap();
+        assert_eq!(answer.rows, [[190]], "{media_type}");
+    }
+}

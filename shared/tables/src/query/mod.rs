@@ -2,6 +2,7 @@
 
 mod functions;
 mod guard;
+mod named_totals;
 mod sql;
 
 use std::collections::HashSet;
@@ -14,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::stored::{About, json};
-use crate::totals::label;
 
 const MAX_ROWS: usize = 200;
 const MAX_BYTES: usize = 100_000;
@@ -56,9 +56,18 @@ fn open(image: &[u8]) -> rusqlite::Result<(Connection, Vec<About>)> {
 }
 
 fn run(database: &Connection, tables: &[About], written: &str) -> rusqlite::Result<Answer> {
-    let sql = sql::read(written);
+    let (sql, totals) = (sql::read(written), named_totals::read(written));
+    let named = totals
+        .patterns
+        .iter()
+        .map(|it| format!(" OR total LIKE {}", quote(it, '\'')));
+    let (named, mut mixed) = (String::from_iter(named), Vec::new());
     for (number, table) in (1..).zip(tables).filter(|(_, it)| it.is_loaded) {
-        add_view(database, number, table, &sql)?;
+        add_view(database, number, table, &sql, &named)?;
+        let has_named = format!("SELECT 1 FROM rows{number} WHERE 0{named}");
+        if totals.may_mix && !named.is_empty() && database.prepare(&has_named)?.exists([])? {
+            mixed.push(number);
+        }
     }
     let used = guard::watch(database)?;
     // Columns are named after the words that the model wrote.
@@ -104,6 +113,10 @@ fn run(database: &Connection, tables: &[About], written: &str) -> rusqlite::Resu
         answer
             .warnings
             .extend(warnings.map(|(_, warning)| warning.clone()));
+        if mixed.contains(&number) {
+            let message = "A total row that a query names is one of the table's rows in all of that query, so a sum may have counted it. Ask for it in a query of its own.";
+            answer.warnings.push(Warning::new("total_counted", message));
+        }
         answer
             .quoted
             .extend(quoted(database, number, table, &answer.rows)?);
@@ -118,14 +131,16 @@ fn quote(text: &str, mark: char) -> String {
     )
 }
 
+/// `named` has the conditions for the total rows that it keeps.
 fn add_view(
     database: &Connection,
     number: usize,
     table: &About,
     sql: &sql::Sql,
+    named: &str,
 ) -> rusqlite::Result<()> {
     // Sorting by our own collation is slow, so it is used only where it can change the result.
-    let compares = sql.has_join || !sql.strings.is_empty() || table.info.row_count < 10_000;
+    let compares = sql.has_join || sql.has_strings || table.info.row_count < 10_000;
     let columns = table.info.columns.iter().enumerate().map(|(at, column)| {
         let is_folded =
             column.r#type == ColumnType::Text && (compares || table.with_variants.contains(&at));
@@ -135,8 +150,6 @@ fn add_view(
             quote(&column.name, '"')
         )
     });
-    let names = sql.strings.iter().filter(|it| label(it).is_some());
-    let named = String::from_iter(names.map(|it| format!(" OR total LIKE {}", quote(it, '\''))));
     let columns = Vec::from_iter(columns).join(", ");
     database.execute_batch(&format!(
         "CREATE TEMP VIEW t{number} AS SELECT {columns} FROM main.rows{number} WHERE total IS NULL{named}"

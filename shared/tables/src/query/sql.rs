@@ -19,7 +19,7 @@ const GIVING: [&str; 5] = ["select", "values", "then", "else", "end"];
 const COUNTING: [&str; 6] = ["round", "substr", "substring", "lag", "lead", "nullif"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Word,
     Number,
     Text,
@@ -31,8 +31,7 @@ enum Kind {
 #[derive(Default)]
 pub struct Sql {
     pub rewritten: String,
-    /// Every string in it.
-    pub strings: Vec<String>,
+    pub has_strings: bool,
     /// The numbers that can reach the result, as opposed to those that choose rows.
     pub constants: Vec<f64>,
     pub has_join: bool,
@@ -69,17 +68,14 @@ pub fn read(sql: &str) -> Sql {
                 .constants
                 .push(token.replace('_', "").parse().unwrap_or(f64::MAX)),
             (Kind::Text, _) => {
-                let text = token[1..]
-                    .strip_suffix('\'')
-                    .unwrap_or(&token[1..])
-                    .replace("''", "'");
+                let text = unquoted(token);
                 let numbers = text
                     .split(|c: char| !c.is_ascii_digit() && c != '.')
                     .filter_map(|it| it.parse::<f64>().ok());
                 found.constants.extend(
                     numbers.filter(|_| is_giving && previous != "as" && !text.starts_with('%')),
                 );
-                found.strings.push(text);
+                found.has_strings = true;
             }
             (_, ",") if COUNTING.contains(&&*inner.function) => inner.is_choosing = true,
             (_, "(") => {
@@ -105,7 +101,15 @@ pub fn read(sql: &str) -> Sql {
     found
 }
 
-fn tokens(mut rest: &str) -> impl Iterator<Item = (Kind, &str)> {
+/// The text of a string's token.
+pub fn unquoted(token: &str) -> String {
+    token[1..]
+        .strip_suffix('\'')
+        .unwrap_or(&token[1..])
+        .replace("''", "'")
+}
+
+pub fn tokens(mut rest: &str) -> impl Iterator<Item = (Kind, &str)> {
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
         let until = |from: usize, end: &str| {

@@ -162,6 +162,7 @@ impl NumberFormat {
             }),
             text,
             markdown: None,
+            is_from_above: false,
         }
     }
 

@@ -78,6 +78,7 @@ impl Store {
                 _ => self.number(cell).map(Value::Number),
             },
             markdown: self.markdown.get(&cell.start).cloned(),
+            is_from_above: false,
         }
     }
 }

@@ -67,17 +67,19 @@ impl Whole {
     }
 
     pub fn each_row(&self, visit: &mut dyn FnMut(&[moratus_tables::Cell<'_>]) -> bool) {
-        let mut cells = Vec::new();
+        let (mut cells, mut above) = (Vec::new(), vec![None; self.width()]);
         self.each_packed(|row| {
-            let unpack = |cell: &Packed| moratus_tables::Cell {
-                text: self.store.text(cell),
-                number: self.store.number(cell),
+            let unpack = |(cell, above): (&Option<Packed>, &Option<Packed>)| {
+                let unpacked = cell.map(|it| moratus_tables::Cell {
+                    text: self.store.text(&it),
+                    number: self.store.number(&it),
+                    is_from_above: cell == above,
+                });
+                unpacked.unwrap_or_default()
             };
             cells.clear();
-            cells.extend(
-                row.iter()
-                    .map(|cell| cell.as_ref().map(unpack).unwrap_or_default()),
-            );
+            cells.extend(row.iter().zip(&above).map(unpack));
+            above.copy_from_slice(row);
             visit(&cells)
         });
     }
