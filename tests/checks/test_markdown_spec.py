@@ -28,6 +28,8 @@ MEANT = {
     "1. a\n\n  2. b\n\n    3. c\n": "a b c",
     "*$*alpha.\n\n*£*bravo.\n\n*€*charlie.\n\n*𞋿*delta.\n": "$alpha. £bravo. €charlie. 𞋿delta.",
     'a**"foo"**\n': 'a"foo"',
+    # It is a comment since CommonMark 0.31, and those are never printed.
+    "foo <!-- not a comment -- two hyphens -->\n": "foo",
 }
 
 

@@ -39,9 +39,17 @@ def before_call(context, case, kwargs):
 """
 
 
+# A file's `size` past its maximum is 413, which Schemathesis does not expect by itself.
+SETTINGS = """
+[checks.negative_data_rejection]
+expected-statuses = [400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 428, 429]
+"""
+
+
 @pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_departure(client, mock_apps, tmp_path):
     (tmp_path / "hooks.py").write_text(HOOKS.format(url=mock_apps.token))
+    (tmp_path / "schemathesis.toml").write_text(SETTINGS)
     done = subprocess.run(
         [
             *("schemathesis", "run", f"{client.base_url}/openapi.json", f"--url={client.base_url}"),
