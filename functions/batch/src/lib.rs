@@ -117,6 +117,7 @@ impl BatchWorker {
         };
         // Its start may have been broken off before this.
         batches.note_retry(&batch).await?;
+        batches.note_rerun(&batch).await?;
         let key = match batches.hold(source).await? {
             Some(earlier) => Some(batches.inherit(&batch, &earlier.batch).await?),
             None => None,

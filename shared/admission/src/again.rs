@@ -65,11 +65,13 @@ impl Admission {
             return Err(still_running(Code::BatchRunning));
         }
         let plan = self.batches.plan(batch).await?;
+        let latest = self.batches.later_rerun(batch).await?.unwrap_or(latest);
         let lineage = Lineage {
             previous: Some(batch.id.clone()),
             first: Some(batch.first_of_chain().clone()),
             retry_of: None,
-            source: Some(latest.id),
+            // One that has only just started has taken nothing over yet.
+            source: latest.lineage.source.or(Some(latest.id)),
         };
         let list = self.list_of(batch, &plan, lineage).await?;
         let mut runnable = list.sheet.items.iter().filter(|it| it.flaw.is_none());

@@ -15,7 +15,7 @@ use crate::changes::Values;
 use crate::handle::Batches;
 use crate::item::ItemState;
 use crate::plan::{ITEMS_PER_PAGE, Plan};
-use crate::state::Batch;
+use crate::state::{Batch, Lineage};
 
 const AT_ONCE: usize = 8;
 const REQUESTS_PER_PART: usize = 100;
@@ -55,7 +55,7 @@ fn part_of(request_digest: &str, parts: usize) -> usize {
 }
 
 impl Batches {
-    /// Gives the key of what `batch` has taken from `earlier`, which has ended.
+    /// Gives the key of what `batch` has taken from `earlier`: all that has been found so far.
     pub async fn inherit(&self, batch: &Batch, earlier: &Batch) -> Result<String> {
         let (plan, theirs) = (self.plan(earlier).await?, self.inherited(earlier).await?);
         let parts =
@@ -138,6 +138,41 @@ impl Batches {
                 .await?;
         }
         Ok(())
+    }
+
+    /// Lets a later rerun of an earlier batch find this one. The chain's first batch may be deleted.
+    pub async fn note_rerun(&self, batch: &Batch) -> Result<()> {
+        let Lineage {
+            previous,
+            first,
+            retry_of,
+            ..
+        } = &batch.lineage;
+        let earlier = previous
+            .iter()
+            .chain(first.iter().filter(|_| first != previous));
+        for id in earlier.filter(|_| retry_of.is_none()) {
+            if let Some(mut earlier) = self.hold(id).await? {
+                self.change(&mut earlier, |it| it.rerun_by = Some(batch.id.clone()))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The batch of its chain that has the latest results, if that is a later rerun.
+    pub async fn later_rerun(&self, batch: &Batch) -> Result<Option<Batch>> {
+        let first = self
+            .get(batch.first_of_chain())
+            .await?
+            .and_then(|it| it.rerun_by);
+        for id in first.iter().chain(&batch.rerun_by) {
+            let rerun = self.get(id).await?;
+            if let Some(rerun) = rerun.filter(|it| it.created_at > batch.created_at) {
+                return self.with_retries(rerun).await.map(Some);
+            }
+        }
+        Ok(None)
     }
 
     /// How many pages [`Batches::rows`] has.

@@ -49,6 +49,8 @@ pub struct Batch {
     pub inherited: Option<String>,
     /// The last retry of it, or of a retry of it.
     pub retried_by: Option<BatchId>,
+    /// The last rerun of it or, if it began a chain, of any batch of that.
+    pub rerun_by: Option<BatchId>,
     /// How many its items have.
     #[serde(default)]
     pub changes: u32,
@@ -87,7 +89,7 @@ pub struct Counts {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lineage {
-    /// The batch that it is compared with.
+    /// The batch that it is a rerun of.
     pub previous: Option<BatchId>,
     /// The batch that its chain began with, if that is another.
     pub first: Option<BatchId>,
@@ -134,6 +136,7 @@ impl Batch {
             lineage: settings.lineage,
             inherited: None,
             retried_by: None,
+            rerun_by: None,
             changes: 0,
             warnings: settings.warnings,
             whole_slots: settings.whole_slots,

@@ -76,6 +76,28 @@ async fn a_rerun_on_a_new_file_compares_by_request_and_outlives_the_batches_befo
 }
 
 #[tokio::test]
+async fn reruns_of_one_batch_are_each_compared_with_the_last() {
+    let week = Arc::new(AtomicU32::new(1));
+    let world = unswept()
+        .web(companies::site(week.clone()))
+        .start(companies::script)
+        .await;
+    let first = world.batch(companies([11])).await;
+    let moved =
+        |before, after| json!([[{"path": "/Head office", "before": before, "after": after}]]);
+    for (now, changes) in [
+        (2, moved("İzmir", "Ankara")),
+        (2, json!([[]])),
+        (1, moved("Ankara", "İzmir")),
+    ] {
+        week.store(now, Ordering::SeqCst);
+        let rerun = world.again(&first, "/rerun", json!({})).await;
+        assert_eq!(rerun["previous_id"], first["id"]);
+        assert_eq!(each(&world.items(&rerun).await, "changes"), changes);
+    }
+}
+
+#[tokio::test]
 async fn what_a_retry_found_is_not_reported_again() {
     let week = Arc::new(AtomicU32::new(1));
     let world = unswept()
