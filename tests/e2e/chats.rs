@@ -241,3 +241,36 @@ async fn a_refused_start_leaves_nothing_in_the_bucket() {
     let folders = std::fs::read_dir(world.data.path().join("objects/moratus")).unwrap();
     assert_eq!(folders.count(), 0);
 }
+
+#[tokio::test]
+async fn a_refused_follow_up_leaves_no_index_of_sources_and_keeps_its_parent_s() {
+    let world = setup()
+        .set("MORATUS_MAX_ACTIVE_RUNS", "1")
+        .start(|asked| match (asked.question() == "Search", asked.step()) {
+            (true, 0) => (0..30).fold(say(""), |said, n| {
+                said.call(
+                    "web_search",
+                    json!({"query": (n * 10).to_string(), "max_results": 10}),
+                )
+            }),
+            (true, _) => say("Found."),
+            _ => say("").hang(),
+        })
+        .await;
+    let chat = world.run(json!({"input": "Search"})).await;
+    let objects = || {
+        walkdir::WalkDir::new(world.data.path().join("objects/moratus"))
+            .into_iter()
+            .count()
+    };
+    let follow_up = json!({"input": "a", "conversation_id": chat["conversation_id"]});
+    // The second has no sources of its own, so its follow-up shares its index.
+    for _ in 0..2 {
+        let (other, before) = (world.start(json!({"input": "a"})).await, objects());
+        assert_eq!(world.post("/v1/runs", follow_up.clone()).await.status, 429);
+        assert_eq!(objects(), before);
+        world.post(&path(&other, "/cancel"), json!({})).await;
+        let note = json!({"title": "a", "markdown": "b"});
+        world.result_in(&chat, "create_document", note).await;
+    }
+}

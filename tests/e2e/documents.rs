@@ -200,6 +200,44 @@ async fn a_model_edits_a_document_by_its_id_and_the_old_file_stays() {
 }
 
 #[tokio::test]
+async fn an_edit_in_another_chat_cites_that_chat_s_sources_and_keeps_the_earlier_ones() {
+    let world = setup().start(demo::script).await;
+    let mut chats = Vec::new();
+    for (query, formula) in [("4", "6*7"), ("50", "8*9")] {
+        let chat = world.call("web_search", json!({"query": query})).await;
+        let formulas = json!({"formulas": [{"label": formula, "formula": formula}]});
+        let sum = world.result_in(&chat, "calculate", formulas).await;
+        let found = world
+            .result_in(&chat, "web_search", json!({"query": query}))
+            .await;
+        chats.push((chat, found["results"][0].clone(), sum["source"].clone()));
+    }
+    let [(first, old, sum), (second, new, same_number)] = &chats[..] else {
+        unreachable!()
+    };
+    assert_eq!((sum, &old["source"]), (same_number, &new["source"]));
+    let markdown = format!("Eski.[^1] Çarpım.[^{sum}]");
+    let made = json!({"title": "Özet", "markdown": markdown});
+    let made = world.result_in(first, "create_document", made).await;
+
+    for (append, expected) in [
+        ("Son.".to_owned(), vec![text(&old["url"]), "6*7"]),
+        (
+            markdown,
+            vec![text(&old["url"]), "6*7", text(&new["url"]), "8*9"],
+        ),
+    ] {
+        let change = json!({"file_id": made["files"][0]["id"], "append": append});
+        let edited = world.result_in(second, "edit_document", change).await;
+        let notes = world.part(&edited["files"][0], "word/footnotes.xml").await;
+        let all = [text(&new["url"]), "8*9", text(&old["url"]), "6*7"];
+        let mut shown = Vec::from_iter(all.into_iter().filter(|it| notes.contains(it)));
+        shown.sort_by_key(|it| notes.find(it));
+        assert_eq!(shown, expected, "{notes}");
+    }
+}
+
+#[tokio::test]
 async fn a_document_converts_in_another_chat_of_its_owner_with_its_own_sources() {
     let world = setup().start(demo::script).await;
     let first = world.run(demo::request()).await;

@@ -78,7 +78,7 @@ fn figures_of(answer: &str, locale: &str, created: &str, seen: Seen) -> Option<V
     };
     let (document, _) = parse(&request).or_else(as_lines).ok()?;
     let evidence = Evidence::new(&seen.sources, seen.texts, &seen.users_words);
-    let checked = evidence.check_document(&document).into_iter();
+    let checked = evidence.check_document(&document, false).into_iter();
     Some(checked.map(|it| it.figure).collect())
 }
 

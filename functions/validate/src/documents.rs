@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use moratus_core::problem::{Code, Detail, Problem};
 use moratus_core::text::shorten;
+use moratus_edits::edited;
 use moratus_markdown::references;
 use moratus_tools::{Arguments, CreateDocument, EditDocument, ToolSpec};
 use moratus_worker::Attempt;
@@ -38,7 +39,7 @@ pub async fn objection(
         return Ok(Some(problem));
     }
     let source = attempt.document_source(&change.file_id).await?;
-    match source.and_then(|source| Ok((source.markdown.clone(), source.edited(&change)?))) {
+    match source.and_then(|source| Ok((source.markdown.clone(), edited(source, &change)?))) {
         Ok((before, edited)) => in_markdown(attempt, "/edits", edited.markdown, before).await,
         Err(problem) => Ok(Some(problem)),
     }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use moratus_core::ids::RunId;
 use moratus_core::output::file_url;
 use moratus_core::problem::{Code, Detail, Problem};
+use moratus_core::run::Run;
 use moratus_worker::Attempt;
 
 /// A model may name only this chat's files, so that no page can send it to read the user's others.
@@ -16,14 +17,17 @@ pub async fn objection(
 ) -> Result<Option<Problem>> {
     let is_made_here =
         RunId::of_file(run.id.chat.owner(), id).is_some_and(|it| it.chat == run.id.chat);
+    let is_attached_to = |run: &Run| run.options.attachments.iter().any(|file| file.id == id);
     let is_allowed = run.input().is_none()
         || is_made_here
-        || run.options.attachments.iter().any(|file| file.id == id)
+        || is_attached_to(run)
         || !services
             .store
             .sources(run, &BTreeSet::new(), &[&file_url(id)])
             .await?
-            .is_empty();
+            .is_empty()
+        // An earlier attachment is no source if its first read was stopped.
+        || services.store.line_of(run).await?.iter().any(|it| is_attached_to(it));
     let problem = Problem::new(
         Code::NotFound,
         "This chat has no such file. Ask the user to attach it.",

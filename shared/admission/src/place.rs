@@ -22,7 +22,7 @@ pub struct Placing<'a> {
 pub struct Place {
     /// It numbers the new run and its sources, whichever branch it is on.
     pub latest: Arc<Run>,
-    parent: Option<Arc<Run>>,
+    pub parent: Option<Arc<Run>>,
     pub replaced: Option<Arc<Run>>,
 }
 

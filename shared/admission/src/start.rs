@@ -94,6 +94,7 @@ impl Admission {
             title: one_line(&start.subject, TITLE_CHARS),
             id,
             options,
+            parents_index: place.and_then(|it| it.parent?.options.source_index.clone()),
             max_active_runs: allowance.max_active_runs,
             max_writes_per_minute: allowance.max_writes_per_minute,
         };

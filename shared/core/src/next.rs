@@ -61,7 +61,7 @@ pub enum Trigger<'a> {
     Handled {
         queue: &'a str,
         work: &'a Work,
-        /// Its own, whether or not that got the work.
+        /// The reader's own attempt, even if its claim lost.
         attempt: &'a str,
         /// The end of the lease of another attempt that has the work.
         renewed_until: Time,
@@ -99,7 +99,7 @@ pub fn task<'a>(
 fn claim_can_wait(run: &Run, work: &Work, now: Time) -> bool {
     match work {
         Work::Check(_) => true,
-        // The claim of a last step logs the limit, of which its prompt tells the model.
+        // At a limit the claim comes first: it logs the limit, and the prompt must mention that.
         Work::Step(_) => run.limit_reached(now).is_none(),
         Work::Call(_) => run.call_of(work).is_some_and(Call::is_short),
     }

@@ -72,16 +72,8 @@ impl Evidence {
         }
     }
 
-    pub fn check_document<'a>(&self, document: &'a Document) -> Vec<Checked<'a>> {
-        self.check_text(document, false)
-    }
-
-    /// The same, with its speaker's notes.
-    pub fn check_deck<'a>(&self, document: &'a Document) -> Vec<Checked<'a>> {
-        self.check_text(document, true)
-    }
-
-    fn check_text<'a>(&self, document: &'a Document, is_deck: bool) -> Vec<Checked<'a>> {
+    /// Speaker's notes are checked only in a deck, since no other format shows them.
+    pub fn check_document<'a>(&self, document: &'a Document, is_deck: bool) -> Vec<Checked<'a>> {
         let addresses = self
             .sources
             .iter()

@@ -15,7 +15,7 @@ pub mod text;
 mod tree;
 mod warning;
 
-pub use dialect::with_plain_citations;
+pub use dialect::{fence_mark, keep_bare_citations, renumbered, unpacked, with_plain_citations};
 pub use error::DocumentError;
 pub use parse::{References, find_citation, is_break, parse, references};
 pub use request::{Picture, PictureFormat, Request, Source};

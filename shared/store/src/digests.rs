@@ -15,6 +15,8 @@ use crate::write::Write;
 
 /// Before compression. It holds a long answer and a few searches.
 const MAX_INLINE_BYTES: usize = 128 * 1024;
+/// As many as a model's context can hold.
+const ANCESTORS: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 struct DigestRow {
@@ -36,6 +38,19 @@ impl Store {
         };
         let write = Write::put(&key(&run.id), &row)?;
         self.table.write(write).await.map(drop)
+    }
+
+    /// The run and its latest ancestors, newest first. For a child, those are its parent's, since its
+    /// own question is a model's.
+    pub async fn line_of(&self, run: &Run) -> Result<Vec<Arc<Run>>> {
+        let starter = self.parent_of_child(run).await?;
+        let mut line = vec![starter.unwrap_or_else(|| Arc::new(run.clone()))];
+        while line.len() <= ANCESTORS
+            && let Some(id) = line.last().and_then(|it| it.parent())
+        {
+            line.push(self.digest(&id).await?);
+        }
+        Ok(line)
     }
 
     /// An earlier run's question, steps and sources. Its events and cursor may not be the real ones.

@@ -1,18 +1,20 @@
 //! All that a chat has to hold a figure against: what it read, and what its user said.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::ChatId;
+use moratus_core::options::Role;
 use moratus_core::output::{Source, SourceKind};
 use moratus_core::run::Run;
 
 use crate::store::Store;
 
 const READS_AT_ONCE: usize = 8;
-/// How far back the user's own numbers are looked for.
-const EARLIER_RUNS: usize = 20;
+/// Of the results of the caller's functions.
+const LATEST_RESULTS: usize = 40;
 
 /// How many of its latest sources a number is looked for in, if nothing is cited for it.
 const LATEST_SOURCES: usize = 40;
@@ -24,14 +26,16 @@ const NOTED_SOURCES: usize = 160;
 pub struct Seen {
     pub sources: Vec<Source>,
     pub texts: BTreeMap<u32, String>,
+    /// What the user said, and what the caller's functions returned.
     pub users_words: String,
 }
 
 impl Store {
     /// The `cited` sources, and the chat's latest under the other numbers.
     pub async fn seen(&self, run: &Run, cited: Vec<Source>) -> Result<Seen> {
+        let line = self.line_of(run).await?;
         let (mut sources, users_words) =
-            tokio::try_join!(self.latest_sources(run), self.users_words(run))?;
+            tokio::try_join!(self.latest_sources(run, &line), self.users_words(&line))?;
         sources.retain(|latest| cited.iter().all(|it| it.source != latest.source));
         sources.extend(cited);
         let texts = self.seen_of(&run.id.chat, &sources).await?;
@@ -67,45 +71,46 @@ impl Store {
         let reads = reads
             .buffer_unordered(READS_AT_ONCE)
             .map_ok(|(texts, key)| (key, texts));
-        let mut lists: HashMap<String, Vec<String>> = reads.try_collect().await?;
+        let lists: HashMap<String, Vec<String>> = reads.try_collect().await?;
         let seen = sources.iter().filter_map(|source| {
             let text = match &source.text {
                 Some(stored) if stored.is_by_model => return Some((source.source, String::new())),
-                Some(stored) => Some(std::mem::take(
-                    lists.get_mut(&stored.key)?.get_mut(stored.index)?,
-                )),
+                // Two may share a text, as when a document from another chat cites an upload of this one.
+                Some(stored) => Some(lists.get(&stored.key)?.get(stored.index)?),
                 None => None,
             };
             let mut texts = Vec::from_iter(text);
             for stored in &source.other_texts {
                 let other = lists.get(&stored.key).and_then(|it| it.get(stored.index));
-                texts.extend(
-                    other
-                        .filter(|it| !stored.is_by_model && !texts.contains(it))
-                        .cloned(),
-                );
+                texts.extend(other.filter(|it| !stored.is_by_model && !texts.contains(it)));
             }
             // A calculation's title is the model's own words.
-            let title = (source.kind != SourceKind::Calculation).then(|| source.title.clone());
+            let title = (source.kind != SourceKind::Calculation).then_some(&source.title);
             let parts = title
                 .into_iter()
-                .chain(source.snippets.iter().cloned())
-                .chain(texts);
+                .chain(&source.snippets)
+                .chain(texts)
+                .map(String::as_str);
             Some((source.source, Vec::from_iter(parts).join("\n\n")))
         });
         Ok(seen.collect())
     }
 
-    async fn latest_sources(&self, run: &Run) -> Result<Vec<Source>> {
+    async fn latest_sources(&self, run: &Run, line: &[Arc<Run>]) -> Result<Vec<Source>> {
         let all = self.source_numbers(run).await?;
-        // An attachment that was read again has an old number.
-        let own = run
-            .sources
-            .values()
-            .filter(|it| it.text.is_some())
-            .map(|it| it.source)
-            .rev()
-            .take(LATEST_SOURCES);
+        // Searches number many sources that nobody reads, which must not crowd out those that were.
+        let runs = [run].into_iter().chain(line.iter().map(|it| &**it));
+        let (mut read, mut files) = (BTreeSet::new(), BTreeSet::new());
+        for source in runs.flat_map(|it| it.sources.values().rev()) {
+            let latest = match source.kind {
+                SourceKind::File => &mut files,
+                _ => &mut read,
+            };
+            if source.text.is_some() && latest.len() < LATEST_SOURCES {
+                latest.insert(source.source);
+            }
+        }
+        let own = read.into_iter().chain(files);
         // Researchers read more than one context holds, and a figure may come from any of their notes.
         let results = run.calls().filter_map(|call| call.result.as_ref());
         let noted = results.flat_map(|it| it.sources.iter().flatten().map(|it| it.source));
@@ -114,25 +119,57 @@ impl Store {
         self.sources(run, &numbers.collect(), &[]).await
     }
 
-    /// The chat's latest questions, and the caller's instructions. A child's question is a model's.
-    async fn users_words(&self, run: &Run) -> Result<String> {
-        let starter = self.parent_of_child(run).await?;
-        let run = starter.as_deref().unwrap_or(run);
-        let mut words = Vec::from_iter(
-            [run.input(), run.options.instructions.as_deref()]
-                .into_iter()
-                .flatten()
-                .map(str::to_owned),
-        );
-        words.extend(self.bucket.imported_questions(run).await?);
-        let mut parent = run.parent();
-        for _ in 0..EARLIER_RUNS {
-            let Some(id) = parent else { break };
-            let earlier = self.digest(&id).await?;
-            words.extend(earlier.input().map(str::to_owned));
-            words.extend(self.bucket.imported_questions(&earlier).await?);
-            parent = earlier.parent();
+    async fn users_words(&self, line: &[Arc<Run>]) -> Result<String> {
+        let instructions = line.first().and_then(|it| it.options.instructions.clone());
+        let (mut words, mut results) = (Vec::from_iter(instructions), Vec::new());
+        for run in line {
+            words.extend(run.input().map(str::to_owned));
+            let calls = run.calls().rev().filter(|it| it.is_function());
+            for call in calls.take(LATEST_RESULTS.saturating_sub(results.len())) {
+                let sent = self.bucket.whole_arguments(call).await?.to_string();
+                let result = self.whole_result(run.id.chat.owner(), call).await?;
+                let returned = result.filter(|it| it.error.is_none());
+                results.extend(returned.map(|it| without_echoes(&it.text(), &sent)));
+            }
+            for message in self.bucket.history(run).await?.into_iter().rev() {
+                let calls = message.calls.iter();
+                results
+                    .extend(calls.map(|it| without_echoes(&it.result, &it.arguments.to_string())));
+                words.extend((message.role == Role::User).then_some(message.content));
+            }
         }
-        Ok(words.join("\n\n"))
+        Ok([words, results].concat().join("\n\n"))
+    }
+}
+
+/// Leaves out the numbers that the model `sent`, however the function has spelt them.
+fn without_echoes(returned: &str, sent: &str) -> String {
+    let digits = |number: &str| number.replace(['.', ','], "").trim_matches('0').to_owned();
+    let is_apart = |c: char| !c.is_ascii_digit() && c != '.' && c != ',';
+    // In JSON a comma parts numbers, but in a string it may group digits.
+    let numbers = sent
+        .split(is_apart)
+        .flat_map(|it| it.split(',').chain([it]));
+    let sent = HashSet::<String>::from_iter(numbers.map(digits));
+    let pieces = returned.split_inclusive(is_apart).map(|piece| {
+        let number = piece.trim_end_matches(is_apart);
+        match number.contains(|c: char| c.is_ascii_digit()) && sent.contains(&digits(number)) {
+            true => &piece[number.len()..],
+            false => piece,
+        }
+    });
+    pieces.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_function_cannot_vouch_for_a_number_that_the_model_sent() {
+        let returned = "Paid 1,850.00 of 249.90, and 37 or 93.020 left";
+        let sent = r#"{"paid":[1850,37],"note":"93,020"}"#;
+        assert_eq!(
+            super::without_echoes(returned, sent),
+            "Paid  of 249.90, and  or  left"
+        );
     }
 }

@@ -20,6 +20,8 @@ pub struct NewRun {
     pub prompt: Prompt,
     /// Used only if this is the chat's first run.
     pub title: String,
+    /// The source index of the run that it goes on from, which it may share.
+    pub parents_index: Option<Body>,
     pub max_active_runs: u64,
     pub max_writes_per_minute: u64,
     pub receipt: Option<NewReceipt>,
@@ -51,7 +53,7 @@ impl Store {
         }
     }
 
-    /// Deletes a refused run's objects, so that refused requests cannot fill the bucket.
+    /// Starts a run. If it is refused, its objects are deleted, so that refusals cannot fill the bucket.
     pub async fn start(&self, new: NewRun) -> Result<Started> {
         let started = self.start_in_any_shard(&new).await?;
         if !matches!(started, Started::Yes(_)) {
@@ -61,7 +63,9 @@ impl Store {
             };
             // A later run's history is that of the run which it replaces.
             let history = new.options.history.filter(|_| new.id.number == 1);
+            let index = new.options.source_index;
             let bodies = [
+                index.filter(|it| Some(it) != new.parents_index.as_ref()),
                 arguments,
                 new.options.app_tools,
                 new.options.functions,

@@ -11,7 +11,6 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::TryStreamExt;
 use moratus_core::ids::Owner;
-
 use moratus_core::price::Cost;
 use moratus_core::run::Run;
 use moratus_core::time::Time;

@@ -76,6 +76,7 @@ pub struct EditDocument {
     /// These four are kept unless given. An empty text removes one.
     #[schemars(length(max = 200))]
     pub template: Option<String>,
+    /// To remove it, give all three lines as empty texts.
     pub cover: Option<Cover>,
     #[schemars(length(max = MAX_LINE))]
     pub header: Option<String>,
@@ -157,17 +158,10 @@ impl Arguments for EditDocument {
 
 fn must_change_something(arguments: &mut Value) -> Vec<Detail> {
     let edits = arguments["edits"].as_array().map_or(&[][..], Vec::as_slice);
-    let others = [
-        "append",
-        "title",
-        "format",
-        "max_pages",
-        "template",
-        "cover",
-        "header",
-        "footer",
-    ];
-    if edits.is_empty() && others.iter().all(|field| arguments[field].is_null()) {
+    let mut others = arguments.as_object().into_iter().flatten();
+    let changes_more =
+        others.any(|(name, value)| name != "file_id" && name != "edits" && !value.is_null());
+    if edits.is_empty() && !changes_more {
         return vec![Detail::new(
             "/edits",
             "give at least one edit, or another change",

@@ -6,7 +6,6 @@ mod calculations;
 mod catalogue;
 mod document_source;
 mod documents;
-mod edits;
 mod functions;
 mod labels;
 mod media;
@@ -25,7 +24,7 @@ pub use apps::{
 pub use calculations::{Calculate, Formula, QueryTable};
 pub use catalogue::{TOOLS, find};
 pub use document_source::DocumentSource;
-pub use documents::{CreateDocument, Edit, EditDocument, Format};
+pub use documents::{Cover, CreateDocument, Edit, EditDocument, Format};
 pub use functions::{Function, MAX_RESULT_BYTES};
 pub use labels::label_row;
 pub use media::{

@@ -23,14 +23,14 @@ use crate::attempt::Attempt;
 use crate::error::WorkError;
 use crate::output::ToolResult;
 
-/// A step that waited out a long outage would leave the call itself no time.
-const MAX_STEP_TIME: Duration = Duration::from_secs(5);
+/// For one storage request, so that an outage cannot use up the call's time.
+const MAX_STORAGE_WAIT: Duration = Duration::from_secs(5);
 /// How long a call that could not be prepared is tried again. A user is waiting.
 const PREPARE_FOR: Duration = Duration::from_secs(45);
 const PREPARE_PAUSE: Duration = Duration::from_secs(2);
 
-pub(crate) async fn briefly<T>(step: impl Future<Output = Result<T>>) -> Result<T> {
-    let result = tokio::time::timeout(MAX_STEP_TIME, step).await;
+pub(crate) async fn briefly<T>(request: impl Future<Output = Result<T>>) -> Result<T> {
+    let result = tokio::time::timeout(MAX_STORAGE_WAIT, request).await;
     result.context("storage did not answer in time")?
 }
 

@@ -12,6 +12,7 @@ mod harness;
 pub mod lambda;
 mod output;
 pub mod secrets;
+mod storing;
 mod tool;
 
 pub use attempt::Attempt;

@@ -202,11 +202,7 @@ async fn checked<A: DeserializeOwned>(
     call: &Call,
     permit: &Permit,
 ) -> Result<Checked<A>> {
-    let bucket = &attempt.services.bucket;
-    let arguments = match &permit.mended {
-        Some(body) => bucket.open(body).await?,
-        None => bucket.whole_arguments(call).await?,
-    };
+    let arguments = attempt.services.bucket.checked_arguments(call).await?;
     Ok(Checked {
         arguments: serde_json::from_value(arguments)?,
         excluded: permit.excluded.clone(),

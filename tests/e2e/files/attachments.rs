@@ -289,3 +289,14 @@ async fn the_model_reads_only_this_chat_s_files_and_its_own_words_prove_nothing(
         "unsupported_figure"
     );
 }
+
+#[tokio::test]
+async fn an_attachment_whose_first_read_failed_is_still_one_of_the_chat_s_files() {
+    let world = setup().start(as_told).await;
+    let file = world.file("a.pdf", "%PDF-1.7 and no more").await;
+    let first = world.run(asking("Read", &[&file])).await;
+    let again = format!("read_file {}", json!({"file_id": file["id"]}));
+    let second = world.go_on(&first, json!({"input": again})).await;
+    assert_eq!(outcomes(&second), outcomes(&first));
+    assert!(!["done", "not_found"].contains(&outcomes(&second)[0]));
+}

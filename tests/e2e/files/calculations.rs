@@ -215,3 +215,28 @@ async fn a_calculation_is_a_source_that_a_document_prints_with_its_inputs() {
         "{notes}"
     );
 }
+
+#[tokio::test]
+async fn a_file_s_and_the_user_s_numbers_are_still_inputs_after_many_turns_of_searching() {
+    let script = |asked: &Asked| match (asked.question() == "Add", asked.step()) {
+        (true, 0) => call(
+            "calculate",
+            json!({"formulas": [{"label": "a", "formula": "39020+1850"}]}),
+        ),
+        _ => say("Done."),
+    };
+    let world = setup().start(script).await;
+    let file = world.file("a.txt", "Acme sold 39,020 cars.").await;
+    let first = world.run(asking("I sold 1850", &[&file])).await;
+    for turn in 0..22 {
+        let search = json!({"query": (turn * 10).to_string(), "max_results": 3});
+        world.result_in(&first, "web_search", search).await;
+    }
+    let run = world.go_on(&first, json!({"input": "Add"})).await;
+    let result = world.last_result(&run).await;
+    assert!(result["source"].as_u64().unwrap() > 42, "{result}");
+    assert_eq!(
+        (&result["values"][0]["value"], &result["warnings"]),
+        (&json!(40870), &json!(null))
+    );
+}

@@ -195,3 +195,22 @@ async fn faulty_functions_are_refused_and_so_are_any_in_a_batch() {
     let asked = &world.model.requests()[0];
     assert!(asked.mentions("Sell bikes.") && !tool_names(asked).contains(&"find_order"));
 }
+
+#[tokio::test]
+async fn a_function_s_numbers_can_be_calculated_with_unless_the_model_sent_them() {
+    let sum = |formula| json!({"formulas": [{"label": "Total", "formula": formula}]});
+    let world = setup()
+        .start(move |asked| match asked.step() {
+            0 => call("find_order", json!({"number": "A", "items": 93020})),
+            1 => call("calculate", sum("249.9+37.5")).call("calculate", sum("93020+37.5")),
+            _ => say("Done."),
+        })
+        .await;
+    let run = waiting(&world, &world.start(asking("Hi")).await).await;
+    let order = json!({"content": "93,020 items. Helmet 249.90 dollars, lock 37.50 dollars"});
+    give(&world, &run, 0, "result", order).await.expect(200);
+    let run = world.finished(&run).await;
+    let warning = |row: usize| tool_items(&run)[row]["warnings"][0]["code"].as_str();
+    assert_eq!(outcomes(&run), ["done"; 3]);
+    assert_eq!([1, 2].map(warning), [None, Some("unsupported_input")]);
+}

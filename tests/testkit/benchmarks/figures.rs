@@ -76,7 +76,7 @@ pub fn run() {
         };
         let document = parse(&request).unwrap().0;
         let (figures, checking) =
-            timed(|| Evidence::new(&sources, texts, "").check_document(&document));
+            timed(|| Evidence::new(&sources, texts, "").check_document(&document, false));
         let (pdf, writing) =
             timed(|| moratus_document::write(&document, Format::Pdf, Default::default()).unwrap());
         println!(

@@ -20,10 +20,7 @@ pub struct Figures {
 pub fn check(document: &Document, is_deck: bool, seen: Seen, earlier: &[Figure]) -> Figures {
     let sources = evidence::Evidence::new(&seen.sources, seen.texts, &seen.users_words);
     let earlier = HashMap::<_, _>::from_iter(earlier.iter().map(|it| (it.identity(), it)));
-    let mut checked = match is_deck {
-        true => sources.check_deck(document),
-        false => sources.check_document(document),
-    };
+    let mut checked = sources.check_document(document, is_deck);
     for figure in checked
         .iter_mut()
         .map(|it| &mut it.figure)

@@ -43,7 +43,8 @@ async fn load_one(
     };
     let picture = |bytes: &[u8]| Picture::read(id, bytes.into(), MAX_PIXELS);
     // A photo may lie on its side, and its metadata must not reach the document's readers.
-    let as_it_is = picture(&bytes).filter(|_| !is_users_file(context.owner(), id));
+    let is_ours = !is_users_file(context.owner(), id);
+    let as_it_is = is_ours.then(|| picture(&bytes)).flatten();
     if as_it_is.is_some() || !moratus_images::is_image(&bytes) {
         return Ok(as_it_is);
     }

@@ -2,15 +2,35 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use moratus_core::ids::RunId;
 use moratus_core::output::{Source, page_address};
+use moratus_edits::{Brought, edited_beside, is_same_source};
 use moratus_markdown::References;
-use moratus_tools::DocumentSource;
-use moratus_worker::ToolContext;
+use moratus_tools::{DocumentSource, EditDocument};
+use moratus_worker::{ToolContext, WorkError};
+use tokio::task::spawn_blocking;
 
-/// Gives those that this chat has too, and that it cites by number. A number that the document already has
-/// keeps its meaning, also in a chat that gives that number to another page.
+/// Applies an edit, so that its citations mean this chat's sources and the earlier ones keep theirs.
+pub async fn edited(
+    document: DocumentSource,
+    change: EditDocument,
+    context: &ToolContext<'_>,
+) -> Result<DocumentSource, WorkError> {
+    let reading = spawn_blocking(move || (Brought::by(&change), change));
+    let (brought, change) = reading.await.context("reading an edit")?;
+    let links = Vec::from_iter(brought.links.iter().map(|it| page_address(it)));
+    let (store, run) = (context.store(), context.run());
+    let mut sources = store.sources(run, &brought.cited, &links).await?;
+    let inputs = BTreeSet::from_iter(sources.iter().flat_map(|it| it.inputs.clone()));
+    sources.extend(context.sources(&inputs).await?);
+    let count = run.source_count();
+    let editing = spawn_blocking(move || edited_beside(document, change, &sources, count));
+    Ok(editing.await.context("editing a document")??)
+}
+
+/// Updates the document's sources from this chat. Returns the numbers that it cites, directly or as
+/// a calculation's inputs, and that mean the same source in this chat.
 pub async fn update(
     document: &mut DocumentSource,
     named: &References,
@@ -37,6 +57,13 @@ pub async fn update(
         .store()
         .sources(context.run(), cited, &links)
         .await?;
+    sources.retain(|source| {
+        let kept = document
+            .sources
+            .iter()
+            .find(|it| it.source == source.source);
+        kept.is_none_or(|it| is_same_source(it, source))
+    });
     // A calculation is printed with the sources of its inputs.
     let inputs = inputs_of(&sources);
     sources.extend(context.sources(&(&inputs - cited)).await?);
@@ -48,7 +75,7 @@ pub async fn update(
             .iter_mut()
             .find(|kept| kept.source == number)
         {
-            Some(kept) if kept.url != source.url => continue,
+            Some(kept) if !is_same_source(kept, &source) => continue,
             // This chat may have seen only its snippet.
             Some(kept) if source.text.is_none() && kept.text.is_some() => {}
             Some(kept) => *kept = source,

@@ -7,7 +7,8 @@ use moratus_tools::Format;
 use moratus_worker::{ToolContext, WorkError};
 use moratus_writer_template::{Kind, Template};
 
-/// Gives its id too. `asked` is the call's own, which is empty for none, and `earlier` that of the version that is edited.
+/// The template and its id: the call's (`asked`, which is empty for none), else the edited
+/// document's (`earlier`), else the first of the run's that fits the format.
 pub async fn choose(
     asked: Option<&str>,
     earlier: Option<&str>,
@@ -33,16 +34,9 @@ pub async fn choose(
         }
         None => {}
     }
-    // A page is more like a Word file than a slide, so for a PDF those come first.
+    // A PDF takes either kind, and looks more like a Word file.
     let mut defaults = Vec::from_iter(&context.run().options.templates);
-    defaults.sort_by_key(|it| {
-        it.name
-            .to_lowercase()
-            .rsplit('.')
-            .next()
-            .is_some_and(|it| it.starts_with('p'))
-            != (format == Format::Pptx)
-    });
+    defaults.sort_by_key(|it| names_slides(&it.name) != (format == Format::Pptx));
     for id in earlier
         .into_iter()
         .chain(defaults.iter().map(|it| it.id.as_str()))
@@ -56,6 +50,13 @@ pub async fn choose(
         }
     }
     Ok(None)
+}
+
+/// `.pptx` or `.potx`.
+fn names_slides(name: &str) -> bool {
+    name.rsplit('.')
+        .next()
+        .is_some_and(|it| it.starts_with(['p', 'P']))
 }
 
 async fn load(id: &str, context: &ToolContext<'_>) -> Result<Template, WorkError> {

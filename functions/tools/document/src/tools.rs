@@ -16,7 +16,7 @@ use serde::Deserialize;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 
-use crate::writing::Materials;
+use crate::writing::{Edited, Materials};
 use crate::{pictures, sources, templates};
 
 const REPORT_EVERY: Duration = Duration::from_millis(500);
@@ -46,9 +46,19 @@ impl Tool for Documents {
         let mut edited = None;
         let (mut document, asked) = match call.into_arguments() {
             DocumentCall::Edit(edit) => {
-                let before = context.document_source(&edit.file_id).await??;
-                edited = Some((edit.file_id.clone(), before.markdown.clone()));
-                (before.edited(&edit)?, edit.template)
+                let mut before = context.document_source(&edit.file_id).await??;
+                let made_in = RunId::of_file(context.owner(), &edit.file_id);
+                let elsewhere = made_in.filter(|it| it.chat != context.run().id.chat);
+                if let Some(run) = &elsewhere {
+                    sources::recall_texts(&mut before, run, context).await?;
+                }
+                edited = Some(Edited {
+                    id: edit.file_id.clone(),
+                    markdown: before.markdown.clone(),
+                    is_from_this_chat: elsewhere.is_none(),
+                });
+                let template = edit.template.clone();
+                (sources::edited(before, edit, context).await?, template)
             }
             DocumentCall::Create(call) => (
                 DocumentSource::new(&call, context.locale().tag()),
@@ -69,26 +79,16 @@ impl Tool for Documents {
     }
 }
 
-/// `edited` has the id and the Markdown of the document that this one is made from.
 async fn publish(
     mut document: DocumentSource,
     template: Option<Template>,
-    edited: Option<(String, String)>,
+    edited: Option<Edited>,
     context: &ToolContext<'_>,
 ) -> Result<ToolOutput, WorkError> {
-    let (edited_id, edited) = edited.unzip();
-    let edited_id = edited_id.as_deref();
     let markdown = document.markdown.clone();
     let named = spawn_blocking(move || references(&markdown))
         .await
         .context("reading a document")?;
-    let made_in = edited_id.and_then(|id| RunId::of_file(context.owner(), id));
-    let was_told = made_in
-        .as_ref()
-        .is_some_and(|it| it.chat == context.run().id.chat);
-    if let Some(run) = made_in.filter(|_| !was_told) {
-        sources::recall_texts(&mut document, &run, context).await?;
-    }
     let cited = sources::update(&mut document, &named, context).await?;
     let has_sources = context.run().source_count() > 0 || !document.sources.is_empty();
     let seen = match has_sources && may_have_figures(&document.markdown) {
@@ -104,9 +104,8 @@ async fn publish(
         source: document,
         template,
         seen,
+        earlier: earlier_figures(edited.as_ref().map(|it| it.id.as_str()), context).await?,
         edited,
-        earlier: earlier_figures(edited_id, context).await?,
-        was_told,
         locale: context.locale(),
         pictures: pictures::load(context, &named.files).await?,
     };

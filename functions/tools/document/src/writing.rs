@@ -25,16 +25,21 @@ const WRITTEN: f64 = 0.9;
 /// Cutting exactly the excess seldom works, since a page break wastes some room.
 const EXTRA_CUT: f64 = 0.05;
 
+/// The document that a new one is made from.
+pub struct Edited {
+    pub id: String,
+    pub markdown: String,
+    /// The model has then been warned of its figures, and need not be again.
+    pub is_from_this_chat: bool,
+}
+
 pub struct Materials {
     pub source: DocumentSource,
     pub template: Option<Template>,
     pub seen: Seen,
-    /// The Markdown of the document that is edited.
-    pub edited: Option<String>,
-    /// The figures of that document.
+    pub edited: Option<Edited>,
+    /// The figures of the document that is edited.
     pub earlier: Vec<Figure>,
-    /// This chat's model has had their warnings.
-    pub was_told: bool,
     pub locale: Locale,
     pub pictures: Vec<Picture>,
 }
@@ -67,7 +72,11 @@ impl Materials {
                 date,
             }
         });
-        let edited = self.edited.as_deref().filter(|it| it.contains("{="));
+        let edited = self
+            .edited
+            .as_ref()
+            .map(|it| it.markdown.as_str())
+            .filter(|it| it.contains("{="));
         let edited = edited.and_then(|markdown| {
             parse(&Request {
                 markdown,
@@ -89,7 +98,7 @@ impl Materials {
         let written =
             write(&document, source.format, options).map_err(|error| unwritten(error, source))?;
         warnings.extend(written.warnings);
-        let told = if self.was_told {
+        let told = if self.edited.as_ref().is_some_and(|it| it.is_from_this_chat) {
             &self.earlier[..]
         } else {
             &[]

@@ -79,7 +79,7 @@ pub struct Batch {
     #[arg(long, value_name = "ID", conflicts_with_all = ["resume", "retry", "dry_run", "template", "instructions", "output_schema", "fields", "sheet", "encoding", "tools", "deep", "concurrency", "max_total_tokens", "options"])]
     rerun: Option<String>,
     /// With --rerun: compare with no earlier results, as for the whole list after a trial
-    #[arg(long, requires = "rerun")]
+    #[arg(long, requires = "rerun", conflicts_with_all = ["dry_run", "resume", "retry"])]
     no_compare: bool,
     /// CSV, TSV, XLSX, XLS, ODS, JSONL, or text with one request a line
     #[arg(required_unless_present_any = ["resume", "retry", "rerun"])]

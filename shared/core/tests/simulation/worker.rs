@@ -25,7 +25,6 @@ enum Phase {
     Claim(Run, Option<Renewal>),
     Work(Run),
     Report(Run, Box<Report>),
-
     /// A child's result, whose sources the parent has yet to number.
     Share(Run, Box<Report>),
     FollowChild(Run, Option<Box<Run>>),

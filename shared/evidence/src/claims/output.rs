@@ -54,8 +54,8 @@ struct Walk<'a> {
 
 /// Each word of judgement with the word before it, unless that is one too.
 fn scores(text: &str) -> impl Iterator<Item = [String; 2]> {
-    let folded = || words::split(text).map(words::folded);
-    let pairs = folded().zip(folded().skip(1)).map(<[String; 2]>::from);
+    let mut folded = words::split(text).map(words::folded).peekable();
+    let pairs = std::iter::from_fn(move || Some([folded.next()?, folded.peek()?.clone()]));
     pairs.filter(|[kind, score]| words::among(score, JUDGEMENTS) && !words::among(kind, JUDGEMENTS))
 }
 

@@ -43,7 +43,7 @@ pub fn figures(markdown: &str, language: &str, evidence: &Evidence) -> Vec<Figur
     };
     let document = parse(&request).unwrap().0;
     evidence
-        .check_document(&document)
+        .check_document(&document, false)
         .into_iter()
         .map(|it| it.figure)
         .collect()

@@ -23,12 +23,13 @@ const WORDS: [&str; 5] = ["sources", "source", "kaynaklar", "kaynak", "cite"];
 
 pub struct Citations<'a> {
     is_source: &'a dyn Fn(u32) -> bool,
+    pub renumber: &'a dyn Fn(u32) -> u32,
     /// The 1 of each `[text][1]`.
     link_labels: HashSet<&'a str>,
     with_caret: BTreeSet<u32>,
     loose: BTreeSet<u32>,
     unknown: Vec<String>,
-    reads_bare: bool,
+    pub reads_bare: bool,
     saw_bare: bool,
     /// The text cites in a plainer way, lists references of its own, or counts from `[0]`.
     rules_out_bare: bool,
@@ -42,6 +43,7 @@ impl<'a> Citations<'a> {
             .map(|at| leading_digits(&text[at + 2..]));
         Self {
             is_source,
+            renumber: &|number| number,
             link_labels: labels.collect(),
             with_caret: BTreeSet::new(),
             loose: BTreeSet::new(),
@@ -104,7 +106,7 @@ impl<'a> Citations<'a> {
 
     fn bare(&self, label: &str) -> Option<String> {
         let number = self.loose_number(label).filter(|_| self.reads_bare)?;
-        Some(format!("[^{number}]"))
+        Some(self.plain(number))
     }
 
     fn note_bare(&mut self, label: &str) {
@@ -140,12 +142,11 @@ impl<'a> Citations<'a> {
             return None;
         }
         self.rules_out_bare = true;
-        Some(
-            numbers
-                .iter()
-                .map(|number| format!("[^{number}]"))
-                .collect(),
-        )
+        Some(numbers.into_iter().map(|it| self.plain(it)).collect())
+    }
+
+    fn plain(&self, number: u32) -> String {
+        format!("[^{}]", (self.renumber)(number))
     }
 }
 

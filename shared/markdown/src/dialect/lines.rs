@@ -186,7 +186,8 @@ impl Pass {
     }
 }
 
-fn fence_mark(text: &str) -> Option<&str> {
+/// The backticks or tildes of a line that opens or closes a block of code.
+pub fn fence_mark(text: &str) -> Option<&str> {
     let first = text.chars().next().filter(|c| matches!(c, '`' | '~'))?;
     let info = text.trim_start_matches(first);
     let mark = &text[..text.len() - info.len()];

@@ -10,6 +10,7 @@ mod lines;
 mod lists;
 mod masks;
 mod newlines;
+mod plain_citations;
 mod signs;
 mod tables;
 
@@ -18,8 +19,9 @@ use std::collections::{BTreeSet, HashMap};
 use crate::model::Numerals;
 use crate::text::printable;
 use citations::Citations;
-pub use lines::is_page_break;
+pub use lines::{fence_mark, is_page_break};
 pub use masks::{DISPLAYED, EQUATION, FORMULA, unmasked};
+pub use plain_citations::{keep_bare_citations, renumbered, with_plain_citations};
 pub use tables::names_source;
 
 #[derive(Default)]
@@ -49,27 +51,10 @@ pub fn as_meant(markdown: &str, is_source: &dyn Fn(u32) -> bool) -> Meant {
     meant
 }
 
-/// The same text, with each way of citing written as `[^1]`.
-pub fn with_plain_citations(markdown: &str) -> String {
-    let text = masks::without_masks(printable(markdown));
-    let rewrite = |citations: &mut Citations| {
-        let mut in_code = false;
-        let lines = text.lines().map(|line| {
-            in_code ^= line.trim_start().starts_with("```");
-            if in_code {
-                line.to_owned()
-            } else {
-                citations.rewrite(line)
-            }
-        });
-        Vec::from_iter(lines).join("\n")
-    };
-    let mut citations = Citations::new(&text, &|_| true);
-    let mut plain = rewrite(&mut citations);
-    if citations.turn_to_bare_numbers() {
-        plain = rewrite(&mut citations);
-    }
-    plain.replace(masks::masked('['), "\\[")
+/// The text without the two mistakes that only its whole shows: line breaks that were escaped, and
+/// a fence around it all. Text that is added to it would hide both.
+pub fn unpacked(markdown: &str) -> String {
+    unwrapped(&newlines::real(markdown.to_owned())).to_owned()
 }
 
 /// The inside of a fence tagged `markdown` that holds the whole text.

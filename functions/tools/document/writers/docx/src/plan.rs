@@ -8,7 +8,7 @@ use crate::flow::{Added, Extras, Flow, Item};
 use crate::layout;
 use crate::page::Page;
 
-/// A shorter document is taken in without a table of contents.
+/// A shorter document gets no table of contents.
 const LONG_PAGES: f64 = 5.0;
 /// Under a lower limit the room is better spent on text.
 const MIN_LIMIT_FOR_CONTENTS: u32 = 8;

@@ -5,18 +5,13 @@ use std::ops::Range;
 
 use moratus_core::problem::Code;
 use moratus_core::text::shorten;
+use moratus_tools::Edit;
 
-use crate::documents::Edit;
+use crate::headings::{headings, letters};
 
 /// As much as a document may hold.
 const MAX_BYTES: usize = 4 << 20;
 const MAX_LISTED_CHARS: usize = 600;
-
-struct Heading<'a> {
-    start: usize,
-    level: usize,
-    text: &'a str,
-}
 
 pub fn apply(markdown: &mut String, edit: &Edit) -> Result<(), (Code, String)> {
     let (places, replacement) = match (&edit.find, &edit.section) {
@@ -164,57 +159,4 @@ fn sections(markdown: &str, name: &str, all: bool) -> Result<Vec<Range<usize>>, 
         }
     }
     Ok(places)
-}
-
-/// Those outside code and comments.
-fn headings(markdown: &str) -> Vec<Heading<'_>> {
-    let (mut headings, mut start, mut closing) = (Vec::new(), 0, None::<&str>);
-    // A line of text that follows a blank one, which a rule under it makes a heading.
-    let (mut lone_line, mut is_after_blank) = (None::<(usize, &str)>, true);
-    for whole in markdown.split_inclusive('\n') {
-        let (line, above) = (whole.trim(), lone_line.take());
-        let marks = line.len() - line.trim_start_matches('#').len();
-        let rule = ['=', '-']
-            .iter()
-            .position(|it| line.len() > 1 && line.chars().all(|c| c == *it));
-        if let Some(mark) = closing {
-            closing.take_if(|_| {
-                if mark == "-->" {
-                    line.contains(mark)
-                } else {
-                    line.starts_with(mark)
-                }
-            });
-        } else if line.starts_with("```") || line.starts_with("~~~") {
-            closing = Some(&line[..line.len() - line.trim_start_matches(['`', '~']).len()]);
-        } else if line.starts_with("<!--") && !line.contains("-->") {
-            closing = Some("-->");
-        } else if (1..=6).contains(&marks)
-            && line[marks..].starts_with([' ', '\t'])
-            && !whole.starts_with("    ")
-        {
-            headings.push(Heading {
-                start,
-                level: marks,
-                text: line.trim_matches(['#', ' ']),
-            });
-        } else if let Some(((start, text), rule)) = above.zip(rule) {
-            headings.push(Heading {
-                start,
-                level: rule + 1,
-                text,
-            });
-        } else if is_after_blank && line.starts_with(char::is_alphabetic) {
-            lone_line = Some((start, line));
-        }
-        (start, is_after_blank) = (start + whole.len(), line.is_empty());
-    }
-    headings
-}
-
-/// Without case, marks and spaces.
-pub fn letters(text: &str) -> String {
-    text.to_uppercase()
-        .replace('İ', "I")
-        .replace(|c: char| !c.is_alphanumeric(), "")
 }
