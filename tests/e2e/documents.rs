@@ -353,3 +353,29 @@ async fn only_the_owner_s_images_are_placed_and_none_is_fetched() {
     );
     assert_eq!(world.web.requests("/remote"), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_slide_does_not_cut_a_range_and_a_pie_does_not_change_percentages() {
+    let world = setup().start_without_script().await;
+    let markdown = "## Plan\n\n- **$5M** – $7M of revenue\n- **%10** - %15 büyüme";
+    let deck = json!({"title": "a", "markdown": markdown, "format": "pptx"});
+    let deck = world.call("create_document", deck).await;
+    let slide = world.part(&deck["files"][0], "ppt/slides/slide2.xml").await;
+    assert!(
+        slide.contains("– $7M") && slide.contains("- %15"),
+        "{slide}"
+    );
+
+    for (name, values, outcome) in [
+        ("Share (%)", [32, 24, 14], "invalid_arguments"),
+        ("Share (%)", [33, 33, 33], "done"),
+        ("Shops", [32, 24, 14], "done"),
+    ] {
+        let pie = json!({"type": "pie", "labels": ["a", "b", "c"], "series": [{"name": name, "values": values}]});
+        let document = json!({"title": "a", "markdown": format!("```chart\n{pie}\n```")});
+        assert_eq!(
+            outcomes(&world.call("create_document", document).await),
+            [outcome]
+        );
+    }
+}

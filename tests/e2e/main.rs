@@ -17,6 +17,7 @@ mod faults;
 mod figures;
 mod files;
 mod finding;
+mod formula_results;
 mod habits;
 mod idempotency;
 mod limits;

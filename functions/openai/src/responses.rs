@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::begin::{Beginning, tries};
 use crate::delivery::Delivery;
-use crate::segment::Segment;
+use crate::segment::{Segment, goes_on_after};
 use crate::view::{Reader, ResponseView, View};
 use crate::{Openai, ids, request};
 
@@ -136,9 +136,11 @@ impl Openai {
             return Ok(false);
         }
         for number in 1..=chat.latest_run {
-            let run = store.load(&chat.id.run(number)).await?;
-            let mut pauses = (1..).zip(run.iter().flat_map(|it| &it.pauses));
-            if pauses.any(|(next, pause)| pause.continued.is_some() && !is_gone(number, next)) {
+            let Some(run) = store.load(&chat.id.run(number)).await? else {
+                continue;
+            };
+            let mut pauses = (1..).zip(&run.pauses);
+            if pauses.any(|(next, pause)| goes_on_after(&run, pause) && !is_gone(number, next)) {
                 return Ok(false);
             }
         }

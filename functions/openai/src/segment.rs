@@ -40,6 +40,11 @@ impl Note {
     }
 }
 
+/// Whether a response follows the pause, whichever API answered its calls.
+pub fn goes_on_after(run: &Run, pause: &Pause) -> bool {
+    pause.seq != run.cursor() && (pause.continued.is_some() || !ended_in(run, pause))
+}
+
 pub struct Segment {
     pub run: Arc<Run>,
     /// From 0.
@@ -57,9 +62,7 @@ impl Segment {
         let (Some(first), Some(pauses)) = (&run.options.request, run.pauses.get(..number)) else {
             return Ok(None);
         };
-        let never_began =
-            |it: &Pause| it.seq == run.cursor() || (it.continued.is_none() && ended_in(&run, it));
-        if pauses.last().is_some_and(never_began) {
+        if pauses.last().is_some_and(|it| !goes_on_after(&run, it)) {
             return Ok(None);
         }
         let latest = pauses.iter().rev().find_map(|it| it.continued.as_ref());

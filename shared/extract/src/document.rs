@@ -68,12 +68,13 @@ impl Blocks {
         self.text.push_str(markdown);
         self.chars += markdown.chars().count() + 2;
         let is_short = markdown.len() <= MAX_CAPTION_BYTES && !markdown.contains('\n');
+        let is_note = markdown.starts_with('[') && markdown.ends_with(']');
         self.caption.clear();
         if markdown.starts_with('#') && is_short {
             markdown
                 .trim_start_matches(['#', ' '])
                 .clone_into(&mut self.heading);
-        } else if is_short {
+        } else if is_short && !is_note {
             self.caption.push_str(markdown);
         }
     }

@@ -42,13 +42,26 @@ pub fn find(rows: &[Row], wanted: &[&str]) -> Option<usize> {
     };
     let first = rows.iter().take(ROWS_SEARCHED).position(has_all)?;
     let near = rows.iter().enumerate().skip(first).take(TITLE_REACH + 1);
+    // A row of the list may hold a wanted name too, as the value of another column.
+    let may_be_title = |header: &Row| {
+        let stands_apart = rows
+            .get(first + 1)
+            .is_some_and(|it| it.number > rows[first].number + 1);
+        stands_apart || filled(&rows[first]) * 2 <= filled(header)
+    };
+    let repeats_names = |lower: &Row| {
+        let is_wanted = |cell: &String| wanted.iter().any(|name| folded(name) == folded(cell));
+        let mut pairs = rows[first].cells.iter().zip(&lower.cells);
+        pairs.any(|(above, below)| is_wanted(above) && folded(above) == folded(below))
+    };
     let rank = |(place, row): &(usize, &Row)| {
         let is_above_rows = rows
             .get(place + 1)
             .is_some_and(|next| next.number == row.number + 1);
+        let has_numbers = row.cells.iter().any(|it| it.parse::<f64>().is_ok());
         let may_be_header = *place == first
-            || !row.cells.iter().any(|it| it.parse::<f64>().is_ok())
-            || filled(&rows[first]) == 1;
+            || filled(&rows[first]) == 1
+            || (!has_numbers && (may_be_title(row) || repeats_names(row)));
         Reverse((may_be_header, filled(row), is_above_rows))
     };
     near.filter(|(_, row)| has_all(row))

@@ -15,7 +15,7 @@ pub struct Item {
     pub input: String,
     /// Its row of the file.
     pub cells: Vec<String>,
-    /// By column: those of its cells that a workbook held as a number or a date.
+    /// By column: how a workbook held those of its cells that read as a number or a date.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub typed: BTreeMap<usize, Typed>,
     /// Its number among the items that can run. One with a `flaw` has none.
@@ -30,4 +30,6 @@ pub enum Typed {
     Number(f64, Option<String>),
     /// The cell's text has it in the order of ISO 8601.
     Date,
+    /// It only looks like a number or a date, as a version or a list of floors does.
+    Text,
 }

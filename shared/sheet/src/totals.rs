@@ -74,12 +74,14 @@ fn foot(body: &[Row], width: usize) -> usize {
         .rposition(|row| !may_be_note(row))
         .map_or(0, |at| at + 1);
     let ends_list = |row: &Row| {
-        label(row).is_some_and(|it| {
-            matches!(
-                &*it.concat(),
-                "total" | "toplam" | "grandtotal" | "geneltoplam"
-            )
-        })
+        // A firm called Total has a country or a city.
+        (numbers(row).next().is_some() || is_alone(row))
+            && label(row).is_some_and(|it| {
+                matches!(
+                    &*it.concat(),
+                    "total" | "toplam" | "grandtotal" | "geneltoplam"
+                )
+            })
     };
     // Only where the items have more than one cell does a lone one stand out.
     if start > 1 && ends_list(&body[start - 1]) && body[start - 2].own_cells().count() > 1 {
@@ -88,6 +90,13 @@ fn foot(body: &[Row], width: usize) -> usize {
     (start..body.len())
         .find(|at| lone_cell(&body[*at]).is_some_and(is_note))
         .unwrap_or(body.len())
+}
+
+/// Whether it has no words but its label, which a table in two languages says twice.
+fn is_alone(row: &Row) -> bool {
+    words(row)
+        .skip(1)
+        .all(|cell| TOTAL_WORDS.contains(&folded(cell).as_str()))
 }
 
 fn lone_cell(row: &Row) -> Option<&str> {
@@ -143,8 +152,7 @@ impl Above {
     fn kind_of(&self, row: &Row, is_last: bool, has_notes: bool) -> Kind {
         let label = label(row).unwrap_or_default();
         let is_total = |word: &String| TOTAL_WORDS.contains(&word.as_str());
-        // A table in two languages says it twice.
-        let is_alone = words(row).skip(1).all(|cell| is_total(&folded(cell)));
+        let is_alone = is_alone(row);
         let has_numbers = numbers(row).next().is_some();
         let adds_up = || self.all.are_in(row, 2) || self.group.are_in(row, 2);
         match &label[..] {

@@ -379,3 +379,24 @@ fn the_header_is_not_a_setting_above_it_or_a_fuller_row_below() {
     );
     assert_eq!(sheet.unwrap().columns, ["", "Company", "City"]);
 }
+
+#[test]
+fn a_value_that_is_also_a_column_s_name_or_a_total_s_hides_no_row() {
+    for (file, expected) in [
+        (
+            ",Customer,Type\nA1,Acme,Customer\nA2,Beta,Prospect",
+            &["Acme", "Beta"][..],
+        ),
+        (
+            "Customer,Segment,\nAcme,Person,\nBeta,Customer,call back\nGamma,Person,",
+            &["Acme", "Beta", "Gamma"],
+        ),
+        (
+            "Customer,Country\nShell,UK\nBP,UK\nTotal,France\nEni,\nOMV,",
+            &["Shell", "BP", "Total", "Eni", "OMV"],
+        ),
+    ] {
+        let expected = (1..).zip(expected).map(|(id, it)| format!("{id}: R {it}"));
+        assert_eq!(items("a.csv", file, "R {Customer}"), Ok(expected.collect()));
+    }
+}

@@ -196,3 +196,54 @@ async fn a_history_keeps_its_names_and_its_code_and_may_end_with_the_assistant()
         ["Buyer: Hi", "Use `[^0]`."]
     );
 }
+
+#[tokio::test]
+async fn an_earlier_message_names_its_files() {
+    let world = setup().start(|_| say("Done.")).await;
+    let with_file = |words, name| {
+        let file = json!({"type": "input_file", "filename": name, "file_data": "data:text/plain;base64,SGk="});
+        json!({"role": "user", "content": [{"type": "input_text", "text": words}, file]})
+    };
+    let input = json!([
+        with_file("One", "a.txt"),
+        assistant("Red"),
+        with_file("Two", "b.txt")
+    ]);
+    respond(&world, json!({"input": input})).await;
+    let first = &world.model.requests()[0].body["messages"][1];
+    assert_eq!(first["content"], "One\n\n(Sent with this message: a.txt)");
+}
+
+#[tokio::test]
+async fn a_system_message_that_comes_with_every_turn_is_kept_once() {
+    let world = setup().start(|_| say("Done.")).await;
+    let input = json!([{"role": "developer", "content": "Be BRIEF."}, user("Hi")]);
+    let first = respond(&world, json!({"input": input})).await;
+    respond(&world, after(&first, input)).await;
+    let sent = world.model.requests()[1].body.to_string();
+    assert_eq!(sent.matches("Be BRIEF.").count(), 1);
+}
+
+#[tokio::test]
+async fn deleting_a_response_spares_the_next_whose_call_was_answered_through_our_own_api() {
+    let world = looking_up().await;
+    let first = respond(&world, asking(json!("Where?"))).await;
+    let run = world
+        .until(&json!({"id": first["moratus"]["run_id"]}), |run| {
+            run["status"] == "waiting"
+        })
+        .await;
+    let result = format!(
+        "/v1/runs/{}/calls/{}/result",
+        text(&run["id"]),
+        text(&run["items"][1]["call_id"])
+    );
+    world
+        .post(&result, json!({"content": "Shipped"}))
+        .await
+        .expect(200);
+    world.finished(&run).await;
+    world.delete(&route(&first, "")).await.expect(200);
+    let next = format!("{}1", route(&first, "").strip_suffix('0').unwrap());
+    assert_eq!(said(&world.get(&next).await.expect(200)), "Done.");
+}

@@ -105,9 +105,8 @@ pub fn of_list(item: &Item) -> impl Iterator<Item = Cell> {
             }
             Some(Typed::Number(number, format)) => Kind::Number(*number, format.clone()),
             Some(Typed::Date) => Kind::Date,
-            // A workbook's text was meant as text.
-            None if item.typed.is_empty() => plain_kind(text),
-            None => Kind::Text,
+            Some(Typed::Text) => Kind::Text,
+            None => plain_kind(text),
         },
         ..text.into()
     })

@@ -116,11 +116,11 @@ impl Beginning<'_> {
             ..
         } = &self.request;
         let kept = previous.filter(|_| self.request.previous_response_id.is_some());
-        let system = Vec::from_iter(
-            kept.into_iter()
-                .flat_map(|it| it.system.clone())
-                .chain(transcript.system()),
-        );
+        // Many clients send the same system message with every turn.
+        let sent = Vec::from_iter(transcript.system());
+        let earlier = kept.into_iter().flat_map(|it| it.system.clone());
+        let mut system = Vec::from_iter(earlier.filter(|it| !sent.contains(it)));
+        system.extend(sent);
         let can_be_retrieved = self.request.origin.policy().is_listed || self.request.is_background;
         let exchanges = transcript.exchanges();
         Note {

@@ -34,6 +34,15 @@ impl InputFile {
         let made_up = || format!("{stem}-{}.{}", self.nth, subtype.replace("plain", "txt"));
         self.name.clone().unwrap_or_else(made_up)
     }
+
+    /// By which the model can tell it among the attachments, before it has been fetched.
+    pub fn mention(&self) -> String {
+        match &self.source {
+            FileSource::Id(id) => id.clone(),
+            FileSource::Data { media_type, .. } => self.name(media_type),
+            FileSource::Url(_) => self.name("").trim_end_matches('.').to_owned(),
+        }
+    }
 }
 
 /// Counts the files of one request.

@@ -230,9 +230,15 @@ impl Transcript {
         };
         for entry in self.split().0 {
             match entry {
-                Entry::User { .. } => {
-                    let text = Transcript::questions(std::slice::from_ref(entry));
-                    messages.push(said(Role::User, text.collect()));
+                Entry::User { files, .. } => {
+                    let mut text =
+                        String::from_iter(Transcript::questions(std::slice::from_ref(entry)));
+                    // All of a chat's files are attached to its new run, which would hide whose they were.
+                    if !files.is_empty() {
+                        let names = Vec::from_iter(files.iter().map(InputFile::mention)).join(", ");
+                        text += &format!("\n\n(Sent with this message: {names})");
+                    }
+                    messages.push(said(Role::User, text));
                 }
                 Entry::Assistant(text) => {
                     let text = CITATION.replace_all(text, "$1").into_owned();

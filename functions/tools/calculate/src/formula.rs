@@ -94,7 +94,7 @@ fn plain(written: &str) -> Result<String, String> {
     let written = written.trim().trim_start_matches('=');
     // For each open bracket, whether commas part its arguments.
     let (mut formula, mut open, mut is_quoted) = (String::new(), Vec::new(), false);
-    let has_spaced_commas = written.contains(", ");
+    let (has_spaced_commas, mut short_groups) = (written.contains(", "), 0);
     for (at, c) in written.char_indices() {
         is_quoted ^= c == '"';
         match c {
@@ -112,8 +112,11 @@ fn plain(written: &str) -> Result<String, String> {
                 formula.push(if c == ']' { ')' } else { c });
             }
             ',' if groups_digits(&written[..at], &written[at + 1..]) => match open.last() {
-                Some(true) if has_spaced_commas || written[at + 1..].starts_with('0') => {
-                    return Err("A comma may group digits or part arguments here. Write numbers with none, as 1234.5.".to_owned());
+                Some(true)
+                    if has_spaced_commas
+                        || looks_grouped(&written[..at], &written[at + 1..], &mut short_groups) =>
+                {
+                    return Err("A comma may group digits or part arguments here. Write numbers with none, and a space after each comma, as SUM(1234.5, 20).".to_owned());
                 }
                 Some(true) => formula.push(c),
                 _ => {}
@@ -125,6 +128,18 @@ fn plain(written: &str) -> Result<String, String> {
         true => Ok(formula),
         false => Err(explained("#ERROR!")),
     }
+}
+
+/// Of a comma between arguments that could also group digits. One such as that of `MAX(5,120)` is
+/// no sign of it, and `short_groups` counts those.
+fn looks_grouped(before: &str, after: &str, short_groups: &mut usize) -> bool {
+    let start = before.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits = before.len() - start.len();
+    *short_groups += usize::from(digits < 3 && !start.ends_with('/'));
+    after.starts_with('0')
+        || start.ends_with(['$', '€', '£', '₺'])
+        || (digits == 1 && after[3..].starts_with('.'))
+        || *short_groups > 1
 }
 
 fn groups_digits(before: &str, after: &str) -> bool {
@@ -155,6 +170,7 @@ mod tests {
             ("[$1,496.5 − 1,202.5] ÷ 2", "147"),
             ("1,000,000*1.1", "1100000"),
             ("sum(100,200,300)", "600"),
+            ("AVERAGE(90,100,110)", "100"),
             ("ROUND(PMT(0.05/12,360,200000),2)", "-1073.64"),
             ("DATE(2024,3,1)-DATE(2024,2,1)", "29"),
             ("LOG10(1000)", "3"),
@@ -186,6 +202,10 @@ mod tests {
             ("1+2)*3", "#ERROR!"),
             ("SUM(1,234.5, 2,100)", "comma"),
             ("SUM(1,000)", "comma"),
+            ("SUM($1,250,300)", "comma"),
+            ("SUM(1,250+2,300)", "comma"),
+            ("AVERAGE(1,250.50,980.25)", "comma"),
+            ("MAX(0,12,500-10,250)", "comma"),
             ("rand()", "not available"),
             ("INDIRECT(\"A2\")", "not available"),
             ("SEQUENCE(3)", "several"),

@@ -21,6 +21,7 @@ impl<'a> Walk<'a, '_> {
         let mut lead = lead.clone();
         lead.sources
             .extend(of_columns.first().into_iter().flatten());
+        lead.scale = columns.first().and_then(|it| it.scale).or(lead.scale);
         let first = usize::from(is_numbered(table));
         for (index, cells) in [header].iter().chain(&rows).enumerate() {
             let read = |it: &Flat| meaning::read(&it.text, Some(self.point), None).mentions;

@@ -8,6 +8,7 @@ mod prose;
 
 use crate::figure::Conflict;
 use crate::meaning::Mention;
+use crate::meaning::sign::{self, Mismatch};
 use crate::meaning::terms::Terms;
 use crate::source::{At, Likeness, Place, Source};
 
@@ -109,6 +110,12 @@ pub fn judge<'a>(source: &'a Source, claim: Claimed, is_cited: bool) -> Option<V
                 fit => fit,
             },
         };
+        let fit = match fit {
+            Fit::Confirmed | Fit::Unsure if !source.is_calculation => {
+                by_sign_and_scale(source, claim.figure, place, likeness).unwrap_or(fit)
+            }
+            _ => fit,
+        };
         let fit = if !is_whole && matches!(fit, Fit::Contradicted(..)) {
             Fit::Unsure
         } else {
@@ -140,6 +147,50 @@ pub fn closest<'a>(source: &'a Source, claim: Claimed) -> Option<&'a Place> {
 pub fn of_subject<'a>(source: &'a Source, claim: Claimed) -> Vec<&'a Place> {
     cells::named_row(source, claim.figure)
         .unwrap_or_else(|| prose::Rivals::find(source, claim).namesakes())
+}
+
+/// For a place that has the figure's digits and fits its words. `None` if these fit too.
+fn by_sign_and_scale<'a>(
+    source: &Source,
+    figure: &Mention,
+    place: &Place,
+    likeness: Likeness,
+) -> Option<Fit<'a>> {
+    let mismatch = sign::compare(figure, &place.mention);
+    if let Some(Mismatch::Opposed) = mismatch {
+        return Some(Fit::Contradicted(Conflict::Direction, None));
+    }
+    let At::Cell { grid, row, column } = place.at else {
+        return mismatch.map(|_| Fit::Unsure);
+    };
+    let (row, header) = (
+        &source.grids[grid].rows[row],
+        &source.grids[grid].columns[column],
+    );
+    let is_scaled = !row.label.may_be_unscaled && !header.may_be_unscaled;
+    let (stated, theirs) = (figure.in_stated_scale(), place.mention.in_stated_scale());
+    let own = if stated.is_empty() {
+        &figure.readings
+    } else {
+        stated
+    };
+    let is_near = |value: u128| {
+        own.iter()
+            .any(|it| (value / 2..=value.saturating_mul(2)).contains(&it.value))
+    };
+    if !is_scaled || likeness == Likeness::Converted || theirs.is_empty() {
+        return mismatch.map(|_| Fit::Unsure);
+    }
+    if !stated.is_empty() && !theirs.iter().any(|it| is_near(it.value)) {
+        return Some(Fit::Contradicted(Conflict::Unit, None));
+    }
+    // "$9,650" has left out the table's "in thousands", unless it quotes a cell that is written so.
+    let is_quoted = row.texts[column].contains(['$', '€', '£', '₺']);
+    let lacks_scale = stated.is_empty()
+        && !is_quoted
+        && figure.unit.is_some_and(|it| it.is_money())
+        && !is_near(theirs[0].value);
+    (mismatch.is_some() || lacks_scale).then_some(Fit::Unsure)
 }
 
 fn stated_conflict(

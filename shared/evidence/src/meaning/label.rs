@@ -5,12 +5,16 @@ use std::rc::Rc;
 use super::Mention;
 use super::direction::{self, Direction};
 use super::period::Period;
+use super::sign::{self, Sign};
 use super::terms::Subject;
 use super::tokens::tokens;
 use super::unit::Unit;
 use crate::words;
 
 const TOTALS: &str = "total totals subtotal sum toplam toplamı toplamda";
+
+const UNSCALED: &str = "per eps basic diluted price ratio rate average number count employees headcount staff stores days \
+    başına fiyat fiyatı oran oranı ortalama sayısı çalışan personel";
 
 #[derive(Clone, Default)]
 pub struct Label {
@@ -23,6 +27,9 @@ pub struct Label {
     /// Of a positive number, if it is not a rise.
     direction: Option<Direction>,
     pub is_total: bool,
+    /// Its numbers may be outside the scale of their table, as those for each share are.
+    pub may_be_unscaled: bool,
+    sign: Sign,
 }
 
 impl Label {
@@ -38,6 +45,8 @@ impl Label {
             is_change: direction::names_change(&tokens),
             direction: direction::of(&tokens),
             is_total: tokens.iter().any(|it| it.is(TOTALS)),
+            may_be_unscaled: tokens.iter().any(|it| it.is(UNSCALED)),
+            sign: sign::of_label(text, tokens),
         }
     }
 
@@ -54,6 +63,12 @@ impl Label {
                 .filter(|it| row.unit.is_none_or(|own| own == *it)))
             .or(row.unit.filter(|_| column.unit.is_none()));
         mention.neighbours = [0; 6];
+        mention.sign = match (row.sign, column.sign) {
+            (Sign::Unstated, Sign::Unstated) => mention.sign,
+            (sign, Sign::Unstated) | (Sign::Unstated, sign) => sign,
+            (own, other) if own == other => own,
+            _ => Sign::Either,
+        };
         if mention.direction.is_none() && (column.is_change || row.is_change) {
             let plain = column.direction.or(row.direction).unwrap_or(Direction::Up);
             mention.direction = Some(if mention.is_negative {

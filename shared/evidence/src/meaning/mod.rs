@@ -4,6 +4,7 @@ mod clauses;
 pub mod direction;
 mod label;
 pub mod period;
+pub mod sign;
 mod statement;
 pub mod terms;
 mod tokens;
@@ -18,6 +19,7 @@ use crate::words::{self, Hedge};
 use direction::Direction;
 pub use label::Label;
 use period::Period;
+use sign::Sign;
 pub use statement::read;
 use terms::{Subject, Term};
 use unit::Unit;
@@ -35,6 +37,9 @@ pub struct Mention {
     pub unscaled: Option<u128>,
     pub hedge: Option<Hedge>,
     pub is_negative: bool,
+    pub sign: Sign,
+    /// How many of its last readings are in a scale that a label may give it.
+    scaled_readings: u8,
     pub subject: Rc<Subject>,
     pub period: Period,
     pub unit: Option<Unit>,
@@ -66,6 +71,8 @@ impl Mention {
             subject,
             period: Period::default(),
             direction: None,
+            sign: Sign::Unstated,
+            scaled_readings: 0,
             neighbours: [0; 6],
         }
     }
@@ -84,6 +91,8 @@ impl Mention {
             period: Period::default(),
             unit: None,
             direction: None,
+            sign: Sign::Unstated,
+            scaled_readings: 0,
             neighbours: [0; 6],
         }
     }
@@ -141,8 +150,15 @@ impl Mention {
         if is_certain && !scaled.is_empty() {
             self.unscaled = self.readings.first().map(|it| it.value);
             self.readings.clear();
+        } else {
+            self.scaled_readings = scaled.len() as u8;
         }
         self.readings.extend(scaled);
+    }
+
+    /// Its values in the scale that its table states. Empty if that states none.
+    pub fn in_stated_scale(&self) -> &[Reading] {
+        &self.readings[self.readings.len() - usize::from(self.scaled_readings)..]
     }
 
     /// A share may be kept as a fraction.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::clauses::{self, Clause};
 use super::direction::{self, Direction};
 use super::period::{self, Period};
+use super::sign;
 use super::terms::{self, Subject, Terms, hashed};
 use super::tokens::{Token, tokens, within};
 use super::{Mention, Neighbours};
@@ -13,6 +14,8 @@ use crate::{prose, words};
 
 /// How many words away a rise or a fall may be named.
 const REACH: usize = 4;
+/// How far away a word such as "loss" may bear on a number.
+const SIGN_BYTES: usize = 150;
 
 pub struct Statement {
     pub mentions: Vec<Mention>,
@@ -161,6 +164,18 @@ fn place_in_time(text: &str, words: &[Token], mention: &mut Mention, has_own_yea
         is_signed.then_some(Direction::Up)
     };
     mention.direction = signed.filter(|_| is_change).or(named);
+    let close = earlier
+        .iter()
+        .rev()
+        .take(REACH + 2)
+        .chain(later.iter().take(REACH));
+    mention.sign = sign::of(
+        within(
+            words,
+            mention.span.start.saturating_sub(SIGN_BYTES)..mention.span.end + SIGN_BYTES,
+        ),
+        close,
+    );
 }
 
 /// "In 2024 and 2025 it was 5 and 6."

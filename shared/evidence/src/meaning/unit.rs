@@ -120,7 +120,14 @@ impl Unit {
 
     /// The one that a table's label names, if it names just one.
     pub fn stated(label: &str) -> Option<Unit> {
-        let signs = label.chars().filter_map(|c| signed(Some(c)));
+        // The rate in `VAT (20%)` is not the unit of its amounts.
+        let is_rate = |at: usize| {
+            label[..at].ends_with(char::is_numeric) || label[at + 1..].starts_with(char::is_numeric)
+        };
+        let signs = label
+            .char_indices()
+            .filter(|(at, c)| *c != '%' || !is_rate(*at));
+        let signs = signs.filter_map(|(_, c)| signed(Some(c)));
         let mut units = signs.chain(
             words::split(label)
                 .filter(|it| !words::among(&words::folded(it), "percentage basis baz"))
@@ -134,6 +141,10 @@ impl Unit {
     pub fn contradicts(self, other: Unit) -> bool {
         let is_share = |it: Unit| matches!(it.dimension, "percent" | "point");
         self != other && !(is_share(self) && is_share(other))
+    }
+
+    pub fn is_money(self) -> bool {
+        words::among(self.dimension, "dollar euro lira sterling yuan yen")
     }
 
     pub fn is_point(self) -> bool {

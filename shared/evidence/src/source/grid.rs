@@ -35,7 +35,7 @@ pub struct Row {
     pub section: Rc<Label>,
     /// By column: the cell's first place.
     pub cells: Vec<Option<usize>>,
-    pub(super) texts: Vec<String>,
+    pub texts: Vec<String>,
 }
 
 fn is_value(cell: &str) -> bool {

@@ -1,3 +1,4 @@
+mod accounts;
 mod checking;
 mod mistakes;
 mod numbers;

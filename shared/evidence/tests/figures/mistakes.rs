@@ -24,7 +24,7 @@ fn summary(all: &[Figure]) -> String {
     .join(", ")
 }
 
-fn check(language: &str, sources: &[&str], cases: &[(&str, &str)]) {
+pub fn check(language: &str, sources: &[&str], cases: &[(&str, &str)]) {
     let evidence = evidence(sources, "Bütçem 750.000 TL");
     let results = cases.iter().map(|(markdown, expected)| {
         (

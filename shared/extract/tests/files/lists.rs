@@ -238,3 +238,15 @@ fn what_is_no_workbook_or_unpacks_without_end_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_workbook_s_text_stays_text_in_a_row_with_no_number() {
+    let mut workbook = Workbook::new();
+    let rows = [["Company", "Floors"], ["Acme", "3,12"]];
+    workbook
+        .add_worksheet()
+        .write_row_matrix(0, 0, rows)
+        .unwrap();
+    let typed = &read(&mut workbook, "{Company}").items[0].typed;
+    assert_eq!(Vec::from_iter(typed), [(&1, &moratus_sheet::Typed::Text)]);
+}

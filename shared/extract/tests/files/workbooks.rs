@@ -55,6 +55,10 @@ fn a_number_keeps_its_digits_and_what_its_format_means() {
         ("0.0\" days\"", "3", "3 days"),
         ("#,##0.0,,\"M\"", "2500000", "2500000"),
         ("[h]:mm", "1.25", "30:00:00"),
+        ("0.00 \"Dr\";0.00 \"Cr\"", "-500", "500 Cr"),
+        ("▲0.0%;▼0.0%", "-0.052", "▼5.2%"),
+        ("0 \"up\";-0 \"net\"", "-5", "-5 net"),
+        ("\"$\"0;-\"$\"0", "-5", "-$5"),
     ] {
         let expected = (shown.to_owned(), stored.parse().ok().map(Value::Number));
         assert_eq!(
@@ -197,4 +201,30 @@ fn a_merged_or_lone_amount_is_summed_once() {
         let answer = moratus_tables::query(&image, "SELECT sum(Ship) FROM t1").unwrap();
         assert_eq!(answer.rows, [[190]], "{media_type}");
     }
+}
+
+#[test]
+fn what_a_sheet_hides_or_shortens_is_noted() {
+    let styles = "<styleSheet><numFmts><numFmt numFmtId='200' formatCode='#,##0,'/></numFmts><cellXfs><xf numFmtId='200'/></cellXfs></styleSheet>";
+    let data = rows(&["Item|Old|New", "a|1000|2000"])
+        + &rows(&["b|3000|4000"]).replace("<row>", "<row hidden='1'>");
+    let columns = "<cols><col min='2' max='2' hidden='1'/><col min='3' max='3'/><col min='4' max='16384' hidden='1'/></cols>";
+    let file = xlsx(
+        "",
+        &format!("{columns}{data}"),
+        &[("styles", "s.xml", styles)],
+    );
+    let mut document = parse("", file).unwrap();
+    assert!(
+        document.text.contains("out column B, the row of \"b\". "),
+        "{}",
+        document.text
+    );
+    assert!(
+        document
+            .text
+            .contains("shortens numbers such as that of B2")
+    );
+    document.load_tables().unwrap();
+    assert_eq!(document.described[0].title.as_deref(), Some("Data"));
 }

@@ -9,6 +9,22 @@ const MAX_LABELS = 400;
 const MAX_SERIES = 12;
 const MAX_SLICES = 24;
 const MAX_MAGNITUDE = 1e15;
+const ROUNDING = 0.03;
+
+/**
+ * A pie shows each value's share of their sum, so such values are drawn as bars.
+ * @param {unknown} title
+ * @param {{name?: unknown, values: (number | null)[]}} series
+ */
+function hasPartialPercentages(title, { name, values }) {
+  const numbers = values.map((it) => it ?? 0);
+  const sum = numbers.reduce((total, it) => total + it, 0);
+  return (
+    (/\(%\)|percent|yüzde/i.test(`${title} ${name}`) || String(name).includes("%")) &&
+    [1, 100].every((whole) => Math.abs(sum / whole - 1) > ROUNDING) &&
+    numbers.every((it) => it <= 100)
+  );
+}
 
 /**
  * @param {unknown} list
@@ -45,12 +61,13 @@ export function readChart(json) {
         Array.isArray(it?.values) && it.values.length === labels.length && it.values.every(isValue),
     );
   if (!isValid || (isPie && !series[0].values.some(Boolean))) return null;
+  const kind = isPie && hasPartialPercentages(title, series[0]) ? "bar" : type;
   const primary = series.filter((it) => it.axis !== "secondary");
-  const hasPrimaryBars = primary.some((it) => (it.type ?? type) === "bar");
+  const hasPrimaryBars = primary.some((it) => (it.type ?? kind) === "bar");
   const all = series.map((it) => {
     const isSecondary = primary.length > 0 && it.axis === "secondary";
     // Bars on both axes would hide each other.
-    const isBar = (it.type ?? type) === "bar" && !(isSecondary && hasPrimaryBars);
+    const isBar = (it.type ?? kind) === "bar" && !(isSecondary && hasPrimaryBars);
     return {
       name: typeof it.name === "string" ? it.name : "",
       values: it.values,
@@ -62,7 +79,7 @@ export function readChart(json) {
     title: typeof title === "string" ? title : "",
     labels: labels.map(String),
     series: all,
-    isPie,
+    isPie: kind === "pie",
     isStacked: stacked === true,
     isHorizontal: horizontal === true && all.every((it) => it.isBar),
   };

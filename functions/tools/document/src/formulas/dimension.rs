@@ -28,6 +28,8 @@ pub struct Dimension {
     /// It comes from a cell that shows a percentage.
     pub has_percent: bool,
     pub currency: String,
+    /// It may be a date, since it only adds to dates or picks among them.
+    pub has_date: bool,
 }
 
 impl Dimension {
@@ -73,6 +75,7 @@ impl Dimension {
             } else {
                 self.currency
             },
+            has_date: false,
         }
     }
 
@@ -84,6 +87,7 @@ impl Dimension {
             is_divided: true,
             has_percent: self.has_percent && other.kind != Kind::Ratio,
             currency: String::new(),
+            has_date: self.has_date && other.kind == Kind::Constant,
         }
     }
 
@@ -107,6 +111,7 @@ impl Dimension {
             _ => Dimension {
                 hundreds: self.hundreds.max(other.hundreds),
                 currency: own.max(theirs).clone(),
+                has_date: self.has_date || other.has_date,
                 ..self.times(other)
             },
         })

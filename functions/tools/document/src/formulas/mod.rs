@@ -5,6 +5,7 @@ mod dimension;
 mod engine;
 mod moved;
 mod notation;
+mod percentages;
 mod shown;
 
 use std::collections::BTreeMap;

@@ -8,14 +8,10 @@ use moratus_writer_xlsx::Reading;
 use serde_json::Value;
 
 use super::dimension::{self, Dimension, Kind};
+use super::percentages::{has_percent_sign, is_fraction, names_percentage, says};
 use super::shown::{Notation, Shown};
 use super::{Checked, Grid, Place};
 
-/// A header or a row's name with one of these calls for a percentage. A rate or a ratio may be either.
-const SHARES: (&str, &str) = (
-    "share growth change margin increase yoy cagr",
-    "pay payı büyüme değişim marj marjı artış",
-);
 /// Excel's day for 1954, past which a result of dates is a date and not a number of days.
 const LEAST_DATE: f64 = 20_000.0;
 const YEARS: std::ops::Range<f64> = 1900.0..2200.0;
@@ -100,7 +96,7 @@ fn notation(
     let cell = |it| known.get(&it).cloned().or_else(|| typed(grid, it));
     let mut dimension = dimension::of(formula, &|it| cell(it).unwrap_or_default().dimension)?;
     // Enough to meet each unit, even in a long range.
-    let inputs = Vec::from_iter(
+    let mut inputs = Vec::from_iter(
         formula
             .cells()
             .filter(|it| {
@@ -111,25 +107,25 @@ fn notation(
             .take(200)
             .filter_map(cell),
     );
+    let is_of_dates = match formula.has_any("VLOOKUP INDEX") {
+        true => inputs.iter().any(|it| it.is_date) && !has_number(grid, formula, number),
+        false => dimension.has_date,
+    };
+    inputs.retain(|it| !it.is_date);
     let is_unit = |it: &&Notation| !it.is_percent && it.unit() != ("", "");
     let units = Vec::from_iter(inputs.iter().filter(is_unit));
     let has_one_unit = units.iter().all(|it| it.unit() == units[0].unit());
     let plain = inputs.iter().filter(|it| !it.is_percent);
     let label = format!("{} {}", grid.title(place.1), grid.words((place.0, 0))).to_lowercase();
-    let says = |list: &str| {
-        label
-            .split(|c: char| !c.is_alphanumeric())
-            .any(|word| list.split(' ').any(|it| it == word))
-    };
     let is_ratio = dimension.is_fraction()
         && dimension.kind == Kind::Ratio
         && (units.len() != 1 || inputs.len() == 1)
-        && !says("per başına");
+        && !says(&label, "per başına");
     let is_converted = units
         .first()
         .is_some_and(|it| names_other_currency(&label, &it.dimension.currency));
     let mut notation = match () {
-        () if inputs.iter().any(|it| it.is_date) => Notation {
+        () if is_of_dates => Notation {
             is_date: number > LEAST_DATE,
             ..Notation::default()
         },
@@ -154,7 +150,8 @@ fn notation(
         }
         () if dimension.is_percentage()
             || (is_ratio
-                && (has_percent_sign(&label) || says(language.word(SHARES.0, SHARES.1)))) =>
+                && (has_percent_sign(&label)
+                    || names_percentage(&label, formula, number, language))) =>
         {
             Notation::percent(language)
         }
@@ -180,7 +177,7 @@ fn notation(
         }
         // A cell that is passed on keeps its own form.
         let is_percent = (sign.contains('%') || sign == "+") && notation.is_percent
-            || sign.contains('%') && dimension.is_fraction();
+            || sign.contains('%') && is_fraction(&dimension, formula)?;
         if sign.contains('%') {
             dimension = Dimension::percentage(is_percent);
         }
@@ -241,6 +238,7 @@ fn notation(
         is_year: is_year(number) && inputs.iter().any(|it| it.is_year),
         dimension: Dimension {
             currency: notation.currency(),
+            has_date: notation.is_date,
             ..dimension
         },
         ..notation
@@ -251,12 +249,10 @@ fn is_year(number: f64) -> bool {
     YEARS.contains(&number) && number.fract() == 0.0
 }
 
-/// As `Margin (%)` has, and `Sales 20% up` has not.
-fn has_percent_sign(label: &str) -> bool {
-    let is_digit = |c: char| c.is_ascii_digit();
-    label.match_indices('%').any(|(at, _)| {
-        !label[..at].trim_end().ends_with(is_digit) && !label[at + 1..].starts_with(is_digit)
-    })
+/// Whether one of the cells that it reads is that number.
+fn has_number(grid: &Grid, formula: &Checked, number: f64) -> bool {
+    let mut cells = formula.cells();
+    cells.any(|it| matches!(grid.reading(it), Reading::Number(it) if it.number == number))
 }
 
 fn names_other_currency(label: &str, own: &str) -> bool {
@@ -276,7 +272,10 @@ fn typed(grid: &Grid, place: Place) -> Option<Notation> {
         Reading::Date(_) => {
             return Some(Notation {
                 is_date: true,
-                dimension: Dimension::of(Kind::Amount),
+                dimension: Dimension {
+                    has_date: true,
+                    ..Dimension::of(Kind::Amount)
+                },
                 ..Notation::default()
             });
         }

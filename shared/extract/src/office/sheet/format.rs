@@ -35,6 +35,12 @@ pub struct NumberFormat {
     pub code: Option<Arc<str>>,
     /// Whether the points and commas that it shows are the locale's, and not text.
     pub has_marks: bool,
+    /// It shows thousands or millions of the stored number.
+    pub is_scaled: bool,
+    /// For numbers below zero, where those have another label, as `Cr` beside `Dr`.
+    negative: Option<Arc<NumberFormat>>,
+    /// It shows a minus or brackets of its own.
+    is_signed: bool,
 }
 
 impl NumberFormat {
@@ -60,8 +66,23 @@ impl NumberFormat {
         }
     }
 
-    /// Reads the section for positive numbers.
     pub fn parse(written: &str) -> NumberFormat {
+        let (positive, rest) = NumberFormat::section(written);
+        let labels =
+            |it: &NumberFormat| [&it.prefix, &it.suffix].map(|it| it.replace([' ', '-'], ""));
+        let negative = Some(NumberFormat::section(&rest).0).filter(|it| {
+            it.code.is_some() && labels(it) != labels(&positive) && labels(it).concat() != ""
+        });
+        NumberFormat {
+            negative: negative
+                .filter(|_| !written.contains(['<', '>']))
+                .map(Arc::new),
+            ..positive
+        }
+    }
+
+    /// Reads the first section, and gives those after it.
+    fn section(written: &str) -> (NumberFormat, String) {
         let code = written
             .replace("General", "#")
             .replace("GENERAL", "#")
@@ -109,6 +130,8 @@ impl NumberFormat {
         };
         // With a trailing comma the cell shows thousands, and its unit is not the stored number's.
         let is_scaled = pattern.ends_with(',') || pattern.contains(",.");
+        let is_signed =
+            [&prefix, &suffix].iter().any(|it| it.contains('-')) || prefix.contains('(');
         let unit = |text: String| {
             let is_unit = !is_scaled && !is_conditional && pattern.contains(['0', '#', '?']);
             let has_digits = text.contains(|c: char| c.is_ascii_digit());
@@ -120,7 +143,7 @@ impl NumberFormat {
                 String::new()
             }
         };
-        NumberFormat {
+        let format = NumberFormat {
             kind: if kind == Kind::Number && pattern.contains('%') {
                 Kind::Percent
             } else {
@@ -140,7 +163,11 @@ impl NumberFormat {
             has_marks: pattern.contains(',') || pattern.matches('.').count() == 1,
             prefix: unit(prefix),
             suffix: unit(suffix),
-        }
+            is_scaled: is_scaled && kind == Kind::Number,
+            negative: None,
+            is_signed,
+        };
+        (format, chars.collect())
     }
 
     pub fn cell(&self, number: f64, is_1904: bool) -> Cell {
@@ -172,11 +199,22 @@ impl NumberFormat {
         } else {
             (1.0, "")
         };
-        let sign = if number < 0.0 { "-" } else { "" };
+        let negative = self.negative.as_deref().filter(|_| number < 0.0);
+        let sign = if number < 0.0 && negative.is_none_or(|it| it.is_signed) {
+            "-"
+        } else {
+            ""
+        };
         let figure = digits(number.abs() * scale);
         let zeros = if number.fract() == 0.0 { self.zeros } else { 0 };
         let is_code = figure.len() < zeros;
-        let NumberFormat { prefix, suffix, .. } = self;
+        let (prefix, suffix) = match negative {
+            Some(it) => (
+                it.prefix.trim_start_matches('-'),
+                it.suffix.trim_matches('-'),
+            ),
+            None => (&*self.prefix, &*self.suffix),
+        };
         Cell {
             value: (!is_code).then_some(Value::Number(number)),
             ..Cell::new(&format!(

@@ -46,6 +46,7 @@ impl Sheet {
         {
             self.show(at, Shown::Formatted(number, code.clone(), format.has_marks));
         }
+        self.unseen.scaled = self.unseen.scaled.or(format.is_scaled.then_some(at));
         format.cell(number, is_1904)
     }
 
@@ -56,11 +57,9 @@ impl Sheet {
     }
 
     pub(in crate::office) fn hide(&mut self, rows: Range<u32>) {
-        if let Some((grid, _)) = &mut self.list {
-            match grid.hidden_rows.last_mut() {
-                Some(last) if last.end == rows.start => last.end = rows.end,
-                _ => grid.hidden_rows.push(rows),
-            }
+        match self.unseen.hidden_rows.last_mut() {
+            Some(last) if last.end == rows.start => last.end = rows.end,
+            _ => self.unseen.hidden_rows.push(rows),
         }
     }
 
@@ -87,6 +86,7 @@ impl Sheet {
             });
             grid.rows.insert(row, cells.collect());
         }
+        grid.hidden_rows = self.unseen.hidden_rows;
         grid.hidden_rows.sort_by_key(|rows| rows.start);
         grid.merges = self.merges.iter().map(|it| (it.start, it.end)).collect();
         grid.is_cut = self.cut.is_some();
@@ -121,6 +121,13 @@ fn as_shown(cell: Cell, shown: Option<Shown>, locale: Locale) -> (String, Option
             Some(Typed::Number(number, None)),
         ),
         (_, Some(Value::Date(_))) => (cell.text, Some(Typed::Date)),
+        _ if cell
+            .text
+            .trim_start_matches('-')
+            .starts_with(|c: char| c.is_ascii_digit()) =>
+        {
+            (cell.text, Some(Typed::Text))
+        }
         _ => (cell.text, None),
     }
 }

@@ -4,6 +4,7 @@ mod format;
 mod layout;
 mod list;
 mod packed;
+mod unseen;
 mod values;
 mod whole;
 pub(super) mod xls;
@@ -14,6 +15,7 @@ mod xlsx_parts;
 pub(super) mod xml2003;
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 pub(super) use calamine::Dimensions as Area;
 
@@ -27,6 +29,7 @@ pub(super) use format::NumberFormat;
 pub(super) use list::Shown;
 pub use packed::Budget;
 use packed::{Packed, Store};
+use unseen::Unseen;
 pub use whole::Whole;
 
 /// A row and a column, from 0.
@@ -38,6 +41,7 @@ pub struct Sheet {
     /// Charts and text boxes.
     pub(super) drawings: Vec<Block>,
     comments: Vec<Block>,
+    unseen: Unseen,
     budget: Budget,
     /// The row at which there was no more room.
     cut: Option<u32>,
@@ -97,6 +101,7 @@ impl Sheet {
             merges: Vec::new(),
             drawings: Vec::new(),
             comments: Vec::new(),
+            unseen: Unseen::default(),
             store: Store::default(),
             budget: out.budget,
             cut: None,
@@ -154,6 +159,20 @@ impl Sheet {
 
     pub fn write(self, out: &mut Writer, shares_room: bool) {
         out.budget = self.budget;
+        let first_text = |rows: &Range<u32>| {
+            let (_, cells) = self.rows.range(rows.clone()).next()?;
+            Some(self.store.text(cells.first()?))
+        };
+        let last_column = self
+            .rows
+            .values()
+            .filter_map(|it| it.last())
+            .map(|it| it.column)
+            .max();
+        out.write(
+            self.unseen
+                .notes(first_text, last_column.map_or(0, |it| it.saturating_add(1))),
+        );
         let layout = layout::Layout {
             store: self.store.into(),
             merges: self

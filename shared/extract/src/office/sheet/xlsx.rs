@@ -73,10 +73,18 @@ fn area(range: &str) -> Option<Area> {
 impl Reader<'_> {
     fn cells(&mut self, mut xml: Xml, sheet: &mut Sheet) -> Result<()> {
         let mut next_row = 0_u32;
-        while let Some(tree) = xml.next(&["row"], &["mergeCell"])? {
+        while let Some(tree) = xml.next(&["row"], &["mergeCell", "col"])? {
             let node = tree.root();
             if node.name() == "mergeCell" {
                 sheet.merges.extend(node.attr("ref").and_then(area));
+                continue;
+            }
+            if node.name() == "col" {
+                let [first, last] = ["min", "max"].map(|it| node.number::<u32>(it).unwrap_or(1));
+                let hidden = node
+                    .is_true("hidden")
+                    .then(|| first.saturating_sub(1)..last);
+                sheet.unseen.hidden_columns.extend(hidden);
                 continue;
             }
             let row = node

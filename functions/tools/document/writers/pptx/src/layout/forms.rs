@@ -182,7 +182,7 @@ pub fn key_figures<'a>(section: &'a Section, design: &Design, sizes: &[f64]) -> 
         })
 }
 
-/// Not a year, a step, the start of a range or a label such as `Q1:`.
+/// Not a year, a step, the start of a range or of a longer number, or a label such as `Q1:`.
 fn opens_with_figure(paragraph: &Paragraph) -> bool {
     let opening = paragraph.text.as_str()[..paragraph.text.bold_opening()].trim();
     let digits = opening.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -200,11 +200,15 @@ fn opens_with_figure(paragraph: &Paragraph) -> bool {
     );
     let is_step = digits[first.len()..].starts_with(". ") || opening.ends_with('.');
     let rest = paragraph.text.as_str()[paragraph.text.bold_opening()..].trim_start();
-    let is_range = rest
-        .strip_prefix(['-', '–'])
-        .is_some_and(|it| it.trim_start().starts_with(|c: char| c.is_ascii_digit()));
+    let is_digit = |c: char| c.is_ascii_digit();
+    let upper = rest
+        .strip_prefix(['-', '–', '—'])
+        .map(|it| it.trim_start_matches([' ', '%', '$', '€', '£', '₺']));
+    let goes_on = upper
+        .or(rest.strip_prefix([',', '.']))
+        .is_some_and(|it| it.starts_with(is_digit));
     !first.is_empty()
-        && !is_range
+        && !goes_on
         && !is_year
         && !is_step
         && !is_numbered
