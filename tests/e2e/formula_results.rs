@@ -26,6 +26,8 @@ async fn a_date_or_a_label_s_word_does_not_change_what_a_result_is() {
         ("Average increase", "{=E4/E3}", "4"),
         ("Share", "{=E2/E4}", "20.0%"),
         ("Price change", "{=(E4-E2)/E2}", "400.0%"),
+        ("Share", "{=D2/D3}", "150.0%"),
+        ("Growth", "{=(E4+E3-E2)/E2}", "525.0%"),
         ("Mean", "{=(E2+E3)/2}%", "13.5%"),
         ("Score", "{=E3/50}%", "30%"),
     ] {

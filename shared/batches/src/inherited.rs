@@ -19,6 +19,8 @@ use crate::state::{Batch, Lineage};
 
 const AT_ONCE: usize = 8;
 const REQUESTS_PER_PART: usize = 100;
+/// More than one, since the latest may be deleted.
+const RERUNS_NOTED: usize = 10;
 /// Past this, the requests that have longest been off the list are forgotten.
 const MAX_REMEMBERED: usize = 3 * moratus_sheet::MAX_ITEMS;
 
@@ -153,8 +155,13 @@ impl Batches {
             .chain(first.iter().filter(|_| first != previous));
         for id in earlier.filter(|_| retry_of.is_none()) {
             if let Some(mut earlier) = self.hold(id).await? {
-                self.change(&mut earlier, |it| it.rerun_by = Some(batch.id.clone()))
-                    .await?;
+                let note = |it: &mut Batch| {
+                    if !it.reruns.contains(&batch.id) {
+                        it.reruns.insert(0, batch.id.clone());
+                        it.reruns.truncate(RERUNS_NOTED);
+                    }
+                };
+                self.change(&mut earlier, note).await?;
             }
         }
         Ok(())
@@ -162,11 +169,8 @@ impl Batches {
 
     /// The batch of its chain that has the latest results, if that is a later rerun.
     pub async fn later_rerun(&self, batch: &Batch) -> Result<Option<Batch>> {
-        let first = self
-            .get(batch.first_of_chain())
-            .await?
-            .and_then(|it| it.rerun_by);
-        for id in first.iter().chain(&batch.rerun_by) {
+        let first = self.get(batch.first_of_chain()).await?;
+        for id in first.iter().flat_map(|it| &it.reruns).chain(&batch.reruns) {
             let rerun = self.get(id).await?;
             if let Some(rerun) = rerun.filter(|it| it.created_at > batch.created_at) {
                 return self.with_retries(rerun).await.map(Some);

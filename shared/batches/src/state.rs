@@ -49,8 +49,9 @@ pub struct Batch {
     pub inherited: Option<String>,
     /// The last retry of it, or of a retry of it.
     pub retried_by: Option<BatchId>,
-    /// The last rerun of it or, if it began a chain, of any batch of that.
-    pub rerun_by: Option<BatchId>,
+    /// The last few reruns of it or, if it began a chain, of any batch of that. The latest is first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reruns: Vec<BatchId>,
     /// How many its items have.
     #[serde(default)]
     pub changes: u32,
@@ -136,7 +137,7 @@ impl Batch {
             lineage: settings.lineage,
             inherited: None,
             retried_by: None,
-            rerun_by: None,
+            reruns: Vec::new(),
             changes: 0,
             warnings: settings.warnings,
             whole_slots: settings.whole_slots,

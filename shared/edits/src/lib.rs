@@ -33,7 +33,12 @@ pub fn edited(document: DocumentSource, change: &EditDocument) -> Result<Documen
     });
     let mut markdown = replaced(before.clone(), edits)?;
     if let Some(more) = &change.append {
-        markdown = format!("{}\n\n{}", markdown.trim_end(), unpacked(more));
+        let more = if before == document.markdown {
+            more.clone()
+        } else {
+            unpacked(more)
+        };
+        markdown = format!("{}\n\n{more}", markdown.trim_end());
     }
     if change.title.is_some() {
         drop_headline(&mut markdown, &document.title);

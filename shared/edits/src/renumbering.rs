@@ -5,8 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use moratus_core::output::{Source, SourceKind};
 use moratus_core::problem::Problem;
-use moratus_markdown::{references, renumbered};
-use moratus_tools::{DocumentSource, EditDocument};
+use moratus_markdown::{references, renumbered, unpacked};
+use moratus_tools::{DocumentSource, Edit, EditDocument};
+
+use crate::replace::sections;
 
 /// What an edit's new text cites and links to.
 #[derive(Default)]
@@ -16,22 +18,36 @@ pub struct Brought {
 }
 
 impl Brought {
-    pub fn by(change: &EditDocument) -> Brought {
+    pub fn by(change: &EditDocument, document: &DocumentSource) -> Brought {
         let mut brought = Brought::default();
         let edits = change.edits.iter().flatten();
-        let texts = edits.map(|it| (&it.replace, it.find.as_deref()));
-        for (text, find) in texts.chain(change.append.iter().map(|it| (it, None))) {
+        let texts = edits.map(|it| {
+            (
+                &it.replace,
+                carried_over(it, &document.markdown).unwrap_or_default(),
+            )
+        });
+        for (text, kept) in texts.chain(change.append.iter().map(|it| (it, BTreeSet::new()))) {
             let named = references(text);
-            brought.cited.extend(&named.cited - &carried_over(find));
+            brought.cited.extend(&named.cited - &kept);
             brought.links.extend(named.links);
         }
         brought
     }
 }
 
-/// A citation in the replaced passage is the document's own, in the replacement too.
-fn carried_over(find: Option<&str>) -> BTreeSet<u32> {
-    find.map(|it| references(it).cited).unwrap_or_default()
+/// What the replaced text cites, which stays the document's own in the replacement. `None` for an
+/// edit of text that an earlier edit brought.
+fn carried_over(edit: &Edit, markdown: &str) -> Option<BTreeSet<u32>> {
+    let replaced = match (&edit.find, &edit.section) {
+        (Some(find), _) => markdown.contains(find).then(|| find.clone())?,
+        (None, section) => {
+            let markdown = unpacked(markdown);
+            let places = sections(&markdown, section.as_deref()?, true).ok()?;
+            String::from_iter(places.into_iter().map(|it| &markdown[it]))
+        }
+    };
+    Some(references(&replaced).cited)
 }
 
 /// A calculation's address is only its number, which another chat may have given too.
@@ -68,7 +84,13 @@ pub fn edited_beside(
     // The new text is swapped twice, and so ends as it was written. The old is swapped once,
     // after each `find` has met it unchanged.
     for edit in change.edits.iter_mut().flatten() {
-        let kept = carried_over(edit.find.as_deref());
+        let kept = carried_over(edit, &document.markdown).unwrap_or_else(|| {
+            edit.find = edit
+                .find
+                .as_ref()
+                .map(|it| renumbered(it, &is_source, &swap));
+            BTreeSet::new()
+        });
         let swap = |number: u32| {
             if kept.contains(&number) {
                 number

@@ -109,7 +109,11 @@ fn passages(markdown: &str, find: &str, all: bool) -> Result<Vec<Range<usize>>, 
     }
 }
 
-fn sections(markdown: &str, name: &str, all: bool) -> Result<Vec<Range<usize>>, (Code, String)> {
+pub fn sections(
+    markdown: &str,
+    name: &str,
+    all: bool,
+) -> Result<Vec<Range<usize>>, (Code, String)> {
     let headings = headings(markdown);
     let unnumbered = |text: &str| {
         letters(text)

@@ -197,11 +197,41 @@ fn a_source_makes_way_for_the_one_that_this_chat_gives_its_number() {
     let document = citing("A[^1] `[^1]` B[^1, 2] C【1】\n\n~~~\n[^1]\n~~~\n\n[^4]: Not");
     let change =
         change(json!({"edits": [{"find": "A[^1]", "replace": "Z[^1]"}], "append": "D[^1][^2]"}));
-    assert_eq!(Vec::from_iter(Brought::by(&change).cited), [1, 2]);
+    assert_eq!(
+        Vec::from_iter(Brought::by(&change, &document).cited),
+        [1, 2]
+    );
     let edited = edited_beside(document, change, &[page(1, "z"), page(2, "y")], 3).unwrap();
     assert_eq!(
         edited.markdown,
         "Z[^5] `[^1]` B[^5][^2] C[^5]\n\n~~~\n[^1]\n~~~\n\n[^4]: Not\n\nD[^1][^2]"
     );
     assert_eq!(edited.sources, [page(5, "x"), page(2, "y")]);
+}
+
+#[test]
+fn a_reworded_section_keeps_its_source_and_a_later_edit_finds_an_earlier_one_s_text() {
+    let edits = json!([
+        {"section": "A", "replace": "# A\n\nReworded[^1]"},
+        {"find": "End", "replace": "New[^1]"},
+        {"find": "New[^1]", "replace": "Newer[^1]"},
+    ]);
+    let document = citing("# A\n\nOld[^1]\n\n# B\n\nEnd");
+    let edited = edited_beside(
+        document,
+        change(json!({"edits": edits})),
+        &[page(1, "z")],
+        1,
+    );
+    assert_eq!(
+        edited.unwrap().markdown,
+        "# A\n\nReworded[^3]\n\n# B\n\nNewer[^1]"
+    );
+}
+
+#[test]
+fn an_appended_sample_of_markdown_stays_code() {
+    let sample = "```markdown\n# A\n```";
+    let edited = edit("Text", json!({"append": sample})).unwrap();
+    assert_eq!(edited.markdown, format!("Text\n\n{sample}"));
 }

@@ -11,6 +11,7 @@ mod children;
 pub mod clock;
 mod counters;
 mod digests;
+mod echoes;
 mod file_list;
 mod files;
 mod history;

@@ -1,6 +1,6 @@
 //! All that a chat has to hold a figure against: what it read, and what its user said.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use moratus_core::options::Role;
 use moratus_core::output::{Source, SourceKind};
 use moratus_core::run::Run;
 
+use crate::echoes::Sent;
 use crate::store::Store;
 
 const READS_AT_ONCE: usize = 8;
@@ -121,55 +122,35 @@ impl Store {
 
     async fn users_words(&self, line: &[Arc<Run>]) -> Result<String> {
         let instructions = line.first().and_then(|it| it.options.instructions.clone());
-        let (mut words, mut results) = (Vec::from_iter(instructions), Vec::new());
-        for run in line {
-            words.extend(run.input().map(str::to_owned));
-            let calls = run.calls().rev().filter(|it| it.is_function());
-            for call in calls.take(LATEST_RESULTS.saturating_sub(results.len())) {
-                let sent = self.bucket.whole_arguments(call).await?.to_string();
-                let result = self.whole_result(run.id.chat.owner(), call).await?;
-                let returned = result.filter(|it| it.error.is_none());
-                results.extend(returned.map(|it| without_echoes(&it.text(), &sent)));
-            }
-            for message in self.bucket.history(run).await?.into_iter().rev() {
-                let calls = message.calls.iter();
-                results
-                    .extend(calls.map(|it| without_echoes(&it.result, &it.arguments.to_string())));
+        let (mut words, mut results) = (Vec::new(), Vec::new());
+        let calls = line.iter().flat_map(|it| it.calls());
+        let mut later = calls.filter(|it| it.is_function()).count();
+        // From the oldest on, since one function may give back what another was sent.
+        let mut sent = Sent::default();
+        for run in line.iter().rev() {
+            for message in self.bucket.history(run).await? {
+                for call in message.calls {
+                    sent.add(&call.arguments.to_string());
+                    results.push(sent.left_out_of(&call.result));
+                }
                 words.extend((message.role == Role::User).then_some(message.content));
             }
+            words.extend(run.input().map(str::to_owned));
+            for call in run.calls().filter(|it| it.is_function()) {
+                sent.add(&self.bucket.whole_arguments(call).await?.to_string());
+                later -= 1;
+                if later < LATEST_RESULTS {
+                    let result = self.whole_result(run.id.chat.owner(), call).await?;
+                    let returned = result.filter(|it| it.error.is_none());
+                    results.extend(returned.map(|it| sent.left_out_of(&it.text())));
+                }
+            }
         }
-        Ok([words, results].concat().join("\n\n"))
-    }
-}
-
-/// Leaves out the numbers that the model `sent`, however the function has spelt them.
-fn without_echoes(returned: &str, sent: &str) -> String {
-    let digits = |number: &str| number.replace(['.', ','], "").trim_matches('0').to_owned();
-    let is_apart = |c: char| !c.is_ascii_digit() && c != '.' && c != ',';
-    // In JSON a comma parts numbers, but in a string it may group digits.
-    let numbers = sent
-        .split(is_apart)
-        .flat_map(|it| it.split(',').chain([it]));
-    let sent = HashSet::<String>::from_iter(numbers.map(digits));
-    let pieces = returned.split_inclusive(is_apart).map(|piece| {
-        let number = piece.trim_end_matches(is_apart);
-        match number.contains(|c: char| c.is_ascii_digit()) && sent.contains(&digits(number)) {
-            true => &piece[number.len()..],
-            false => piece,
-        }
-    });
-    pieces.collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_function_cannot_vouch_for_a_number_that_the_model_sent() {
-        let returned = "Paid 1,850.00 of 249.90, and 37 or 93.020 left";
-        let sent = r#"{"paid":[1850,37],"note":"93,020"}"#;
-        assert_eq!(
-            super::without_echoes(returned, sent),
-            "Paid  of 249.90, and  or  left"
-        );
+        // A check reads only so many numbers, so the latest come first.
+        let latest = instructions
+            .into_iter()
+            .chain(words.into_iter().rev())
+            .chain(results.into_iter().rev());
+        Ok(Vec::from_iter(latest).join("\n\n"))
     }
 }

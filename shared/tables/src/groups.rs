@@ -9,10 +9,10 @@ use crate::survey::Survey;
 /// How many columns at the left may hold the labels of groups.
 const GROUP_LEVELS: usize = 3;
 /// A column whose name ends so holds no amounts.
-const KEY_WORDS: [&str; 16] = [
-    "id", "no", "nr", "number", "code", "year", "quarter", "month", "week", "numara", "numarasi",
-    "kod", "kodu", "yil", "ay", "hafta",
-];
+const KEY_WORDS: &str = "id no nr number code year quarter month week account store branch order invoice customer room \
+    numara numarasi kod kodu yil ay hafta hesap mağaza şube sipariş fatura müşteri oda";
+/// One with such a word holds for each row, and is never summed.
+const RATE_WORDS: &str = "price rate fiyat fiyati oran orani kur kuru";
 
 /// Whether a label stands only on the first row of its group, as in a pivot table.
 #[derive(Clone, Default)]
@@ -101,13 +101,19 @@ impl Grouping {
         let is_grouped = |at: &usize| *at < levels || surveys[*at].is_merged_down;
         let leading = (0..surveys.len()).take_while(is_grouped).count();
         let counts_once = |at: usize| {
-            let own = &surveys[at];
+            let (own, name) = (&surveys[at], folded(&header.name(at)));
+            let words = Vec::from_iter(
+                name.split(|c: char| !c.is_alphanumeric())
+                    .filter(|it| !it.is_empty()),
+            );
+            let is_rate = own.has_percent || words.iter().any(|it| is_among(it, RATE_WORDS));
             let is_key = || {
                 !own.series.has_no_year
                     || (at < leading && own.series.is_numbering())
-                    || names_key(&header.name(at))
+                    || words.last().is_some_and(|it| is_among(it, KEY_WORDS))
             };
             is_grouped(&at)
+                && !is_rate
                 && own.numbers + own.measures > 0
                 && (own.series.has_amount || !is_key())
         };
@@ -118,10 +124,6 @@ impl Grouping {
     }
 }
 
-fn names_key(name: &str) -> bool {
-    let name = folded(name);
-    let last = name
-        .rsplit(|c: char| !c.is_alphanumeric())
-        .find(|it| !it.is_empty());
-    last.is_some_and(|it| KEY_WORDS.contains(&it))
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|it| folded(it) == word)
 }

@@ -210,7 +210,14 @@ impl Totals {
             it.is_doubtful =
                 it.label == Label::Plain || (it.is_total && (!it.text.is_empty() || is_usual(it)));
         }
-        self.round(true, |it| match (it.found, it.label) {
+        // Subtotals come several to a table, or at its end. A lone match elsewhere needs more proof.
+        let matched = Vec::from_iter(
+            self.candidates
+                .iter()
+                .filter(|it| it.is_total && it.label != Label::Plain),
+        );
+        let is_lone = matches!(matched[..], [only] if only.row < self.rows);
+        self.round(is_lone, |it| match (it.found, it.label) {
             (None, _) => false,
             (Some(Found::SmallAbove), _) => is_usual(it) && it.exceeds(TINY),
             (_, Label::Unlikely) => is_usual(it),

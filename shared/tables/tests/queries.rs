@@ -172,6 +172,13 @@ fn a_number_that_stands_for_several_rows_is_summed_once() {
     }
     let by_price = "SELECT sum(n * \"a [each row]\") FROM t1";
     check("b|n|a;x|2|4.5;y|4|↑4.5", by_price, json!([[27]]), &[]);
+    let priced = "b|n|Unit price;x|2|4.5;y|4|↑4.5";
+    check(
+        priced,
+        "SELECT sum(n * \"Unit price\") FROM t1",
+        json!([[27]]),
+        &[],
+    );
 }
 
 #[test]
@@ -181,6 +188,7 @@ fn a_number_that_names_a_group_is_on_each_of_its_rows() {
         ("k", 1, 2),
         ("k", 1001, 1007),
         ("Müşteri No", 50, 7),
+        ("Account", 4000, 5000),
     ] {
         let sql = format!("SELECT sum(a) FROM t1 WHERE \"{name}\" = {first}");
         for (same, other) in [
@@ -200,6 +208,12 @@ fn a_total_is_told_from_a_row_that_matches_by_chance() {
     for (table, sum, warnings) in [
         (gym, 173, &["total_counted"][..]),
         (days, 25, &[]),
+        (
+            "b|a|p;x|2|50;y|3|70;N Total|5|62;z|4|40;w|3|80;S Total|7|57",
+            12,
+            &[],
+        ),
+        ("b|a|p;x|2|50;y|3|70;Team total|5|62", 5, &[]),
         (
             "b|a|p;Milk|1|2.5;Bread|1|1.8;Colgate Total|2|4.99;Eggs|3|3.2",
             7,

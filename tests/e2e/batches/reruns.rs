@@ -94,6 +94,10 @@ async fn reruns_of_one_batch_are_each_compared_with_the_last() {
         let rerun = world.again(&first, "/rerun", json!({})).await;
         assert_eq!(rerun["previous_id"], first["id"]);
         assert_eq!(each(&world.items(&rerun).await, "changes"), changes);
+        // The next is then compared with the one before it.
+        if changes == json!([[]]) {
+            world.delete(&route(&rerun, "")).await.expect(204);
+        }
     }
 }
 

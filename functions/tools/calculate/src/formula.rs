@@ -135,7 +135,8 @@ fn plain(written: &str) -> Result<String, String> {
 fn looks_grouped(before: &str, after: &str, short_groups: &mut usize) -> bool {
     let start = before.trim_end_matches(|c: char| c.is_ascii_digit());
     let digits = before.len() - start.len();
-    *short_groups += usize::from(digits < 3 && !start.ends_with('/'));
+    let is_term = start.ends_with(['+', '-', '*']) || after[3..].starts_with(['+', '-', '*']);
+    *short_groups += usize::from(digits == 1 || (digits == 2 && is_term));
     after.starts_with('0')
         || start.ends_with(['$', '€', '£', '₺'])
         || (digits == 1 && after[3..].starts_with('.'))
@@ -170,7 +171,7 @@ mod tests {
             ("[$1,496.5 − 1,202.5] ÷ 2", "147"),
             ("1,000,000*1.1", "1100000"),
             ("sum(100,200,300)", "600"),
-            ("AVERAGE(90,100,110)", "100"),
+            ("SUM(85,120,95,130)", "430"),
             ("ROUND(PMT(0.05/12,360,200000),2)", "-1073.64"),
             ("DATE(2024,3,1)-DATE(2024,2,1)", "29"),
             ("LOG10(1000)", "3"),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 use moratus_core::ids::RunId;
-use moratus_core::output::{Source, page_address};
+use moratus_core::output::{Source, file_url, page_address};
 use moratus_edits::{Brought, edited_beside, is_same_source};
 use moratus_markdown::References;
 use moratus_tools::{DocumentSource, EditDocument};
@@ -17,11 +17,13 @@ pub async fn edited(
     change: EditDocument,
     context: &ToolContext<'_>,
 ) -> Result<DocumentSource, WorkError> {
-    let reading = spawn_blocking(move || (Brought::by(&change), change));
-    let (brought, change) = reading.await.context("reading an edit")?;
+    let reading = spawn_blocking(move || (Brought::by(&change, &document), change, document));
+    let (brought, change, document) = reading.await.context("reading an edit")?;
     let links = Vec::from_iter(brought.links.iter().map(|it| page_address(it)));
     let (store, run) = (context.store(), context.run());
     let mut sources = store.sources(run, &brought.cited, &links).await?;
+    // A document that is attached to be edited is the chat's first source, and never cites itself.
+    sources.retain(|it| it.url != file_url(&change.file_id));
     let inputs = BTreeSet::from_iter(sources.iter().flat_map(|it| it.inputs.clone()));
     sources.extend(context.sources(&inputs).await?);
     let count = run.source_count();

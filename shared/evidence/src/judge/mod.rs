@@ -182,7 +182,11 @@ fn by_sign_and_scale<'a>(
         return mismatch.map(|_| Fit::Unsure);
     }
     if !stated.is_empty() && !theirs.iter().any(|it| is_near(it.value)) {
-        return Some(Fit::Contradicted(Conflict::Unit, None));
+        // A count may have been copied as it stood, where the amounts were converted.
+        return Some(match row.label.names_money || header.names_money {
+            true => Fit::Contradicted(Conflict::Unit, None),
+            false => Fit::Unsure,
+        });
     }
     // "$9,650" has left out the table's "in thousands", unless it quotes a cell that is written so.
     let is_quoted = row.texts[column].contains(['$', '€', '£', '₺']);

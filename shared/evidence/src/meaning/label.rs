@@ -13,8 +13,13 @@ use crate::words;
 
 const TOTALS: &str = "total totals subtotal sum toplam toplamı toplamda";
 
-const UNSCALED: &str = "per eps basic diluted price ratio rate average number count employees headcount staff stores days \
+const UNSCALED: &str = "per eps basic diluted price ratio rate average number count employees headcount staff stores days customers users \
+    units margin dividend müşteri adet marj marjı temettü \
     başına fiyat fiyatı oran oranı ortalama sayısı çalışan personel";
+
+const MONEY: &str = "revenue revenues turnover income profit loss cost costs expense expenses assets liabilities equity \
+    debt cash ebitda tax hasılat ciro gelir gelirler gelirleri kâr kârı zarar gider giderler giderleri maliyet \
+    maliyeti varlıklar borç borçlar nakit favök";
 
 #[derive(Clone, Default)]
 pub struct Label {
@@ -29,6 +34,7 @@ pub struct Label {
     pub is_total: bool,
     /// Its numbers may be outside the scale of their table, as those for each share are.
     pub may_be_unscaled: bool,
+    pub names_money: bool,
     sign: Sign,
 }
 
@@ -46,6 +52,7 @@ impl Label {
             direction: direction::of(&tokens),
             is_total: tokens.iter().any(|it| it.is(TOTALS)),
             may_be_unscaled: tokens.iter().any(|it| it.is(UNSCALED)),
+            names_money: tokens.iter().any(|it| it.is(MONEY)),
             sign: sign::of_label(text, tokens),
         }
     }
@@ -53,8 +60,9 @@ impl Label {
     /// Gives a cell's number what its row and column say. `text` is the cell's.
     pub fn describe(mention: &mut Mention, text: &str, row: &Label, column: &Label) {
         let text = text.trim().trim_start_matches(['$', '€', '£', '₺', ' ']);
-        mention.is_negative |=
-            text.starts_with('(') && text.trim_end_matches(['%', ' ']).ends_with(')');
+        if text.starts_with('(') && text.trim_end_matches(['%', ' ']).ends_with(')') {
+            (mention.is_negative, mention.sign) = (true, Sign::Unstated);
+        }
         mention.period = mention.period.with(&row.period).with(&column.period);
         mention.unit = mention
             .unit

@@ -1,5 +1,7 @@
 //! Whether the words around a number put it above zero or below.
 
+use std::ops::Range;
+
 use super::Mention;
 use super::direction::{self, Direction};
 use super::tokens::Token;
@@ -18,9 +20,11 @@ pub enum Sign {
 const GAINS: &str = "profit profits income earnings surplus margin ebit ebitda eps flow flows \
     kar karı karlılık marj marjı favök akışı";
 const LOSSES: &str = "loss losses deficit açığı";
-const COSTS: &str = "cost costs expense expenses tax taxes charge charges paid payment payments less \
+/// And other words that may stand for a minus, or say that the sign has changed.
+const EITHER_WAY: &str = "cost costs expense expenses tax taxes charge charges paid payment payments less \
     used use outflow outflows negative minus allowance depreciation amortization amortisation impairment \
-    provision dividends purchase purchases capex eksi negatif";
+    provision dividends purchase purchases capex lost lose burn burned burnt consumed spent red shortfall \
+    below under missed swung turned eksi negatif zarardan";
 const COST_STEMS: [&str; 7] = [
     "gider",
     "maliyet",
@@ -30,6 +34,8 @@ const COST_STEMS: [&str; 7] = [
     "kullanıl",
     "çıkış",
 ];
+
+const MAX_UNIT_CHARS: usize = 12;
 
 fn is_gain(token: &Token) -> bool {
     token.is(GAINS) || token.word.starts_with("kâr")
@@ -47,7 +53,7 @@ pub fn of<'a>(words: &[Token], near: impl Iterator<Item = &'a Token<'a>> + Clone
             || words
                 .get(at + 1)
                 .is_some_and(|next| next.is("öncesi sonrası"));
-        !qualifies && (it.is(COSTS) || COST_STEMS.iter().any(|stem| it.word.starts_with(stem)))
+        !qualifies && (it.is(EITHER_WAY) || COST_STEMS.iter().any(|stem| it.word.starts_with(stem)))
     };
     let has_fall = words
         .iter()
@@ -59,6 +65,16 @@ pub fn of<'a>(words: &[Token], near: impl Iterator<Item = &'a Token<'a>> + Clone
         _ if near.clone().any(is_gain) => Sign::Gain,
         _ => Sign::Unstated,
     }
+}
+
+/// In prose, `($420 thousand)` is a loss or an aside.
+pub fn is_bracketed(text: &str, number: &Range<usize>) -> bool {
+    let before = text[..number.start].trim_end_matches(['$', '€', '£', '₺']);
+    let is_closed = text[number.end..]
+        .chars()
+        .take(MAX_UNIT_CHARS)
+        .any(|c| c == ')');
+    before.ends_with('(') && is_closed
 }
 
 /// In `Profit (loss)` and `Kâr/zarar`, the second word only says what a minus means.

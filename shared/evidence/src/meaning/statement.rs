@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::clauses::{self, Clause};
 use super::direction::{self, Direction};
 use super::period::{self, Period};
-use super::sign;
+use super::sign::{self, Sign};
 use super::terms::{self, Subject, Terms, hashed};
 use super::tokens::{Token, tokens, within};
 use super::{Mention, Neighbours};
@@ -169,13 +169,11 @@ fn place_in_time(text: &str, words: &[Token], mention: &mut Mention, has_own_yea
         .rev()
         .take(REACH + 2)
         .chain(later.iter().take(REACH));
-    mention.sign = sign::of(
-        within(
-            words,
-            mention.span.start.saturating_sub(SIGN_BYTES)..mention.span.end + SIGN_BYTES,
-        ),
-        close,
-    );
+    let around = mention.span.start.saturating_sub(SIGN_BYTES)..mention.span.end + SIGN_BYTES;
+    mention.sign = match sign::is_bracketed(text, &mention.span) {
+        true => Sign::Either,
+        false => sign::of(within(words, around), close),
+    };
 }
 
 /// "In 2024 and 2025 it was 5 and 6."

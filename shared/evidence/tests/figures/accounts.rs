@@ -4,7 +4,7 @@ use crate::mistakes::check;
 
 const ACCOUNTS: &str = "| Item ($ thousands) | 2023 | 2024 |\n|-|-|-|\n| Revenue | 8,400 | 9,650 |\n\
 | Cost of sales | (5,100) | (6,200) |\n| Net income (loss) | 310 | (420) |\n| Free cash flow | 150 | -275 |\n\
-| Other items | 17 | (64) |\n| Employees | 112 | 131 |";
+| Other items | 17 | (64) |\n| Employees | 112 | 131 |\n| Shipments | 73 | 88 |";
 
 fn table(scale: &str, row: &str) -> String {
     format!("| Item ($ {scale})[^1] | 2023 | 2024 |\n|-|-|-|\n| {row} |")
@@ -41,6 +41,14 @@ fn a_loss_is_not_a_profit_and_a_cost_may_have_either_sign() {
             (
                 "Net income was $420 thousand in 2024.[^1]",
                 "420 thousand misplaced",
+            ),
+            (
+                "Net income was ($420 thousand) in 2024.[^1]",
+                "420 thousand supported",
+            ),
+            (
+                "Net income was $420 thousand in the red in 2024.[^1]",
+                "420 thousand supported",
             ),
             (
                 "Free cash flow was negative at $275 thousand in 2024.[^1]",
@@ -99,6 +107,10 @@ fn a_table_s_scale_is_part_of_its_figures() {
                 "112 supported, 131 supported",
             ),
             ("Revenue was $9,650 in 2024.[^1]", "9,650 found"),
+            (
+                &table("millions", "Shipments | 73 | 88"),
+                "73 found, 88 found",
+            ),
             (
                 "Revenue was $9.65 million in 2024.[^1]",
                 "9.65 million supported",

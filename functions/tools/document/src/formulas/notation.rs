@@ -151,7 +151,7 @@ fn notation(
         () if dimension.is_percentage()
             || (is_ratio
                 && (has_percent_sign(&label)
-                    || names_percentage(&label, formula, number, language))) =>
+                    || names_percentage(&label, formula, place.1, number, language))) =>
         {
             Notation::percent(language)
         }

@@ -1,7 +1,5 @@
 //! Whether a result is a percentage, and whether it has yet to be multiplied by a hundred.
 
-use std::collections::HashSet;
-
 use ironcalc_base::expressions::token::{OpProduct, OpSum, TokenType};
 use moratus_markdown::language::Language;
 
@@ -38,24 +36,33 @@ pub fn has_percent_sign(label: &str) -> bool {
     })
 }
 
-/// Of a quotient, by the words of its label in lower case.
-pub fn names_percentage(label: &str, formula: &Checked, number: f64, language: &Language) -> bool {
+/// Of a quotient, by the words of its label in lower case. `column` is its own.
+pub fn names_percentage(
+    label: &str,
+    formula: &Checked,
+    column: usize,
+    number: f64,
+    language: &Language,
+) -> bool {
     let is_amount = |phrase: &&str| {
         let mut places = label.match_indices(*phrase);
         places.any(|(at, _)| phrase.starts_with('/') || !label[..at].ends_with(char::is_alphabetic))
     };
     let is_share = says(label, language.word(SHARES.0, SHARES.1)) && !AMOUNTS.iter().any(is_amount);
     let is_change = says(label, language.word(CHANGES.0, CHANGES.1));
-    // No share is over 100%. A change can be, and then compares two cells.
-    let subtracts = formula.tokens.contains(&TokenType::Addition(OpSum::Minus));
-    let compares = || {
-        HashSet::<_>::from_iter(formula.inputs.iter()).len() <= 2
-            || formula.tokens.contains(&TokenType::Number(1.0))
-    };
-    match number > 1.0 {
-        true => is_change && subtracts && compares(),
-        false => is_share || is_change,
-    }
+    // Over 100%, the formula must look the part too: a part of its column's total, or a difference
+    // over what it started from.
+    let tokens = &formula.tokens;
+    let is_of_total = formula
+        .cells()
+        .all(|it| it.1 != column && Some(it.1) == formula.cells().next().map(|it| it.1));
+    let repeats_divisor = formula
+        .inputs
+        .split_last()
+        .is_some_and(|(last, others)| others.contains(last));
+    let compares = tokens.contains(&TokenType::Addition(OpSum::Minus))
+        && (repeats_divisor || tokens.contains(&TokenType::Number(1.0)));
+    (is_share && (number <= 1.0 || is_of_total)) || (is_change && (number <= 1.0 || compares))
 }
 
 /// For a result that is written with `%`. The error follows the formula's name.
