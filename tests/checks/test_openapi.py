@@ -41,8 +41,9 @@ def before_call(context, case, kwargs):
 
 # A file's `size` past its maximum is 413, which Schemathesis does not expect by itself.
 SETTINGS = """
-[checks.negative_data_rejection]
-expected-statuses = [400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 428, 429]
+[[operations]]
+include-name = "POST /v1/files"
+checks.negative_data_rejection.expected-statuses = [400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 428, 429]
 """
 
 
