@@ -45,7 +45,7 @@ class Tab:
         return self("article").last
 
     def ask(self, text, status="completed"):
-        expect(self("#message")).to_be_visible()
+        expect(self("#turns")).to_have_attribute("aria-busy", "false")
         turns = self("article").count() + 1
         self.send(text)
         return self.ended(status, turns)

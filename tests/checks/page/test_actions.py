@@ -117,6 +117,45 @@ def test_a_stop_a_rename_and_a_delete_are_done_after_a_reload(visit, server, wid
     assert [(chat["title"], chat["activity"]) for chat in chats(server)] == [("Renamed", "idle")]
 
 
+def test_what_was_not_done_offline_is_listed_until_it_is_done(visit, server):
+    tab = visit(locale="en-GB")
+    tab.ask("Item one")
+    # No action grows old enough to be listed for its age.
+    tab.page.clock.set_fixed_time(tab.page.evaluate("Date.now()") / 1000)
+    tab.page.context.set_offline(True)
+    held = []
+    tab.page.route(
+        "**/v1/conversations/*",
+        lambda route: held.append(route) if route.request.method == "PATCH" else route.fallback(),
+    )
+    tab("#rename").click()
+    tab("#new-title").fill("Renamed")
+    tab.page.keyboard.press("Enter")
+    expect(tab("#pending")).to_contain_text("renaming")
+    tab.page.context.set_offline(False)
+    expect(tab("#connection")).to_be_empty()
+    expect(tab("#pending")).to_contain_text("renaming")
+    while not held:
+        tab.page.wait_for_timeout(50)
+    held[0].continue_()
+    expect(tab("#pending")).to_be_empty()
+    assert [chat["title"] for chat in chats(server)] == ["Renamed"]
+    # The list of chats may have been on its way as the network went.
+    tab.complaints[:] = [line for line in tab.complaints if "ERR_INTERNET" not in line]
+
+
+def test_a_new_chat_is_never_drawn_as_loading(visit):
+    tab = visit()
+    tab.page.add_init_script("""
+        window.articles = 0;
+        const count = () => articles += document.querySelectorAll("article").length;
+        new MutationObserver(count).observe(document, {childList: true, subtree: true});
+    """)
+    tab.page.reload()
+    expect(tab("#welcome")).to_be_visible()
+    assert tab.page.evaluate("articles") == 0
+
+
 @pytest.mark.parametrize("arrives", [False, True])
 def test_a_question_that_is_stopped_offline_is_never_answered(visit, server, width, arrives):
     tab = visit(width)
@@ -124,7 +163,6 @@ def test_a_question_that_is_stopped_offline_is_never_answered(visit, server, wid
     tab.send("Hang on")
     expect(tab("#connection")).not_to_be_empty()
     tab("#stop").click()
-    tab.page.unroute_all(behavior="wait")
     go_offline(tab)
     tab.page.reload()
     tab.sees("#pending", "durdurma")
@@ -175,6 +213,7 @@ def test_chats_are_searched_grouped_by_date_and_marked_while_they_run(visit, ser
     for question in ("Item Şarj ağı", "Hang about İzmir"):
         server.post("/v1/runs", json={"input": question})
     tab = visit(width, locale="en-GB")
+    expect(tab.sidebar().locator(".mark")).to_have_count(1)
     expect(tab.sidebar().locator(".mark")).to_have_attribute("title", "Working")
     tab("#search").fill("SARJ agi")
     expect(tab("#chats a")).to_have_text(["Item Şarj ağı"])

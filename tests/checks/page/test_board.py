@@ -36,6 +36,16 @@ def test_a_chart_in_an_answer_is_drawn_and_a_broken_one_stays_code(visit):
     tab.audit("charts")
 
 
+def test_a_pie_of_percentages_that_are_no_whole_is_drawn_as_bars(visit):
+    tab = visit()
+    for values, pies in (([40, 35], 0), ([60, 40], 1)):
+        series = [{"name": "Pay (%)", "values": values}]
+        chart = json.dumps({"type": "pie", "labels": ["A", "B"], "series": series})
+        turn = tab.ask(f"Item one\n\n```chart\n{chart}\n```")
+        expect(turn.locator("figure.chart")).to_have_count(1)
+        expect(turn.locator("svg.pie")).to_have_count(pies)
+
+
 def test_a_chosen_template_goes_with_each_message_until_it_is_removed(visit, server):
     tab = visit(390)
     tab("#attach").click()

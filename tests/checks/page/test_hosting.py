@@ -106,7 +106,7 @@ def test_the_demo_streams_previews_plays_and_downloads_also_after_a_restart(visi
     assert not any("wait=" in reply.url for reply in replies)
 
     tab.ask("Launch our bay tour.")
-    tab.page.keyboard.press("Escape")
+    tab("#close-panel").click()
     expect(tab(".media img")).to_have_js_property("naturalWidth", 640)
     for player in (tab("video"), tab("audio")):
         expect(player).to_have_js_property("readyState", 4)

@@ -11,7 +11,7 @@ def server(serve, engine_settings):
 def test_media_play_in_place_and_can_be_sought_in(visit, width):
     tab = visit(width, locale="en-GB")
     tab.ask("Launch our bay tour.")
-    tab.page.keyboard.press("Escape")
+    tab("#close-panel").click()
     expect(tab(".media img")).to_have_js_property("naturalWidth", 640)
     for player in (tab("video"), tab("audio")):
         expect(player).to_have_js_property("readyState", 4)

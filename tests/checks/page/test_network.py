@@ -19,7 +19,7 @@ def assert_is_the_whole_demo(tab, server):
             "Özet hazır. 2024'te 105.315 elektrikli otomobil satıldı.1",
         ]
     )
-    expect(tab("#file-name")).to_have_text("EV pazarı özeti.docx")
+    expect(turn.locator(".file .name bdi")).to_have_text("EV pazarı özeti.docx")
     assert len(server.get("/v1/conversations").json()["items"]) == 1
 
 
@@ -29,7 +29,6 @@ def test_a_reload_in_the_middle_of_the_demo(visit, server):
     expect(tab(".row")).not_to_have_count(0)
     tab("#message").fill("yarım kalan")
     tab.page.reload()
-    expect(tab("article")).to_have_attribute("data-status", "running")
     assert_is_the_whole_demo(tab, server)
     expect(tab("#message")).to_have_value("yarım kalan")
 

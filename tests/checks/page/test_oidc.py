@@ -21,7 +21,11 @@ def sign_in(tab):
 
 
 def expire(tab, issuer):
-    tab.page.evaluate("token => localStorage.setItem('key', token)", issuer.token(seconds=-5))
+    """From the next load on, so that the page that is leaving renews nothing."""
+    tab.page.add_init_script(f"""if (!sessionStorage.getItem("expired")) {{
+        sessionStorage.setItem("expired", "yes");
+        localStorage.setItem("key", "{issuer.token(seconds=-5)}");
+    }}""")
 
 
 def chat_with_expired_token(visit, issuer):

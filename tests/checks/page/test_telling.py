@@ -118,6 +118,7 @@ def test_a_stopped_turn_can_be_copied_and_tried_again_and_a_copy_has_all_of_a_tu
     tab = visit(width, locale="en-GB", permissions=["clipboard-read", "clipboard-write"])
     tab.ask("Think twice")
     tab.button("Copy the answer").click()
+    expect(tab("#announcer")).to_contain_text("Copied")
     copied = tab.page.evaluate("navigator.clipboard.readText()")
     assert copied.startswith("And another.\n\nFound.[^1]\n\n[^1]: http")
     tab.send("Hang on")

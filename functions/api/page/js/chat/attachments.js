@@ -24,6 +24,8 @@ const MAX_FILES = 20;
 export const tray = new EventTarget();
 /** @type {Map<string | null, Attachment[]>} By chat. An upload goes on while another chat is open. */
 const drafts = new Map();
+/** @type {Map<string | null, string>} What this tab last read or stored. Another may have stored more since. */
+const kept = new Map();
 /** @type {string | null} */
 let openChat = null;
 
@@ -35,6 +37,7 @@ function draftOf(chat) {
   const restored = stored.map((file) => ({ file, failure: file.id ? "" : say("attachAgain") }));
   /** @type {Attachment[]} */
   const draft = drafts.get(chat) ?? restored;
+  if (!drafts.has(chat)) kept.set(chat, JSON.stringify(stored));
   drafts.set(chat, draft);
   return draft;
 }
@@ -145,7 +148,9 @@ async function send(attachment, source) {
 
 function changed() {
   for (const [chat, draft] of drafts) {
-    keep(`files:${chat}`, draft.length > 0 ? JSON.stringify(draft.map((it) => it.file)) : "");
+    const text = JSON.stringify(draft.map((it) => it.file));
+    if (text !== kept.get(chat)) keep(`files:${chat}`, draft.length > 0 ? text : "");
+    kept.set(chat, text);
   }
   arrange(byId("attachments", HTMLElement), draftOf(openChat).map(chip));
   tray.dispatchEvent(new Event("change"));

@@ -27,7 +27,6 @@ export class Chat extends EventTarget {
   #loaded = [];
   /** @type {string | null} The cursor to the runs before those that are loaded. */
   earlier = null;
-  isLoaded = false;
   /** @type {WeakSet<Run>} Those that were under way while it was open. */
   watched = new WeakSet();
   versions = new Versions(this, () => this.#emit("change"));
@@ -43,6 +42,8 @@ export class Chat extends EventTarget {
     const isOver = address?.startsWith(UNSENT) && !pending().some(({ lane }) => lane === address);
     /** @type {string | null} Null for a new chat. */
     this.address = isOver ? null : address;
+    /** A new chat has nothing to load. */
+    this.isLoaded = !this.id;
     const { signal } = this.#closing;
     queue.addEventListener("change", () => this.#emit("change"), { signal });
     onSettled((outcome) => outcome.action.lane === this.address && this.#settle(outcome), signal);
@@ -244,6 +245,16 @@ export class Chat extends EventTarget {
     return this.runs.flatMap((run) =>
       rowsOf(run).flatMap((row) => (row.files ?? []).map((file) => ({ run, row, file }))),
     );
+  }
+
+  /** @param {string} id Of a file. */
+  isOnOtherBranch(id) {
+    /** @param {Run} run */
+    const has = (run) =>
+      [...run.attachments, ...rowsOf(run).flatMap((row) => row.files ?? [])].some(
+        (file) => file.id === id,
+      );
+    return this.#loaded.some(has) && !this.runs.some(has);
   }
 
   #pending() {

@@ -102,6 +102,11 @@ function edited() {
   if (attached) drawComposer(attached);
 }
 
+/** Another tab may have stored its own draft under the same name. */
+function keepTyped() {
+  if (attached && box.value) keep(draftName, box.value);
+}
+
 export function focusComposer() {
   if (!isTouch.matches) box.focus();
 }
@@ -117,6 +122,7 @@ box.onkeydown = (event) => {
   form.requestSubmit();
 };
 box.oninput = edited;
+addEventListener("pagehide", keepTyped);
 tray.addEventListener("change", () => attached && drawComposer(attached));
 for (const button of [send, stop]) {
   button.addEventListener("click", () => {

@@ -50,7 +50,9 @@ export function drawConversation(chat) {
     views.push(view);
   }
   if (!chat.isLoaded) views.push(element("article", {}, working()));
-  arrange(byId("turns", HTMLElement), views);
+  const list = byId("turns", HTMLElement);
+  list.ariaBusy = String(!chat.isLoaded);
+  arrange(list, views);
 
   byId("welcome", HTMLElement).hidden = views.length > 0;
   const [heading, title] = [

@@ -11,6 +11,8 @@ import { submitted } from "../shell/confirm.js";
 const MAX_PAGES = 10;
 /** How many of the letters before a figure must match. */
 const LEAD = 12;
+/** A figure's `text` leaves out its sign and currency. The dash of a range is no sign. */
+const SIGN = /(?:(?<![\p{L}\p{N}%])[-−‑–+])?[$€£₺¥]?[-−]?(?<![\p{L}\p{N}%][-−])$/u;
 /** @type {Record<string, Word>} */
 const VERDICTS = {
   supported: "figureSupported",
@@ -72,6 +74,18 @@ function letters(text) {
 }
 
 /**
+ * A first column that counts 1, 2, 3, which the server does not check.
+ * @param {HTMLTableSectionElement} body
+ * @returns {Element[]}
+ */
+function numberingOf(body) {
+  const cells = [...body.rows].map((row) => row.cells[0]);
+  return cells.length > 1 && cells.every((it, at) => Number(it.textContent) === at + 1)
+    ? cells
+    : [];
+}
+
+/**
  * The figures come in the text's order, and each has the words before it.
  * @param {Element} root
  * @param {Figure[]} figures
@@ -82,6 +96,7 @@ export function markFigures(root, figures, sources) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   /** @type {{node: Text, start: number}[]} */
   const pieces = [];
+  const numbering = new Set([...root.querySelectorAll("tbody")].flatMap(numberingOf));
   let [whole, block] = ["", root];
   for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
     const own = node.parentElement?.closest("p, li, td, th, h3, h4, h5, h6") ?? root;
@@ -90,6 +105,7 @@ export function markFigures(root, figures, sources) {
     // Of a chart, only the values in its table are figures.
     const value = node.parentElement?.dataset.value;
     if (!value && node.parentElement?.closest(".citation, code, sup, .chart")) continue;
+    if (numbering.has(own)) continue;
     pieces.push({ node, start: whole.length });
     whole += value ?? node.data;
   }
@@ -107,7 +123,10 @@ export function markFigures(root, figures, sources) {
     const isValue = Boolean(piece.node.parentElement?.dataset.value);
     const own = isValue ? piece.node : piece.node.splitText(at - piece.start);
     if (!isValue) own.splitText(Math.min(figure.text.length, own.length));
-    own.replaceWith(mark(figure, own.data, own.parentElement?.closest("a"), sources));
+    const written = isValue ? own.data : (SIGN.exec(figure.before)?.[0] ?? "") + figure.text;
+    own.replaceWith(
+      mark({ ...figure, text: written }, own.data, own.parentElement?.closest("a"), sources),
+    );
   }
 }
 
@@ -125,7 +144,9 @@ function find(whole, { text, before }, from) {
       whole.slice(at + text.length, at + text.length + 2),
     ];
     if (/\d[.,]?$/.test(earlier) || /^[.,]?\d/.test(later)) continue;
-    if (letters(earlier).endsWith(lead)) return at;
+    // Part of a name or a date: Q4, March 15.
+    const isLabel = /\p{L} ?$/u.test(earlier);
+    if (lead ? letters(earlier).endsWith(lead) : !isLabel) return at;
     if (unmatched < 0) unmatched = at;
   }
   return unmatched;

@@ -1,7 +1,7 @@
 // One tool call: a line that opens to its details, then its approval or its files.
 
 import { announce, element, icon, patch } from "../core/dom.js";
-import { printJson } from "../core/json.js";
+import { printJson, printValue } from "../core/json.js";
 import { say } from "../core/words.js";
 import { fileView, markReplaced } from "../files/card.js";
 import { approvalView, visible } from "./approval.js";
@@ -201,7 +201,7 @@ function calculated({ values, columns, rows }) {
    * @param {unknown[]} cells
    */
   const line = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, String(cell ?? ""))));
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, printValue(cell))));
   const table = element(
     "table",
     {},

@@ -95,5 +95,8 @@ export function shortened(text, length) {
     .slice(0, length * 2)
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
+  if (line.length <= length) return line;
+  // Part of a number would read as a smaller one.
+  const kept = line.slice(0, length - 1).replace(/(?<=\s)\S*\d[.,]?$/, "");
+  return `${kept.toWellFormed()}…`;
 }

@@ -12,6 +12,11 @@ export function parseJson(text) {
   return JSON.parse(/\d{16}/.test(text) ? text.replace(STRING_OR_NUMBER, kept) : text);
 }
 
+/** @param {unknown} value A string, number or boolean, as `parseJson` gave it. */
+export function printValue(value) {
+  return String(value ?? "").replace(TAG, "");
+}
+
 /** @param {unknown} value As `parseJson` gave it. */
 export function printJson(value) {
   return JSON.stringify(value, null, 2).replace(new RegExp(`"${TAG}(-?\\d+)"`, "g"), "$1");

@@ -70,6 +70,7 @@ export async function showFile(chat, id) {
  */
 export function drawPanel(chat) {
   if (!shown) return;
+  if (chat.isOnOtherBranch(shown)) return swapTo(chat, null);
   chat.versions.update();
   const made = chat.files().find(({ file }) => file.id === shown);
   const [family, newer] = [chat.versions.familyOf(shown), chat.versions.replacementOf(shown)];

@@ -33,7 +33,7 @@ export class Versions {
     const byName = new Map();
     for (const { run, row, file } of documents) {
       if (row.name === "edit_document" && !this.#parents.has(file.id)) this.#ask(run, row, file);
-      const name = `${run.id} ${file.name}`;
+      const { name } = file;
       const again = row.name === "create_document" && byName.get(name);
       const parent = this.#parents.get(file.id) || again || file.id;
       const family = this.#families.get(parent) ?? [];

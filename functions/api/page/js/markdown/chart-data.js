@@ -12,6 +12,14 @@ const MAX_MAGNITUDE = 1e15;
 const ROUNDING = 0.03;
 
 /**
+ * @param {unknown} title
+ * @param {unknown} name
+ */
+export function isInPercent(title, name) {
+  return /\(%\)|percent|yüzde/i.test(`${title} ${name}`) || String(name).includes("%");
+}
+
+/**
  * A pie shows each value's share of their sum, so such values are drawn as bars.
  * @param {unknown} title
  * @param {{name?: unknown, values: (number | null)[]}} series
@@ -20,7 +28,7 @@ function hasPartialPercentages(title, { name, values }) {
   const numbers = values.map((it) => it ?? 0);
   const sum = numbers.reduce((total, it) => total + it, 0);
   return (
-    (/\(%\)|percent|yüzde/i.test(`${title} ${name}`) || String(name).includes("%")) &&
+    isInPercent(title, name) &&
     [1, 100].every((whole) => Math.abs(sum / whole - 1) > ROUNDING) &&
     numbers.every((it) => it <= 100)
   );

@@ -2,7 +2,7 @@
 
 import { element } from "../core/dom.js";
 import { locale, say } from "../core/words.js";
-import { readChart, ticksOf } from "./chart-data.js";
+import { isInPercent, readChart, ticksOf } from "./chart-data.js";
 
 /** @import {Chart, Series} from "./chart-data.js" */
 
@@ -12,7 +12,7 @@ const MAX_LABELS_SHOWN = 6;
 const MAX_ROWS_SHOWN = 30;
 const exact = new Intl.NumberFormat(locale, { maximumSignificantDigits: 15 });
 const brief = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 6 });
-const share = new Intl.NumberFormat(locale, { style: "percent" });
+const share = new Intl.NumberFormat(locale, { style: "percent", maximumSignificantDigits: 4 });
 
 /**
  * `null` if it cannot be drawn.
@@ -56,9 +56,12 @@ function legend(names) {
 }
 
 /** @param {Chart} chart */
-function pie({ labels, series: [{ values }] }) {
+function pie({ title, labels, series: [{ name, values }] }) {
   const total = values.reduce((/** @type {number} */ sum, value) => sum + (value ?? 0), 0);
   const shares = values.map((value) => (value ?? 0) / total);
+  // Percentages are given as written, also where they add up to a little more or less than all.
+  const whole = isInPercent(title, name) && [1, 100].find((it) => Math.abs(total / it - 1) < 0.05);
+  const told = values.map((value) => share.format((value ?? 0) / (whole || total)));
   let start = 0;
   const rim = (/** @type {number} */ part) =>
     `${Math.sin(2 * Math.PI * part)} ${-Math.cos(2 * Math.PI * part)}`;
@@ -71,7 +74,7 @@ function pie({ labels, series: [{ values }] }) {
   });
   return [
     shape("svg", { class: "pie", viewBox: "-1 -1 2 2" }, slices),
-    legend(labels.map((label, index) => `${label} ${share.format(shares[index])}`)),
+    legend(labels.map((label, index) => `${label} ${told[index]}`)),
   ];
 }
 

@@ -16,6 +16,8 @@ const PASSING_MS = 20_000;
 
 const notices = byId("notices", HTMLElement);
 const notice = byId("notice", HTMLElement);
+/** @type {WeakSet<Action>} A line stays until its action is done, since its end says that it is. */
+const listed = new WeakSet();
 let timer = 0;
 
 /**
@@ -70,7 +72,10 @@ function draw() {
     isReconnecting() ? say("reconnecting") : "",
   ];
   if (line.textContent !== text) line.textContent = text;
-  const slow = pending().filter(({ at }) => isReconnecting() || Date.now() - at > SLOW_MS);
+  const slow = pending().filter(
+    (action) => listed.has(action) || isReconnecting() || Date.now() - action.at > SLOW_MS,
+  );
+  for (const action of slow) listed.add(action);
   patch(
     byId("pending", HTMLElement),
     slow.map((action) => element("p", {}, say("notDoneYet", described(action)))),

@@ -46,7 +46,7 @@ export async function refreshChats() {
   loading.abort();
   loading = new AbortController();
   const wanted = search.value.trim();
-  const page = await load(wanted, null);
+  const page = await load(wanted, null, loading.signal);
   const oldest = wanted === words && page.next && page.items.at(-1)?.updated_at;
   const older = oldest ? chats.filter((chat) => chat.updated_at < oldest) : [];
   if (older.length === 0) next = page.next;
@@ -71,21 +71,24 @@ function refreshIn(milliseconds) {
  * A search's page can be empty, and still have a next.
  * @param {string} q
  * @param {string | null} after
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Listing<Conversation>>}
  */
-async function load(q, after) {
+async function load(q, after, signal) {
   const query = new URLSearchParams({
     limit: String(PAGE),
     ...(q && { q }),
     ...(after && { after }),
   });
   /** @type {Listing<Conversation>} */
-  const page = await request(`conversations?${query}`, { signal: loading.signal });
-  return page.items.length === 0 && page.next ? load(q, page.next) : page;
+  const page = await request(`conversations?${query}`, { signal });
+  return page.items.length === 0 && page.next ? load(q, page.next, signal) : page;
 }
 
 async function loadMore() {
-  const page = await load(words ?? "", next);
+  const wanted = words ?? "";
+  const page = await load(wanted, next);
+  if (wanted !== words) return;
   next = page.next;
   show([...chats, ...page.items]);
 }
