@@ -14,6 +14,9 @@ const SCREEN_READER_CLASSES: [&str; 8] = [
     "u-srOnly",
 ];
 
+/// Each changes the number beside it.
+const SIGNS: &str = "- − – + / ⁄ ▼ ▲ ↓ ↑ % K k M m B bn";
+
 /// Returns how many bytes of text were hidden, outside links, menus and dialogs.
 pub fn remove(dom: &mut Dom) -> usize {
     let mut hidden_bytes = 0;
@@ -62,8 +65,22 @@ fn is_drawn_figure(dom: &Dom, id: Id) -> bool {
     let mut beside = [dom.previous(id), dom.next(id)].into_iter().flatten();
     beside.any(|other| is_for_screen_readers(dom, other)) && dom.subtree(id).nth(30).is_none() && {
         let text = dom.line(id);
-        text.len() <= 40 && text.contains(char::is_numeric)
+        text.len() <= 40 && (text.contains(char::is_numeric) || is_sign(&text))
     }
+}
+
+/// A sign for the ear, where the eye gets a picture or a border.
+fn is_spoken_sign(dom: &Dom, id: Id) -> bool {
+    let mut beside = [dom.previous(id), dom.next(id)].into_iter().flatten();
+    let is_drawn = |it| dom.attr(it, "aria-hidden") == Some("true") && is_drawn_figure(dom, it);
+    is_for_screen_readers(dom, id)
+        && dom.subtree(id).nth(2).is_none()
+        && is_sign(&dom.line(id))
+        && !beside.any(is_drawn)
+}
+
+fn is_sign(text: &str) -> bool {
+    SIGNS.split(' ').any(|it| it == text)
 }
 
 pub fn is_not_text(dom: &Dom, id: Id) -> bool {
@@ -89,7 +106,7 @@ pub fn is_hidden(dom: &Dom, id: Id) -> bool {
     };
     dom.attr(id, "hidden").is_some_and(|how| how != "until-found" && !streamed())
         || dom.attr(id, "style").is_some_and(style_hides)
-        || class_hides(dom.class(id))
+        || class_hides(dom.class(id)) && !is_spoken_sign(dom, id)
         || is_shrunk_or_clear(dom, id)
         // An open dialog marks the whole page behind it in this way.
         || dom.attr(id, "aria-hidden") == Some("true")

@@ -19,12 +19,16 @@ const USUAL_CLASSES: [(&str, &str); 8] = [
 
 pub fn mark(dom: &mut Dom) {
     let classes = styled_classes(dom);
-    let styled = dom.subtree(ROOT).filter_map(|id| {
+    let tag_of = |id| {
         let mut names = dom.class(id).split_ascii_whitespace();
         let tag = dom.attr(id, "style").and_then(tag_for);
-        let tag = tag.or_else(|| names.find_map(|name| classes.get(name).copied()))?;
+        tag.or_else(|| names.find_map(|name| classes.get(name).copied()))
+    };
+    let styled = dom.subtree(ROOT).filter_map(|id| {
+        let row = dom.parent(id).filter(|up| dom.tag(*up) == "tr");
+        let tag = tag_of(id).or_else(|| tag_of(row?))?;
         let fits = match dom.tag(id) {
-            "sup" | "sub" | "svg" | "img" | "math" => false,
+            "" | "sup" | "sub" | "svg" | "img" | "math" => false,
             "td" | "th" | "p" | "div" | "li" => tag == "del",
             own => !is_block(own),
         };

@@ -11,6 +11,9 @@ use super::xml::Node;
 use super::{Error, Result, drawing};
 use crate::{Cell, Table};
 
+const MAX_LEVELS: usize = 6;
+const SCALED: &str = " [The chart shortens its numbers, as to thousands. Here they are whole, whatever scale it names.]";
+
 /// Cells by their place in a series.
 type Points = BTreeMap<u32, Cell>;
 
@@ -40,6 +43,9 @@ pub fn read(package: &Package, part: Option<&str>) -> Result<Vec<Block>> {
             (_, Some(title)) => caption.push_str(&format!(" (axis: {title})")),
             _ => {}
         }
+    }
+    if is_scaled(root) {
+        caption.push_str(SCALED);
     }
     let mut all: Vec<Series> = Vec::new();
     for (number, series) in (1..).zip(root.descendants("ser")) {
@@ -73,6 +79,16 @@ pub fn read(package: &Package, part: Option<&str>) -> Result<Vec<Block>> {
     Ok(blocks)
 }
 
+fn is_scaled(root: Node) -> bool {
+    let of_labels = root
+        .descendants("numFmt")
+        .filter_map(|it| it.attr("formatCode"));
+    let mut codes = of_labels
+        .map(str::to_owned)
+        .chain(root.descendants("formatCode").map(Node::text));
+    root.find("dispUnits").is_some() || codes.any(|it| NumberFormat::parse(&it).is_scaled)
+}
+
 fn words(node: Node) -> String {
     let typed = node
         .descendants("p")
@@ -85,15 +101,32 @@ fn points(source: Option<Node>, is_1904: bool) -> Points {
     let Some(source) = source else { return points };
     let is_numeric = source.find("numCache").or(source.find("numLit")).is_some();
     let format = NumberFormat::parse(&source.text_of("formatCode"));
+    let indexed = |point: Node| (point.number("idx").unwrap_or(0), point.text_of("v"));
     // Of categories in several levels, the innermost come first.
-    for point in source.descendants("pt") {
-        let (text, index) = (point.text_of("v"), point.number("idx").unwrap_or(0));
-        let cell = match (points.remove(&index), text.trim().parse()) {
-            (Some(inner), _) => text_cell(&format!("{text} / {:.200}", inner.text)),
-            (None, Ok(number)) if is_numeric => format.cell(number, is_1904),
+    let mut levels = source.descendants("lvl").take(MAX_LEVELS);
+    for (index, text) in levels
+        .next()
+        .unwrap_or(source)
+        .descendants("pt")
+        .map(indexed)
+    {
+        let cell = match text.trim().parse() {
+            Ok(number) if is_numeric => format.cell(number, is_1904),
             _ => text_cell(&text),
         };
         points.insert(index, cell);
+    }
+    for level in levels {
+        // An outer label is stored with the first point that it spans.
+        let labels = BTreeMap::from_iter(level.descendants("pt").map(indexed));
+        for (index, cell) in &mut points {
+            if let Some((_, label)) = labels.range(..=index).next_back() {
+                *cell = text_cell(&format!("{label:.200} / {:.200}", cell.text));
+            }
+        }
+        for (index, label) in labels {
+            points.entry(index).or_insert_with(|| text_cell(&label));
+        }
     }
     points
 }

@@ -5,7 +5,7 @@ use super::line::{Line, Script, Style};
 use super::numbering::{Counters, LEVELS, numeral};
 use super::package::{Package, Relations};
 use super::xml::Node;
-use super::{Result, chart, docx};
+use super::{Result, chart, docx, symbol};
 
 /// The same content is stored twice, for new programs and for old ones.
 pub fn alternative(node: Node) -> Option<Node> {
@@ -19,12 +19,23 @@ pub fn line(paragraph: Node, relations: &Relations) -> Line {
             "br" => line.plain("\n"),
             "r" | "fld" => {
                 let style = run.child("rPr").map(|it| style(it, relations));
-                line.push(&run.text_of("t"), &style.unwrap_or_default());
+                line.push(&shown(run), &style.unwrap_or_default());
             }
             _ => line.plain(&run.find("oMath").map(docx::math).unwrap_or_default()),
         }
     }
     line
+}
+
+/// A run has one font for letters, and another for the codes from 0xF000.
+fn shown(run: Node) -> String {
+    let font = |kind| run.path(&["rPr", kind])?.attr("typeface");
+    let text = run.text_of("t");
+    let signs = text.chars().map(|c| match font("sym") {
+        Some(font) if c >= '\u{f000}' => symbol::of_font(font, c.into()),
+        _ => c,
+    });
+    symbol::text(font("latin").unwrap_or_default(), &String::from_iter(signs)).into_owned()
 }
 
 fn style(properties: Node, relations: &Relations) -> Style {

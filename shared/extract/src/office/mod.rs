@@ -14,6 +14,7 @@ mod package;
 mod pptx;
 mod rtf;
 pub(crate) mod sheet;
+mod slide_layout;
 mod story;
 mod symbol;
 mod writer;

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use kurbo::Rect;
+
 use super::flow::{Block, UNREAD_OBJECT, by_author, labelled};
 use super::line::{Line, one_line};
 use super::package::{Package, Relations};
 use super::xml::Node;
-use super::{Error, Result, Writer, drawing};
+use super::{Error, Result, Writer, drawing, slide_layout};
 
 struct Slide<'a> {
     package: &'a Package<'a>,
@@ -48,7 +50,8 @@ pub fn read(package: &Package, main: &str, out: &mut Writer) -> Result<()> {
         let part = parts.target(slide.attr("r:id")).ok_or(Error::Damaged)?;
         let tree = package.tree(part)?.ok_or(Error::Damaged)?;
         let relations = package.relations(part)?;
-        let slide = Slide::read(tree.root(), package, &relations)?;
+        let area = slide_layout::slide_area(presentation.root());
+        let slide = Slide::read(tree.root(), area, package, &relations)?;
         let is_hidden = matches!(tree.root().attr("show"), Some("0" | "false"));
         out.write(vec![heading(
             number,
@@ -90,7 +93,12 @@ fn placeholder(shape: Node<'_>) -> Option<&str> {
 }
 
 impl<'a> Slide<'a> {
-    fn read(root: Node, package: &'a Package, relations: &'a Relations) -> Result<Slide<'a>> {
+    fn read(
+        root: Node,
+        area: Option<Rect>,
+        package: &'a Package,
+        relations: &'a Relations,
+    ) -> Result<Slide<'a>> {
         let mut slide = Slide {
             package,
             relations,
@@ -98,17 +106,29 @@ impl<'a> Slide<'a> {
             blocks: Vec::new(),
             footer: Vec::new(),
         };
-        slide.shapes(root.find("spTree").ok_or(Error::Damaged)?)?;
+        slide.shapes(root.find("spTree").ok_or(Error::Damaged)?, area)?;
         Ok(slide)
     }
 
-    fn shapes(&mut self, group: Node) -> Result<()> {
-        for shape in group.children() {
+    fn shapes(&mut self, group: Node, area: Option<Rect>) -> Result<()> {
+        let shapes = Vec::from_iter(
+            group
+                .children()
+                .filter(|it| slide_layout::is_shown(*it, area)),
+        );
+        let pairs = slide_layout::pairs(&shapes);
+        for (place, &shape) in shapes.iter().enumerate() {
+            if let Some(pair) = pairs.iter().find(|it| it.contains(&place)) {
+                if pair[0] == place {
+                    self.pair(pair.map(|it| shapes[it]));
+                }
+                continue;
+            }
             match shape.name() {
                 "sp" => self.shape(shape),
-                "grpSp" => self.shapes(shape)?,
+                "grpSp" => self.shapes(shape, None)?,
                 "AlternateContent" => {
-                    drawing::alternative(shape).map_or(Ok(()), |it| self.shapes(it))?
+                    drawing::alternative(shape).map_or(Ok(()), |it| self.shapes(it, area))?
                 }
                 "pic" => {
                     let description = shape.find("cNvPr").and_then(|it| it.attr("descr"));
@@ -124,6 +144,21 @@ impl<'a> Slide<'a> {
             }
         }
         Ok(())
+    }
+
+    fn pair(&mut self, shapes: [Node; 2]) {
+        let mut line = Line::default();
+        for paragraph in shapes.iter().filter_map(|it| it.find("p")) {
+            if !line.is_blank() {
+                line.plain(if line.text().trim_end().ends_with(':') {
+                    " "
+                } else {
+                    ": "
+                });
+            }
+            line.append(&drawing::line(paragraph, self.relations));
+        }
+        self.blocks.push(Block::Paragraph(line));
     }
 
     fn shape(&mut self, shape: Node) {

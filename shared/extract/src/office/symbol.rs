@@ -1,5 +1,7 @@
 //! The fonts whose codes stand for other signs than in Unicode.
 
+use std::borrow::Cow;
+
 /// In the order of the Latin letters whose codes they have.
 const GREEK_CAPITALS: &str = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ";
 const GREEK: &str = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ";
@@ -19,6 +21,21 @@ pub fn of_font(font: &str, code: u32) -> char {
         (_, ..=0xff | 0xf000..=0xf0ff) if is_symbolic(font) => '•',
         (_, 0xf000..=0xf0ff) => '\u{fffd}',
         _ => char::from_u32(code).unwrap_or('\u{fffd}'),
+    }
+}
+
+/// What `text` shows in that font.
+pub fn text<'a>(font: &str, text: &'a str) -> Cow<'a, str> {
+    let sign = |c: char| {
+        if c.is_whitespace() {
+            c
+        } else {
+            of_font(font, c.into())
+        }
+    };
+    match is_symbolic(font) {
+        true => text.chars().map(sign).collect(),
+        false => text.into(),
     }
 }
 

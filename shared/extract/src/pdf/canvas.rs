@@ -11,6 +11,7 @@ use hayro_interpret::{
 };
 use kurbo::{BezPath, Point, Rect, Shape, Vec2};
 
+use super::covers::{Covers, is_box};
 use super::fonts;
 use super::geometry::sort_by;
 use super::shapes::{Colour, Shapes};
@@ -39,6 +40,7 @@ pub struct Canvas {
     pub text: String,
     pub glyphs: Vec<Glyph>,
     pub shapes: Shapes,
+    pub covers: Covers,
     /// Glyphs that are not drawn, as those that were recognised in a scan.
     pub invisible: usize,
     /// Glyphs whose font does not say which characters they are.
@@ -56,6 +58,7 @@ impl Canvas {
             text: String::new(),
             glyphs: Vec::new(),
             shapes: Shapes::default(),
+            covers: Covers::default(),
             invisible: 0,
             guessed: 0,
             page,
@@ -95,7 +98,7 @@ impl Canvas {
         self.clips.last().copied().unwrap_or(self.page)
     }
 
-    fn check_limits(&self) {
+    pub fn check_limits(&self) {
         if self.glyphs.len() > MAX_GLYPHS {
             resume_unwind(Box::new(Stop::TooDense));
         }
@@ -168,6 +171,11 @@ impl Device<'_> for Canvas {
         let colour = colour(&props.paint);
         if matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..)) {
             self.shapes.fill(&path, colour, clip);
+            let is_opaque = props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
+            // A scan's recognised text lies under its paper.
+            if is_opaque && colour == Some(Colour::PAPER) && self.invisible == 0 {
+                self.covers.paint(&path, clip, self.glyphs.len());
+            }
         }
         if matches!(mode, DrawMode::Stroke(_) | DrawMode::FillAndStroke(..)) {
             let colour = colour.filter(|_| matches!(mode, DrawMode::Stroke(_)));
@@ -186,10 +194,12 @@ impl Device<'_> for Canvas {
         self.check_limits();
         self.clips
             .push(clip.path.bounding_box().intersect(self.clip()));
+        self.covers.enter(is_box(&clip.path));
     }
 
     fn pop_clip(&mut self) {
         self.clips.pop();
+        self.covers.leave();
     }
 
     fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
@@ -223,13 +233,17 @@ impl Device<'_> for Canvas {
 
     fn push_transparency_group(
         &mut self,
-        _: f32,
-        _: Option<SoftMask<'_>>,
-        _: BlendMode,
+        opacity: f32,
+        mask: Option<SoftMask<'_>>,
+        blend: BlendMode,
         _: bool,
         _: bool,
     ) {
+        self.covers
+            .enter(opacity >= 1.0 && mask.is_none() && blend == BlendMode::Normal);
     }
 
-    fn pop_transparency_group(&mut self) {}
+    fn pop_transparency_group(&mut self) {
+        self.covers.leave();
+    }
 }

@@ -4,8 +4,10 @@
 //! that rules or alignment hold together become tables, and the rest is put in reading order.
 
 mod canvas;
+mod covers;
 mod doubts;
 mod fonts;
+mod form;
 mod geometry;
 mod layout;
 mod lines;
@@ -198,6 +200,8 @@ fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, deadline: Instant) ->
     canvas
         .shapes
         .stroke(&(upright * strikes::annotated(page)), None, area);
+    canvas.covers.remove_covered(&mut canvas.glyphs);
+    form::draw_values(page, upright, &mut canvas);
     canvas.drop_overprints();
     canvas
 }

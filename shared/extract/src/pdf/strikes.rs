@@ -5,6 +5,7 @@ use hayro_interpret::hayro_syntax::page::Page;
 use kurbo::{Affine, BezPath, Point};
 
 use super::canvas::Glyph;
+use super::form::HIDDEN;
 use super::rules::{Rule, Rules};
 
 /// How far above the baseline such a line runs, as a share of the type's size.
@@ -16,7 +17,6 @@ const MAX_AT_ONE_HEIGHT: usize = 100;
 
 /// The lines of a reviewer's annotations. Many name only the boxes of the words, and leave the drawing to the viewer.
 pub fn annotated(page: &Page) -> BezPath {
-    const HIDDEN: u32 = 0b10_0010;
     let annotations = page.raw().get::<Array>(&b"Annots"[..]).unwrap_or_default();
     let shown = annotations.filter_iter::<Dict>().filter(|it| {
         it.get::<Name>(&b"Subtype"[..])

@@ -60,6 +60,30 @@ fn digits_never_run_together() {
 }
 
 #[test]
+fn text_is_what_its_font_and_its_paragraph_s_style_make_of_it() {
+    let styles = "<styles><style styleId='a'><rPr><vanish/></rPr></style><style styleId='b'><rPr><strike/></rPr></style></styles>";
+    let sign = |code| format!("<r><rPr><rFonts ascii='Symbol'/></rPr><t>{code}</t></r>");
+    let body = [
+        run("50 ")
+            + &sign("m")
+            + &run("g, ")
+            + &sign("&#xF02D;")
+            + &run("3.5, ")
+            + &sign("³")
+            + &run("65"),
+        format!("<pPr><pStyle val='a'/></pPr>{}", run("900")),
+        format!("<pPr><pStyle val='b'/></pPr>{}", run("800")),
+        run("1,250") + "<r><rPr><position val='4'/><sz val='12'/></rPr><t>1</t></r>",
+        run("1,25") + "<r><rPr><position val='2'/><sz val='16'/></rPr><t>0</t></r>",
+    ];
+    let body = body.map(|it| format!("<p>{it}</p>")).concat();
+    assert_eq!(
+        lines(docx(&body, &[("styles", "styles.xml", styles)])),
+        ["50 μg, −3.5, ≥65", "~~800~~", "1,250^1", "1,250"]
+    );
+}
+
+#[test]
 fn headings_and_lists_have_the_numbers_that_word_shows() {
     let styles = "<styles><style styleId='a'><name val='heading 2'/><pPr><numPr><numId val='1'/></numPr></pPr></style></styles>";
     let numbering = "<numbering><abstractNum abstractNumId='0'>

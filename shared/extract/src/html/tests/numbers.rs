@@ -79,6 +79,32 @@ fn digits_in_boxes_of_their_own_stay_apart_and_a_split_number_stays_whole() {
 }
 
 #[test]
+fn a_sign_that_is_drawn_or_spoken_is_kept_once() {
+    let drawn = |sign| format!("<span aria-hidden=true>{sign}</span>");
+    let spoken = |sign| format!("<span class=sr-only>{sign}</span>");
+    for (html, expected) in [
+        (drawn("−") + &spoken("minus ") + "3.2%", "−3.2%"),
+        (drawn("−") + &spoken("-") + "3.2%", "−3.2%"),
+        (spoken("-") + "<svg></svg>3.3%", "-3.3%"),
+        (format!("5{}{}", drawn("M"), spoken(" million")), "5M"),
+        (
+            format!("<span>1</span>{}<span>299</span>", spoken("/")),
+            "1/299",
+        ),
+    ] {
+        check(&format!("<p>Change {html}"), &format!("Change {expected}"));
+    }
+}
+
+#[test]
+fn a_row_that_is_struck_out_has_its_cells_struck_out() {
+    check(
+        "<table><tr><th>Plan<th>Fee<tr style='text-decoration:line-through'> <td>Old<td>20<tr><td>New<td>15</table>",
+        "| Plan | Fee |\n| --- | --- |\n| ~~Old~~ | ~~20~~ |\n| New | 15 |",
+    );
+}
+
+#[test]
 fn a_list_has_the_numbers_that_a_browser_draws() {
     check("<ol reversed><li>a<li>b<li>c</ol>", "3. a\n2. b\n1. c");
     check("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n7. b\n8. c");

@@ -32,6 +32,10 @@ struct Reader<'a> {
     /// Of the part that is being read.
     relations: &'a Relations,
     styles: Styles<'a>,
+    /// What the paragraph that is being read gives its runs.
+    of_paragraph: Vec<Node<'a>>,
+    /// Of the run that is being read.
+    font: String,
     lists: Lists,
     /// Notes and comments that nothing has referred to yet, by their element's name and id.
     unread: HashMap<String, (Node<'a>, &'a Relations)>,
@@ -74,6 +78,8 @@ pub fn read(package: &Package, main: &str, out: &mut Writer) -> Result<()> {
             .map(|it| lists::read(it.root()))
             .unwrap_or_default(),
         unread: unread.collect(),
+        of_paragraph: Vec::new(),
+        font: String::new(),
         notes: Notes::default(),
         fields: Fields::default(),
         carried: Line::default(),
@@ -147,8 +153,10 @@ impl Reader<'_> {
 
     fn paragraph(&mut self, node: Node, blocks: &mut Vec<Block>) -> Result<()> {
         let (mut line, mut anchored) = (std::mem::take(&mut self.carried), Vec::new());
-        self.inline(node, &Style::default(), &mut line, &mut anchored)?;
         let own = node.child("pPr");
+        let outer = std::mem::replace(&mut self.of_paragraph, self.styles.of_runs(own));
+        self.inline(node, &Style::default(), &mut line, &mut anchored)?;
+        self.of_paragraph = outer;
         let end = own.and_then(|it| it.child("rPr"));
         if end.is_some_and(|it| it.child("del").or(it.child("moveFrom")).is_some()) {
             self.carried = line;

@@ -20,11 +20,15 @@ impl Reader<'_> {
             match node.name() {
                 "" | "pPr" | "rPr" | "sdtPr" | "del" | "moveFrom" | "rt" => {}
                 "r" => {
-                    if let Some(style) = self.styles.run(node.child("rPr"), style) {
+                    let own = node.child("rPr");
+                    if let Some((style, font)) = self.styles.run(own, &self.of_paragraph, style) {
+                        font.clone_into(&mut self.font);
                         self.inline(node, &style, line, anchored)?;
                     }
                 }
-                "t" => self.fields.write(&node.text(), style, line),
+                "t" => self
+                    .fields
+                    .write(&symbol::text(&self.font, &node.text()), style, line),
                 "tab" | "ptab" => line.plain("\t"),
                 "br" | "cr" => line.plain("\n"),
                 "noBreakHyphen" => self.fields.write("-", style, line),

@@ -53,31 +53,52 @@ impl<'a> Styles<'a> {
         (heading, number(&["numPr", "numId"]).map(|id| (id, level())))
     }
 
-    /// `None` for hidden text.
-    pub fn run(&self, own: Option<Node>, outer: &Style) -> Option<Style> {
-        let Some(own) = own else {
-            return Some(outer.clone());
-        };
+    /// What a paragraph's style gives its runs.
+    pub fn of_runs(&self, paragraph: Option<Node>) -> Vec<Node<'a>> {
+        let styles = self.ancestors(paragraph.and_then(|it| it.val("pStyle")));
+        styles.filter_map(|it| it.child("rPr")).collect()
+    }
+
+    /// Its style and its font, or `None` for hidden text.
+    pub fn run<'b>(
+        &self,
+        own: Option<Node<'b>>,
+        of_paragraph: &[Node<'b>],
+        outer: &Style,
+    ) -> Option<(Style, &'b str)>
+    where
+        'a: 'b,
+    {
         let styles = self
-            .ancestors(own.val("rStyle"))
+            .ancestors(own.and_then(|it| it.val("rStyle")))
             .filter_map(|it| it.child("rPr"));
-        let all = Vec::from_iter([own].into_iter().chain(styles));
+        let mut all = Vec::from_iter(own);
+        styles.for_each(|it| all.push(it));
         let property = |name| all.iter().find_map(|it| it.child(name));
-        if property("vanish").is_some_and(is_on) {
+        let inherited = |name| all.iter().chain(of_paragraph).find_map(|it| it.child(name));
+        if inherited("vanish").is_some_and(is_on) {
             return None;
         }
         let script = property("vertAlign").and_then(|it| it.attr("val"));
-        let offset = property("position").and_then(|it| it.number("val"));
+        let offset: i32 = property("position")
+            .and_then(|it| it.number("val"))
+            .unwrap_or(0);
+        // Small type stands clear of the line sooner.
+        let size = property("sz").and_then(|it| it.number::<u32>("val"));
+        let is_clear = size.is_some_and(|it| offset.unsigned_abs() >= it.div_ceil(4));
         let script = match script.map(Script::of_name) {
-            None | Some(Script::Baseline) => Script::of_half_points(offset.unwrap_or(0)),
+            None | Some(Script::Baseline) if is_clear => Script::of_offset(offset.into()),
+            None | Some(Script::Baseline) => Script::of_half_points(offset),
             Some(script) => script,
         };
-        Some(Style {
+        let style = Style {
             script,
-            struck: property("strike")
-                .or(property("dstrike"))
+            struck: inherited("strike")
+                .or(inherited("dstrike"))
                 .is_some_and(is_on),
             link: outer.link.clone(),
-        })
+        };
+        let font = inherited("rFonts").and_then(|it| it.attr("ascii"));
+        Some((style, font.unwrap_or_default()))
     }
 }

@@ -39,7 +39,7 @@ pub struct NumberFormat {
     pub is_scaled: bool,
     /// For numbers below zero, where those have another label, as `Cr` beside `Dr`.
     negative: Option<Arc<NumberFormat>>,
-    /// It shows a minus or brackets of its own.
+    /// It shows a minus or brackets of its own, or tells the sign by colour alone.
     is_signed: bool,
 }
 
@@ -90,7 +90,7 @@ impl NumberFormat {
         let mut chars = code.chars().take(MAX_CODE_CHARS);
         // The characters that have a meaning, and the text before and after them.
         let (mut pattern, mut prefix, mut suffix) = (String::new(), String::new(), String::new());
-        let (mut is_elapsed, mut is_conditional) = (false, false);
+        let (mut is_elapsed, mut is_conditional, mut is_coloured) = (false, false, false);
         while let Some(c) = chars.next() {
             let literal = if pattern.contains(['0', '#', '?']) {
                 &mut suffix
@@ -107,6 +107,7 @@ impl NumberFormat {
                     let currency = inside.strip_prefix('$').and_then(|it| it.split('-').next());
                     literal.push_str(currency.unwrap_or_default());
                     is_conditional |= inside.starts_with(['<', '>', '=']);
+                    is_coloured |= inside.starts_with(char::is_alphabetic);
                     is_elapsed |=
                         !inside.is_empty() && inside.chars().all(|c| "hmsHMS".contains(c));
                 }
@@ -130,8 +131,13 @@ impl NumberFormat {
         };
         // With a trailing comma the cell shows thousands, and its unit is not the stored number's.
         let is_scaled = pattern.ends_with(',') || pattern.contains(",.");
-        let is_signed =
-            [&prefix, &suffix].iter().any(|it| it.contains('-')) || prefix.contains('(');
+        let names_side = |label: &&String| {
+            label.contains(['▼', '↓', '▲', '↑'])
+                || ["cr", "dr"].contains(&&*label.trim().to_lowercase())
+        };
+        let is_signed = (is_coloured && ![&prefix, &suffix].iter().any(names_side))
+            || [&prefix, &suffix].iter().any(|it| it.contains('-'))
+            || prefix.contains('(');
         let unit = |text: String| {
             let is_unit = !is_scaled && !is_conditional && pattern.contains(['0', '#', '?']);
             let has_digits = text.contains(|c: char| c.is_ascii_digit());

@@ -109,6 +109,7 @@ fn walls(lines: &[Vec<Line>], area: Rect, rules: &Rules) -> Vec<f64> {
 
 /// The fullest lines go first, so that a heading over two columns cannot join them.
 fn stretches(lines: &[Vec<&Line>]) -> Vec<Stretch> {
+    let header = lines.first();
     let mut lines = Vec::from_iter(lines);
     lines.sort_by_key(|line| {
         std::cmp::Reverse((
@@ -116,7 +117,8 @@ fn stretches(lines: &[Vec<&Line>]) -> Vec<Stretch> {
             line.iter().filter(|phrase| phrase.is_number()).count(),
         ))
     });
-    let mut stretches: Vec<Stretch> = Vec::new();
+    let paired = header.zip(lines.first()).and_then(|it| paired(it.0, it.1));
+    let mut stretches = paired.unwrap_or_default();
     for line in lines {
         for phrase in line {
             let Rect { x0, x1, .. } = phrase.rect;
@@ -133,6 +135,18 @@ fn stretches(lines: &[Vec<&Line>]) -> Vec<Stretch> {
         }
     }
     stretches
+}
+
+/// A plain spreadsheet sets headings to the left and numbers to the right, so a number is nearest
+/// to the next heading. They pair by their order, and the corner may be empty.
+fn paired(header: &[&Line], row: &[&Line]) -> Option<Vec<Stretch>> {
+    let corner = row.len().checked_sub(header.len()).filter(|it| *it <= 1)?;
+    let mut stretches = Vec::from_iter(row.iter().map(|it| (it.rect.x0, it.rect.x1)));
+    for (stretch, name) in stretches[corner..].iter_mut().zip(header) {
+        *stretch = (stretch.0.min(name.rect.x0), stretch.1.max(name.rect.x1));
+    }
+    let are_apart = stretches.windows(2).all(|it| it[0].1 <= it[1].0);
+    (are_apart && header.len() > 1 && row[1..].iter().any(|it| it.is_number())).then_some(stretches)
 }
 
 /// Joins neighbours that are one column. Inside a ruled column, it takes more to keep them apart.

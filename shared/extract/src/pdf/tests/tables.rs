@@ -56,6 +56,23 @@ fn a_table_reads_the_same_with_any_rules_or_none() {
 }
 
 #[test]
+fn a_number_at_the_right_of_its_column_belongs_to_the_heading_at_its_left() {
+    let body = [
+        "North|350|12|44",
+        "South|120|15|31",
+        "East|275|11|60",
+        "West|410|18|25",
+    ];
+    for header in ["Region|Units|Price|Stock", "|Units|Price|Stock"] {
+        let text = page()
+            .row("R 10", &[50.0, 130.0, 210.0, 290.0], 100.0, header)
+            .rows(&[50.0, 190.0, 275.0, 355.0], 114.0, &body)
+            .read();
+        assert_eq!(rows(&text), [&[header], &body[..]].concat(), "{text}");
+    }
+}
+
+#[test]
 fn cells_keep_their_values() {
     let page = with_header(page(), "Il|Nufus|Pay").rows(
         &COLUMNS,

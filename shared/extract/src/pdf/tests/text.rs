@@ -60,6 +60,32 @@ fn what_is_printed_twice_or_white_on_white_adds_no_digits() {
 }
 
 #[test]
+fn a_figure_that_is_painted_over_and_typed_again_reads_as_the_new_one() {
+    let old = page().text(50.0, 100.0, "Due: 1,250.00 dollars");
+    let cover = "1 g 73 697 41 12 re f 0 g";
+    let corrected = old.clone().draw(cover).text(73.9, 100.0, "1,980.00");
+    assert_eq!(corrected.read(), "Due: 1,980.00 dollars");
+    for hides_nothing in [
+        "1 g 73 697 41 5 re f",
+        "1 g 0 0 600 800 re 40 690 200 30 re f*",
+        "0 0 600 800 re 40 690 200 30 re W* n 1 g 0 0 600 800 re f",
+    ] {
+        let text = old.clone().draw(hides_nothing).read();
+        assert_eq!(text, "Due: 1,250.00 dollars", "{hides_nothing}");
+    }
+    let under = page().draw(cover).draw(&old.content);
+    assert_eq!(under.read(), "Due: 1,250.00 dollars");
+}
+
+#[test]
+fn a_field_s_value_is_read_where_the_viewer_would_draw_it() {
+    let entries = "/Annots [<< /Subtype /Widget /FT /Tx /V (4,350) /Rect [88 696 150 710] >>
+        << /Subtype /Widget /FT /Tx /F 2 /V (9) /Rect [160 696 190 710] >>]";
+    let form = Page { entries, ..page() }.text(50.0, 100.0, "Amount:");
+    assert_eq!(form.read(), "Amount: 4,350");
+}
+
+#[test]
 fn columns_are_read_in_turn_and_broken_words_are_mended() {
     let left = [
         "The board met on Monday to review",
