@@ -138,6 +138,74 @@ def field(instruction, result=""):
     return f"{mark('begin')}{pieces}{mark('separate')}<w:r><w:t>{result}</w:t></w:r>{mark('end')}"
 
 
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("Acme GmbH\tQ3 2024 Board Report", "Acme GmbH\tSales Review"),
+        ("Acme Holdings: Q3 2024 board report", "Acme Holdings: Sales Review"),
+        ("Falcon | Q2 2024 results | EUR thousands", "Falcon"),
+        ("Tutarlar bin TL olarak verilmiştir · Gizli", "Gizli"),
+        ("Acme plc – Confidential – Q1 2023", "Acme plc – Confidential"),
+        ("Acme\tAs of 30 September 2024", "Acme\t"),
+        ("© 2024 Acme AS | Sermaye: 5 milyon TL | Serving millions of homes", None),
+    ],
+)
+def test_an_old_report_s_title_period_and_scale_leave_the_footer(make, tmp_path, theirs, ours):
+    report = docx.Document()
+    report.add_paragraph("Q3 2024 Board Report", "Title")
+    for piece in (theirs[:13], theirs[13:]):
+        report.sections[0].footer.paragraphs[0].add_run(piece)
+    report.save(tmp_path / "old.docx")
+    made = make(tmp_path / "old.docx", title="Sales Review", markdown="Text.")
+    assert docx.Document(made.path).sections[0].footer.paragraphs[0].text == (ours or theirs)
+    is_left_out = bool(ours) and "Sales Review" not in ours
+    assert [it["code"] for it in made.warnings] == ["template_prompt"] * len(made.warnings)
+    assert bool(made.warnings) == is_left_out
+
+
+def test_an_old_deck_s_period_and_scale_leave_the_footer(make, tmp_path):
+    deck = pptx.Presentation()
+    for holder in (deck.slide_master, *deck.slide_layouts):
+        for shape in holder.placeholders:
+            if shape.element.xpath(".//p:ph[@type='ftr']"):
+                shape.text = "Falcon | Q3 2024 results | EUR thousands"
+    deck.save(tmp_path / "old.pptx")
+    made = make(tmp_path / "old.pptx", title="t", markdown="## a\n\nb", format="pptx")
+    assert "Falcon" in paragraphs(parts(made.path), r"ppt/slides/\w+.xml")
+    assert not [it for it in paragraphs(parts(made.path), r"ppt/.*\.xml") if "2024" in it]
+    assert {it["code"] for it in made.warnings} == {"template_prompt"}
+
+
+def test_a_header_s_fields_give_the_current_heading_and_the_new_date(make, tmp_path):
+    report = docx.Document()
+    header = report.sections[0].header.paragraphs[0]._p
+    fields = field('STYLEREF "Heading 1"', "Old chapter") + field('TIME \\@ "d MMMM"', "1 May")
+    header.extend(docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w')}>{fields}</w:p>"))
+    report.save(tmp_path / "old.docx")
+    cover = {"date": "March 2026"}
+    made = make(tmp_path / "old.docx", title="t", markdown="## a\n\nb", cover=cover)
+    word.validate(made.path)
+    headers = r"word/header.*\.xml"
+    assert 'STYLEREF "Heading 1"' in found(parts(made.path), headers, "//@*[local-name()='instr']")
+    assert paragraphs(parts(made.path), headers) - {""} == {"March 2026"}
+
+
+def test_typed_section_numbers_are_not_mixed_with_the_template_s(make, tmp_path):
+    report = docx.Document()
+    for level in (1, 2):
+        numbering = report.styles[f"Heading {level}"].element.pPr.get_or_add_numPr()
+        numbering.get_or_add_numId().val = 5
+    report.save(tmp_path / "numbered.docx")
+    for markdown, unnumbered in [
+        ("## Summary\n## 1. Sales\n### Europe\n## 2. Costs", 4),
+        ("## Summary\n## Sales\n### Europe\n## Costs", 0),
+    ]:
+        made = parts(make(tmp_path / "numbered.docx", title="t", markdown=markdown).path)
+        assert (
+            found(made, "word/document.xml", "//*[local-name()='numId']/@*") == ["0"] * unnumbered
+        )
+
+
 def with_additions(blank, path, holder, before, markup):
     """Every addition holds the word SECRET."""
     saved = io.BytesIO()

@@ -1,6 +1,8 @@
 """The four formats, made by the product and read back by other people's libraries."""
 
 import datetime
+import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -77,3 +79,17 @@ def test_the_pdf_has_embedded_fonts_and_selectable_text(make):
     assert "İstanbul, İzmir ve Iğdır" in text and text.count("\f") == 1
     fonts = subprocess.check_output(["pdffonts", file], text=True).splitlines()[2:]
     assert fonts and all(font.split()[-5] == "yes" for font in fonts)
+
+
+@pytest.mark.parametrize("format", ["docx", "pdf", "pptx"])
+def test_a_pie_of_rounded_percentages_prints_them_and_not_their_shares(serve, tmp_path, format):
+    series = [{"name": "Share (%)", "values": [49, 40, 9]}]
+    pie = json.dumps({"type": "pie", "labels": ["a", "b", "c"], "series": series})
+    options = {"title": "t", "format": format, "language": "en"}
+    file = create(serve(), tmp_path, markdown=f"```chart\n{pie}\n```", **options).path
+    if format != "pdf":
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        command = ["soffice", profile, "--convert-to", "pdf", "--outdir", tmp_path, file]
+        subprocess.run(command, check=True, capture_output=True)
+    text = subprocess.check_output(["pdftotext", file.with_suffix(".pdf"), "-"], text=True)
+    assert set(re.findall(r"\d+%", text)) == {"49%", "40%", "9%"}

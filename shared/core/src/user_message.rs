@@ -200,7 +200,7 @@ fn of_warning(code: &str) -> (&'static str, &'static str) {
         "table_split" => ("A wide table is shown in several parts.", "Geniş bir tablo birkaç parça hâlinde gösteriliyor."),
         "title_shortened" => ("A long heading was shortened, and is given in full in the slide's text.", "Uzun bir başlık kısaltıldı ve tamamı slaydın metninde verildi."),
         "unread_markup" => ("Some formatting marks are printed as they were typed.", "Bazı biçimlendirme işaretleri yazıldığı gibi basıldı."),
-        "template_prompt" => ("The template's header or footer still holds a text that was meant to be replaced.", "Şablonun üst ya da alt bilgisinde değiştirilmesi gereken bir metin kaldı."),
+        "template_prompt" => ("Check the header and footer: the template had words there that do not suit this document.", "Üst ve alt bilgiyi kontrol edin: şablonda bu dokümana uymayan bir metin vardı."),
         "prose_on_slides" => ("Much of the text runs on over several slides.", "Metnin büyük bölümü birkaç slayda taşıyor."),
         "option_ignored" => ("One of the choices could not be applied to the result.", "Seçeneklerden biri sonuca uygulanamadı."),
         "content_cut" => ("The app's answer was too long, so only its start was kept.", "Uygulamanın yanıtı çok uzun olduğu için yalnızca başı saklandı."),

@@ -271,6 +271,28 @@ pub struct Chart {
     pub series: Vec<Series>,
 }
 
+impl Chart {
+    pub(crate) fn is_pie_in_percent(&self) -> bool {
+        let name = self.series.first().map_or("", |it| &it.name);
+        let names = format!("{} {name}", self.title).to_lowercase();
+        let says_so = ["(%)", "percent", "yüzde"]
+            .iter()
+            .any(|it| names.contains(it));
+        self.kind == ChartKind::Pie && (says_so || name.contains('%'))
+    }
+
+    /// 1 or 100, for a pie whose values are rounded shares. These are printed as they were given.
+    pub fn whole_of_percentages(&self) -> Option<f64> {
+        const ROUNDING: f64 = 0.03;
+        let sum: f64 = self.series.first()?.values.iter().flatten().sum();
+        let is_near = |whole: &f64| (sum / whole - 1.0).abs() <= ROUNDING;
+        [1.0, 100.0]
+            .into_iter()
+            .find(is_near)
+            .filter(|_| self.is_pie_in_percent())
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ChartKind {

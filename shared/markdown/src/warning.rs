@@ -9,7 +9,7 @@ pub const WARNING_CODES: &[(&str, &str)] = &[
     ("unsupported_figure", "No cited source has a [figure](figures.md), or a total is wrong. Also on a run"),
     ("misplaced_figure", "The source has a figure for another period, subject, unit or direction. Also on a run"),
     ("unread_markup", "Markup is printed as it was typed, or a stored chart has a key that is not known"),
-    ("template_prompt", "The template's header or footer still has a prompt, such as `[title]`"),
+    ("template_prompt", "The template's header or footer still has a prompt, such as `[title]`, or named an earlier report's period or scale, which was left out"),
     ("prose_on_slides", "PowerPoint: many sections run on over several slides"),
     ("extra_cells", "A table's row has more cells than its header, so the table was widened"),
     ("unknown_source", "A citation mark names no known source, so it stays text. On a run: its `output` has an address that no tool returned"),

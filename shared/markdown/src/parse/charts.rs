@@ -12,8 +12,7 @@ use crate::text::{excerpt, one_line, printable};
 
 const MAX_LABELS: usize = 400;
 const MAX_SERIES: usize = 12;
-/// How far rounded shares may be from their whole.
-const ROUNDING: f64 = 0.03;
+
 const MAX_SLICES: usize = 24;
 const MAX_MAGNITUDE: f64 = 1e15;
 const MAX_TEXT_CHARS: usize = 200;
@@ -118,21 +117,9 @@ pub fn read(code: &NodeCodeBlock) -> Result<(Chart, Vec<String>), String> {
 /// A pie shows each value's share of their sum, so 32% of the market would be printed as 46%.
 /// The chat page has the same rule in `chart-data.js`.
 fn partial_percentages(chart: &Chart) -> Option<String> {
-    let series = chart
-        .series
-        .first()
-        .filter(|_| chart.kind == ChartKind::Pie)?;
-    let names = format!("{} {}", chart.title, series.name).to_lowercase();
-    let is_in_percent = ["(%)", "percent", "yüzde"]
-        .iter()
-        .any(|it| names.contains(it))
-        || series.name.contains('%');
-    let values = || series.values.iter().flatten();
-    let sum: f64 = values().sum();
-    let is_whole = [1.0, 100.0]
-        .iter()
-        .any(|whole| (sum / whole - 1.0).abs() <= ROUNDING);
-    (is_in_percent && !is_whole && values().all(|it| *it <= 100.0)).then(|| {
+    let series = chart.series.first().filter(|_| chart.is_pie_in_percent())?;
+    let are_shares = series.values.iter().flatten().all(|it| *it <= 100.0);
+    (are_shares && chart.whole_of_percentages().is_none()).then(|| {
         "asks for a pie of percentages that do not add up to 100, which needs a slice for the rest, or bars".to_owned()
     })
 }

@@ -13,6 +13,7 @@ const KEPT: &[&str] = &[
     "SUBJECT",
     "AUTHOR",
     "DATE",
+    "TIME",
     "CREATEDATE",
     "SAVEDATE",
     "PRINTDATE",

@@ -10,6 +10,7 @@ mod fields;
 mod logo;
 mod parts;
 mod prompts;
+mod sample;
 mod sections;
 mod theme;
 mod xml;
@@ -17,7 +18,8 @@ mod xml;
 pub use element::{Element, Node};
 pub use logo::Logo;
 pub use parts::{Content, Part, Relation};
-pub use prompts::{is_prompt, warn_of_prompt};
+pub use prompts::is_prompt;
+pub use sample::{Titles, is_about_sample, renewed};
 pub use sections::Section;
 pub use theme::Theme;
 

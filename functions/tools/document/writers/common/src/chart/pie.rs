@@ -24,6 +24,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, language: &Language, top: f64) {
         .flat_map(|series| &series.values)
         .map(|value| value.unwrap_or(0.0));
     let total: f64 = values.clone().sum();
+    let whole = chart.whole_of_percentages().unwrap_or(total);
     let radius = (canvas.height - top - 10.0) / 2.0;
     let columns = chart.labels.len().div_ceil(ROWS_IN_A_COLUMN);
     let rows = chart.labels.len().div_ceil(columns);
@@ -68,7 +69,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, language: &Language, top: f64) {
             SOFT_INK,
         );
         canvas.text(
-            &percent(share, language),
+            &percent(value / whole, language),
             x + column - 8.0,
             y,
             Anchor::End,

@@ -2,7 +2,7 @@
 
 use moratus_markdown::Warnings;
 use moratus_markdown::model::Cover;
-use moratus_writer_template::{Element, warn_of_prompt};
+use moratus_writer_template::{Element, Titles, renewed};
 
 use crate::design::Design;
 
@@ -30,25 +30,12 @@ pub fn reworded(
         "footer"
     };
     let sample = design.catalogue.as_ref().and_then(|it| it.sample_title());
-    let sample = sample
-        .filter(|it| it.chars().count() >= LEAST_TITLE)
-        .map(|it| it.to_lowercase());
+    let sample = sample.filter(|it| it.chars().count() >= LEAST_TITLE);
+    let titles = sample.as_deref().map(|old| Titles { old, new: title });
     root.change_all("w:p", &mut |paragraph| {
-        let text = paragraph.text();
-        // A running title that was typed, and not made a field.
-        if line.is_none()
-            && sample
-                .as_ref()
-                .is_some_and(|it| is_little_more(&text.to_lowercase(), it))
-        {
-            replace_words(paragraph, &mut Some(title));
-        } else if line.is_none() {
-            let typed = paragraph.elements().filter(|it| it.name == "w:r");
-            warn_of_prompt(
-                &String::from_iter(typed.map(Element::text)),
-                place,
-                warnings,
-            );
+        if line.is_none() {
+            let titles = titles.filter(|it| it.fit(&paragraph.text()));
+            change_stretches(paragraph, |text| renewed(text, titles, place, warnings));
         }
         paragraph.replace_children(|child| filled(child, design));
     });
@@ -97,9 +84,23 @@ pub fn at_right(mut paragraph: Element) -> Element {
     paragraph
 }
 
-/// As "Running document title 2" is than "Document title".
-fn is_little_more(text: &str, title: &str) -> bool {
-    text.contains(title) && text.len() <= title.len() + 12
+/// Changes each stretch of typed words between tabs and fields. One that changes gets the look of its first run.
+fn change_stretches(paragraph: &mut Element, mut change: impl FnMut(&str) -> String) {
+    let is_typed = |it: &Element| it.name == "w:r" && it.child("w:t").is_some();
+    let mut children = Vec::from_iter(
+        paragraph
+            .elements_mut()
+            .filter(|it| it.name == "w:fldSimple" || it.name == "w:r"),
+    );
+    for runs in children.split_mut(|it| !is_typed(it)) {
+        let text = String::from_iter(runs.iter().map(|it| it.text()));
+        let mut new = change(&text);
+        if new != text {
+            for run in runs {
+                **run = text_run(&std::mem::take(&mut new), run.child("w:rPr"));
+            }
+        }
+    }
 }
 
 /// A field about the document becomes its value, since no property or style here could feed it.
@@ -119,14 +120,35 @@ fn filled(field: Element, design: &Design) -> Vec<Element> {
     let says = |words: &[&str]| words.iter().any(|it| instruction.contains(it));
     let value = match () {
         () if is_number(&field) => return vec![field],
+        // Word fills this in on each page. What it last showed is the sample's heading.
+        () if instruction.starts_with("styleref") && names_heading(&instruction) => {
+            let run = text_run("", field.child("w:r/w:rPr"));
+            return vec![
+                Element {
+                    children: Vec::new(),
+                    ..field
+                }
+                .with([run]),
+            ];
+        }
         () if says(&["subtitle", "subject", "untertitel"]) => cover(|it| &it.subtitle),
         () if says(&["author"]) => cover(|it| &it.author),
-        () if says(&["date", "datum", "tarih"]) => Some(cover(|it| &it.date))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| document.language.date(&document.created)),
+        () if says(&["date", "datum", "tarih"]) || instruction.starts_with("time") => {
+            Some(cover(|it| &it.date))
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| document.language.date(&document.created))
+        }
         () => document.title.clone(),
     };
     vec![text_run(&value, field.child("w:r/w:rPr"))]
+}
+
+/// A heading's style ends in its level in every language, and may be named by that alone.
+fn names_heading(instruction: &str) -> bool {
+    let style = instruction.split('\\').next().unwrap_or_default();
+    style
+        .trim_end_matches([' ', '"'])
+        .ends_with(char::is_numeric)
 }
 
 pub fn is_number(element: &Element) -> bool {

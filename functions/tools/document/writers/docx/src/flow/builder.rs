@@ -52,6 +52,8 @@ pub struct Builder<'a> {
     pub design: &'a Design<'a>,
     pub items: Vec<Item<'a>>,
     pub numbering: Numbering,
+    /// The document has typed section numbers, with which a template's would clash.
+    pub numbers_itself: bool,
     /// The next item does.
     pub opens_page: bool,
 }
@@ -123,10 +125,7 @@ impl<'a> Builder<'a> {
             let figure = |figure| Item::Figure(held(Style::Figure, has_credit), figure);
             match block {
                 Block::Heading { level, content } => {
-                    let has_own_number = plain_text(content)
-                        .split(' ')
-                        .next()
-                        .is_some_and(is_section_number);
+                    let has_own_number = self.numbers_itself || is_numbered(content);
                     self.text(
                         Paragraph {
                             has_own_number,
@@ -246,8 +245,16 @@ fn introduces(content: &[Inline]) -> bool {
     matches!(last, Some(Inline::Text(text, _)) if text.ends_with(':'))
 }
 
-/// `2.`, `2.1` or `2)`, but not a year.
-fn is_section_number(word: &str) -> bool {
+pub fn numbers_itself(blocks: &[Block]) -> bool {
+    let is_typed =
+        |it: &&Block| matches!(it, Block::Heading { content, .. } if is_numbered(content));
+    blocks.iter().filter(is_typed).count() > 1
+}
+
+/// It begins with `2.`, `2.1` or `2)`, but not with a year.
+fn is_numbered(heading: &[Inline]) -> bool {
+    let text = plain_text(heading);
+    let word = text.split(' ').next().unwrap_or_default();
     let digits = word.trim_end_matches(['.', ')']);
     digits
         .split('.')

@@ -87,6 +87,7 @@ impl<'a> Flow<'a> {
             design,
             items: Vec::new(),
             numbering,
+            numbers_itself: builder::numbers_itself(&document.blocks),
             opens_page: false,
         };
         let has_cover_page = extras.has_cover_page && document.cover.is_some();

@@ -78,17 +78,19 @@ fn series(xml: &mut Xml, chart: &Chart, axis: Axis, index: usize, style: &Style)
         ChartKind::Pie => (0..chart.labels.len()).for_each(|at| slice(xml, at)),
     }
     match (series.kind, axis.labels(series.kind)) {
-        (ChartKind::Pie, _) => value_labels(xml, None, "outEnd", style.words(), style),
+        (ChartKind::Pie, _) => {
+            value_labels(xml, Label::of_slice(chart), "outEnd", style.words(), style)
+        }
         (_, Some(Labels::Inside)) => value_labels(
             xml,
-            Some(axis),
+            Label::Value(axis),
             "ctr",
             Paint::Fixed(style.palette.ink_on(index)),
             style,
         ),
         (kind, Some(Labels::Outside)) => value_labels(
             xml,
-            Some(axis),
+            Label::Value(axis),
             if kind == ChartKind::Line {
                 "t"
             } else {
@@ -134,22 +136,43 @@ fn slice(xml: &mut Xml, index: usize) {
     xml.close("c:dPt");
 }
 
-/// A bar or a point shows its value, and a slice, which has no axis, its share.
-fn value_labels(xml: &mut Xml, axis: Option<Axis>, position: &str, colour: Paint, style: &Style) {
-    let is_pie = axis.is_none();
+/// What a bar, a point or a slice shows.
+#[derive(Clone, Copy)]
+enum Label<'a> {
+    Value(Axis<'a>),
+    /// Of the pie's sum.
+    Share,
+    /// As it was given: of 1, or of 100.
+    Fraction,
+    Percentage,
+}
+
+impl Label<'_> {
+    fn of_slice(chart: &Chart) -> Self {
+        match chart.whole_of_percentages() {
+            None => Label::Share,
+            Some(1.0) => Label::Fraction,
+            Some(_) => Label::Percentage,
+        }
+    }
+}
+
+fn value_labels(xml: &mut Xml, label: Label, position: &str, colour: Paint, style: &Style) {
+    let is_share = matches!(label, Label::Share);
     xml.open("c:dLbls", &[]);
-    match axis {
-        None => style.number_format(xml, style.language.word("0%", "%0")),
-        Some(axis) => style.number_format(xml, &value_format(axis.decimals())),
+    match label {
+        Label::Value(axis) => style.number_format(xml, &value_format(axis.decimals())),
+        Label::Share | Label::Fraction => style.number_format(xml, style.language.word("0%", "%0")),
+        Label::Percentage => style.number_format(xml, style.language.word("0\\%", "\\%0")),
     }
     xml.markup(BARE);
     style.text(xml, colour);
     xml.val("c:dLblPos", position);
     xml.val("c:showLegendKey", 0);
-    xml.val("c:showVal", u8::from(!is_pie));
+    xml.val("c:showVal", u8::from(!is_share));
     xml.val("c:showCatName", 0);
     xml.val("c:showSerName", 0);
-    xml.val("c:showPercent", u8::from(is_pie));
+    xml.val("c:showPercent", u8::from(is_share));
     xml.val("c:showBubbleSize", 0);
     xml.close("c:dLbls");
 }

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use moratus_markdown::Warnings;
 use moratus_markdown::model::Document;
 use moratus_writer_ooxml::{Package, Relationships};
-use moratus_writer_template::{Element, Part, Template, warn_of_prompt};
+use moratus_writer_template::{Element, Part, Template, is_about_sample, renewed};
 
 use super::MASTER_ID;
+use super::edges::footer_text;
 use crate::design::{Design, area_of, placeholder_of};
 use crate::geometry::Layout;
 
@@ -43,33 +44,35 @@ pub fn add_masters(
     );
     let mut cleared = |part: &Part, is_shown: bool| {
         let mut root = part.root().cloned().unwrap_or_default();
-        let mut stays = |shape: &Element| {
+        let unheard = &mut Warnings::default();
+        let warnings = if is_shown { &mut *warnings } else { unheard };
+        let mut kept = |mut shape: Element| {
             let (Some(line), Some(area), None) =
-                (first_line(shape), area_of(shape), placeholder_of(shape))
+                (first_line(&shape), area_of(&shape), placeholder_of(&shape))
             else {
-                return true;
+                return Some(shape);
             };
             let (place, given) = match area.y / design.slide.height {
                 // A placeholder that has lost its mark would print its prompt on every slide.
-                _ if prompts.contains(&line) => return false,
-                _ if area.height > 2.0 * TOP * design.slide.height => return true,
+                _ if prompts.contains(&line) => return None,
+                _ if area.height > 2.0 * TOP * design.slide.height => return Some(shape),
                 ..TOP => ("header", &document.header),
                 FOOT.. => ("footer", &document.footer),
-                _ => return true,
+                _ => return Some(shape),
             };
-            if is_shown && given.is_none() {
-                warn_of_prompt(&shape.text(), place, warnings);
+            if given.is_none() {
+                shape.change_all("a:p", &mut |it| {
+                    retype(it, |text| renewed(text, None, place, warnings))
+                });
             }
-            given.is_none() || !shape.all("a:fld").is_empty()
+            (given.is_none() || !shape.all("a:fld").is_empty()).then_some(shape)
         };
-        root.change_all("p:spTree", &mut |tree| {
-            tree.replace_children(|it| stays(&it).then_some(it))
-        });
+        root.change_all("p:spTree", &mut |tree| tree.replace_children(&mut kept));
         // Or a slide that someone adds would have the old words.
         root.change_all("p:sp", &mut |shape| {
             let is_footer = placeholder_of(shape).is_some_and(|it| it.kind == Some("ftr"));
-            if let Some(mut line) = document.footer.as_deref().filter(|_| is_footer) {
-                shape.change_all("a:t", &mut |it| it.set_text(std::mem::take(&mut line)));
+            if is_footer && (document.footer.is_some() || is_about_sample(&shape.text())) {
+                retype(shape, |text| footer_text(document, text, warnings));
             }
         });
         root
@@ -99,4 +102,15 @@ pub fn add_masters(
         package.copy_as(template, master, &root, Relationships::default());
     }
     masters
+}
+
+/// Words that change get the look of their first run. Fields stay.
+fn retype(holder: &mut Element, change: impl FnOnce(&str) -> String) {
+    let old = String::from_iter(holder.all("a:r").into_iter().map(Element::text));
+    let mut new = change(&old);
+    if new != old {
+        holder.change_all("a:r", &mut |run| {
+            run.change_all("a:t", &mut |it| it.set_text(&std::mem::take(&mut new)))
+        });
+    }
 }

@@ -1,8 +1,9 @@
 //! What every slide has at its top and its foot.
 
+use moratus_markdown::Warnings;
 use moratus_markdown::model::Document;
 use moratus_markdown::text::excerpt;
-use moratus_writer_template::is_prompt;
+use moratus_writer_template::{is_prompt, renewed};
 
 use super::runs::Look;
 use super::shapes::Shapes;
@@ -15,27 +16,30 @@ const MAX_TITLE: usize = 68;
 const SIZE: f64 = 11.0;
 const LEAST_SIZE: f64 = 8.0;
 
+pub fn own_footer(document: &Document) -> String {
+    let title = || excerpt(&document.title, MAX_TITLE);
+    document.footer.clone().unwrap_or_else(title)
+}
+
 /// `theirs` is what the layout has.
-pub fn footer_text(document: &Document, theirs: &str) -> String {
-    match &document.footer {
-        Some(footer) => footer.clone(),
-        None if theirs.trim().is_empty()
-            || is_prompt(theirs)
-            || theirs.to_lowercase().contains("footer") =>
-        {
-            excerpt(&document.title, MAX_TITLE)
-        }
-        None => theirs.to_owned(),
+pub fn footer_text(document: &Document, theirs: &str, warnings: &mut Warnings) -> String {
+    let is_blank =
+        theirs.trim().is_empty() || is_prompt(theirs) || theirs.to_lowercase().contains("footer");
+    match is_blank || document.footer.is_some() {
+        true => own_footer(document),
+        false => renewed(theirs, None, "footer", warnings),
     }
 }
 
 impl Shapes<'_> {
     /// The footer and the number of a slide or a layout, where the layout has places for them.
     pub fn foot(&mut self, placement: &Placement, document: &Document, number: &str) {
-        let footer = placement
-            .footer
-            .as_ref()
-            .map(|(place, theirs)| (*place, footer_text(document, theirs)));
+        let footer = placement.footer.as_ref().map(|(place, theirs)| {
+            (
+                *place,
+                footer_text(document, theirs, &mut Warnings::default()),
+            )
+        });
         if let Some((place, text)) = footer.filter(|it| !it.1.is_empty()) {
             self.open_text("Footer", Some(place.placeholder), place.area, None);
             self.xml.markup("<a:bodyPr/><a:lstStyle/>");

@@ -3,7 +3,7 @@
 use moratus_markdown::model::Document;
 use moratus_writer_ooxml::{Package, Xml, emu};
 
-use super::edges::footer_text;
+use super::edges::own_footer;
 use super::shapes::Shapes;
 use super::{MASTER, MASTER_ID, THEME, hundredths, part, part_with};
 use crate::design::{Design, Placeholder};
@@ -62,7 +62,7 @@ pub fn add(package: &mut Package, document: &Document, design: &Design) {
     shapes.open_text("Footer", Some(Placeholder::FOOTER), Some(FOOTER), None);
     shapes.body_properties(NO_MARGINS, "ctr");
     first_level(&mut shapes.xml, "l", FOOT_SIZE, "accent6");
-    shapes.plain_paragraph(&footer_text(document, ""));
+    shapes.plain_paragraph(&own_footer(document));
     shapes.close_text();
     shapes.open_text(
         "Slide Number",
