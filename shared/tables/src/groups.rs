@@ -9,10 +9,13 @@ use crate::survey::Survey;
 /// How many columns at the left may hold the labels of groups.
 const GROUP_LEVELS: usize = 3;
 /// A column whose name ends so holds no amounts.
-const KEY_WORDS: &str = "id no nr number code year quarter month week account store branch order invoice customer room \
-    numara numarasi kod kodu yil ay hafta hesap mağaza şube sipariş fatura müşteri oda";
+const KEY_WORDS: &str = "id no nr number code year quarter month week account store branch order customer room \
+    numara numarasi kod kodu yil ay hafta hesap mağaza şube sipariş müşteri oda";
 /// One with such a word holds for each row, and is never summed.
 const RATE_WORDS: &str = "price rate fiyat fiyati oran orani kur kuru";
+
+/// One with such a word is an amount, whatever else its name says.
+const AMOUNT_WORDS: &str = "total amount sum toplam toplami tutar tutari";
 
 /// Whether a label stands only on the first row of its group, as in a pivot table.
 #[derive(Clone, Default)]
@@ -106,11 +109,13 @@ impl Grouping {
                 name.split(|c: char| !c.is_alphanumeric())
                     .filter(|it| !it.is_empty()),
             );
-            let is_rate = own.has_percent || words.iter().any(|it| is_among(it, RATE_WORDS));
+            let has_word = |list| words.iter().any(|it| is_among(it, list));
+            let is_rate = own.has_percent || (has_word(RATE_WORDS) && !has_word(AMOUNT_WORDS));
             let is_key = || {
                 !own.series.has_no_year
                     || (at < leading && own.series.is_numbering())
-                    || words.last().is_some_and(|it| is_among(it, KEY_WORDS))
+                    || (words.last().is_some_and(|it| is_among(it, KEY_WORDS))
+                        && !has_word(AMOUNT_WORDS))
             };
             is_grouped(&at)
                 && !is_rate

@@ -170,6 +170,11 @@ fn a_number_that_stands_for_several_rows_is_summed_once() {
         let answer = json!([[moratus_tables::json_number(sum)]]);
         check(table, "SELECT sum(a) FROM t1", answer, warnings);
     }
+    for name in ["Total price", "Toplam Fiyat", "Invoice", "Total per order"] {
+        let table = format!("b|{name};x|50;y|↑50;w|70");
+        let sql = format!("SELECT sum(\"{name}\") FROM t1");
+        check(&table, &sql, json!([[120]]), &["counted_once"]);
+    }
     let by_price = "SELECT sum(n * \"a [each row]\") FROM t1";
     check("b|n|a;x|2|4.5;y|4|↑4.5", by_price, json!([[27]]), &[]);
     let priced = "b|n|Unit price;x|2|4.5;y|4|↑4.5";
@@ -189,6 +194,8 @@ fn a_number_that_names_a_group_is_on_each_of_its_rows() {
         ("k", 1001, 1007),
         ("Müşteri No", 50, 7),
         ("Account", 4000, 5000),
+        ("Invoice", 1001, 1002),
+        ("Invoice no", 90, 15),
     ] {
         let sql = format!("SELECT sum(a) FROM t1 WHERE \"{name}\" = {first}");
         for (same, other) in [

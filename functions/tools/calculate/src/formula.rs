@@ -1,5 +1,7 @@
 //! One formula, as a spreadsheet works it out.
 
+use std::ops::RangeInclusive;
+
 use ironcalc_base::Model;
 use ironcalc_base::cell::CellValue;
 use ironcalc_base::expressions::lexer::util::get_tokens;
@@ -12,6 +14,9 @@ use serde_json::Value;
 
 /// Their results depend on the clock, on chance, or on a sheet.
 const IMPURE: &str = "NOW TODAY RAND RANDBETWEEN RANDARRAY INDIRECT OFFSET CELL INFO ROW COLUMN SHEET SHEETS FORMULATEXT";
+/// These give 0 for a list in braces.
+const WITHOUT_LISTS: [&str; 2] = ["NPV", "COUNT"];
+const DATES: &str = "Write a date as DATE(2025, 3, 1), with its year, month and day.";
 const MAX_TEXT_CHARS: usize = 1000;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,9 +63,37 @@ fn explained(code: &str) -> String {
 
 /// An empty cell is zero, so a reference would give a wrong result and no error.
 fn inputs(formula: &str) -> Result<Vec<f64>, String> {
-    let mut inputs = Vec::new();
+    let mut unquoted = formula
+        .split('"')
+        .step_by(2)
+        .flat_map(|it| it.split(|c: char| !c.is_ascii_digit() && !"-/.".contains(c)));
+    if unquoted.any(has_bare_date) {
+        return Err(DATES.to_owned());
+    }
+    let (mut inputs, has_text) = (Vec::new(), formula.to_uppercase().contains("TEXT("));
     for marked in get_tokens(formula) {
         match marked.token {
+            // The engine would take its first number for the month.
+            TokenType::String(text)
+                if matches!(digit_groups(text.trim())[..], [1..=2, 1..=2, 2 | 4]) =>
+            {
+                return Err(DATES.to_owned());
+            }
+            // The engine's number formats lose a carry and a sign.
+            TokenType::String(text)
+                if has_text
+                    && text.contains(['0', '#'])
+                    && !text.contains(|c| matches!(c, '1'..='9')) =>
+            {
+                return Err("TEXT is only for dates here. Use ROUND for a number.".to_owned());
+            }
+            TokenType::Ident(name)
+                if formula.contains('{') && WITHOUT_LISTS.contains(&&*name.to_uppercase()) =>
+            {
+                return Err(format!(
+                    "Give {name} its values as arguments, with no braces."
+                ));
+            }
             TokenType::Number(number) => inputs.push(number),
             TokenType::String(text) => {
                 let parts = text.split(|c: char| !c.is_ascii_digit() && c != '.');
@@ -89,6 +122,26 @@ fn inputs(formula: &str) -> Result<Vec<f64>, String> {
     Ok(inputs)
 }
 
+/// The length of each part between points, slashes and dashes. It is 0 for one that is no number.
+fn digit_groups(text: &str) -> Vec<usize> {
+    let length = |part: &str| part.parse::<u32>().map_or(0, |_| part.len());
+    text.split(['.', '/', '-']).map(length).collect()
+}
+
+/// `2025-03-01` and `01/03/2025` would be worked out as arithmetic.
+fn has_bare_date(text: &str) -> bool {
+    let fits = |part: &str, digits: usize, range: RangeInclusive<u16>| {
+        part.len() == digits && part.parse().is_ok_and(|it| range.contains(&it))
+    };
+    let (is_year, is_day) = (|it| fits(it, 4, 1900..=2100), |it| fits(it, 2, 1..=31));
+    let terms = Vec::from_iter(text.split('-'));
+    let is_iso = |it: &[&str]| {
+        fits(it[0], 4, 1900..=2100) && fits(it[1], 2, 1..=12) && fits(it[2], 2, 1..=31)
+    };
+    terms.windows(3).any(is_iso)
+        || terms.iter().any(|term| matches!(Vec::from_iter(term.split('/'))[..], [a, b, year] if is_day(a) && is_day(b) && is_year(year)))
+}
+
 /// Takes a formula as a report writes one: `[$1,496.5 − 1,202.9] ÷ 1,202.9`.
 fn plain(written: &str) -> Result<String, String> {
     let written = written.trim().trim_start_matches('=');
@@ -104,7 +157,15 @@ fn plain(written: &str) -> Result<String, String> {
             '×' => formula.push('*'),
             '÷' => formula.push('/'),
             '(' | '[' | '{' => {
-                open.push(c == '{' || formula.trim_end().ends_with(char::is_alphanumeric));
+                // `INT` alone does not round off the error of binary fractions first, so 19.99*100 gives 1998.
+                let name = formula
+                    .trim_end_matches(|c: char| c.is_alphanumeric() || c == '.')
+                    .len();
+                if formula[name..].eq_ignore_ascii_case("INT") {
+                    formula.replace_range(name.., "FLOOR.MATH");
+                }
+                let is_list = c == '{' || (c == '[' && open.last() == Some(&true));
+                open.push(is_list || formula.trim_end().ends_with(char::is_alphanumeric));
                 formula.push(if c == '[' { '(' } else { c });
             }
             ')' | ']' | '}' => {
@@ -175,6 +236,11 @@ mod tests {
             ("ROUND(PMT(0.05/12,360,200000),2)", "-1073.64"),
             ("DATE(2024,3,1)-DATE(2024,2,1)", "29"),
             ("LOG10(1000)", "3"),
+            ("int(19.99*100)+INT(-2.5)", "1996"),
+            ("DAYS(\"2025-08-01\",\"2025-02-01\")", "181"),
+            ("TEXT(DATE(2025,3,1),\"yyyy-mm-dd\")", "\"2025-03-01\""),
+            ("2000-15-10", "1975"),
+            ("SUM({3,5,10})", "18"),
             ("IF(2>1,\"a, [b]\",0)", "\"a, [b]\""),
             ("1>2", "false"),
         ] {
@@ -210,6 +276,12 @@ mod tests {
             ("rand()", "not available"),
             ("INDIRECT(\"A2\")", "not available"),
             ("SEQUENCE(3)", "several"),
+            ("TEXT(0.999,\"0.00\")", "ROUND"),
+            ("DAYS(\"01.08.2025\",\"01.02.2025\")", "DATE("),
+            ("2025-03-01-2025-01-15", "DATE("),
+            ("(01/03/2025)-(15/01/2025)", "DATE("),
+            ("NPV(0.1,{3000,4200})", "braces"),
+            ("AVERAGE([120,135,150])", "#ERROR!"),
         ] {
             let result = evaluate(formula);
             assert!(

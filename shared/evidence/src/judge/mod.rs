@@ -4,6 +4,7 @@
 //! or another place fits the claim better. Anything less leaves the figure unsure.
 
 mod cells;
+mod percent;
 mod prose;
 
 use crate::figure::Conflict;
@@ -217,7 +218,7 @@ fn stated_conflict(
         .direction
         .zip(theirs.direction)
         .is_some_and(|(own, other)| own != other);
-    (is_other_unit || is_other_scale)
+    (is_other_unit || is_other_scale || percent::is_off_by_a_hundred(source, place, figure))
         .then_some(Conflict::Unit)
         .or(is_reversed.then_some(Conflict::Direction))
 }

@@ -92,7 +92,11 @@ impl Source {
                 source.page = Some(page);
             } else if !line.is_empty() {
                 let is_heading = line.starts_with('#') || above.is_empty();
-                above = prose::source_line(line.trim_start_matches(['#', '>', ' ']));
+                let line = line.trim_start_matches(['#', '>', ' ']);
+                above = match is_calculation {
+                    true => prose::source_line(&line.replace('*', "×")),
+                    false => prose::source_line(line),
+                };
                 source.scale =
                     words::announced_scale(&above).or(source.scale.filter(|_| !is_heading));
                 source.add_paragraph(above.strip_prefix("- ").unwrap_or(&above), is_heading);
@@ -173,6 +177,8 @@ impl Source {
                 }];
             }
             mention.also_as_percent();
+            // In `1250×20% = 250`, the sign is not the result's.
+            mention.unit = mention.unit.filter(|_| !matches!(at, At::Sentence(_)));
         }
         self.places.push(Place {
             mention,
@@ -190,6 +196,15 @@ impl Source {
             }
             At::Cell { .. } => true,
         }
+    }
+
+    /// What stands before a formula's result.
+    pub fn formula_of(&self, place: &Place) -> Option<&str> {
+        let At::Sentence(index) = place.at else {
+            return None;
+        };
+        let before = &self.sentences[index].text[..place.mention.span.start];
+        Some(before.rsplit_once(" = ")?.0).filter(|_| self.is_result(place))
     }
 
     pub fn written(&self, place: &Place) -> &str {

@@ -323,6 +323,31 @@ fn calculations_pictures_and_deleted_sources_vouch_only_for_what_they_can() {
 }
 
 #[test]
+fn a_formula_s_result_is_a_ratio_or_a_percentage_and_not_both() {
+    for (line, right, wrong) in [
+        ("(39020-30093)/30093 = 0.296647", "29.7%", "0.3%"),
+        ("(18250-5200)/5200 = 2.509615", "251%", "2.5%"),
+        ("(5250-5200)/5200*100 = 0.961538", "0.96%", "96%"),
+        ("ROUND(100*50/5200, 2) = 0.96", "0.96%", "96%"),
+        ("1250*12 = 15000", "15,000 dollars", "1,500,000 dollars"),
+        ("1250*20% = 250", "250 dollars", "125,020 dollars"),
+        ("(0.31+0.52)/2 = 0.415", "0.415%", "4.15%"),
+        ("(310*4.1+520*2.7)/830 = 3.222892", "3.2%", "32%"),
+        ("5.2/365 = 0.014247", "0.014%", "0.14%"),
+        ("5.25-5 = 0.25", "25 basis points", "35 basis points"),
+        ("1.25-1.1 = 0.15", "15 cents", "15 dollars"),
+        ("(100*12-1000)/1000 = 0.2", "20%", "2%"),
+        ("45.6/24 = 1.9", "1.9%", "19%"),
+    ] {
+        let sources = evidence(&["A page.", line], "");
+        let status =
+            |figure: &str| figures(&format!("It was {figure}.[^2]"), "en", &sources)[0].status;
+        assert_eq!(status(right).name(), "calculated", "{line}");
+        assert!(status(wrong).is_doubtful(), "{line}");
+    }
+}
+
+#[test]
 fn an_output_is_held_against_every_source() {
     let output = json!({
         "revenue_try": 254_000_000_000_u64, "revenueBillion": 25.4, "revenue_usd": 25.4e9, "growth_rate": 0.1062, "confidence": 0.9,
