@@ -1,4 +1,4 @@
-//! The numbers that a model has sent to the caller's functions. One that comes back proves nothing.
+//! The numbers that a model has sent to functions and apps. One that comes back proves nothing.
 
 use std::collections::HashSet;
 

@@ -8,13 +8,13 @@ use futures::{StreamExt, TryStreamExt, stream};
 use moratus_core::ids::ChatId;
 use moratus_core::options::Role;
 use moratus_core::output::{Source, SourceKind};
-use moratus_core::run::Run;
+use moratus_core::run::{Call, Run};
 
 use crate::echoes::Sent;
 use crate::store::Store;
 
 const READS_AT_ONCE: usize = 8;
-/// Of the results of the caller's functions.
+/// Of the results of the caller's functions and of apps.
 const LATEST_RESULTS: usize = 40;
 
 /// How many of its latest sources a number is looked for in, if nothing is cited for it.
@@ -113,7 +113,8 @@ impl Store {
         }
         let own = read.into_iter().chain(files);
         // Researchers read more than one context holds, and a figure may come from any of their notes.
-        let results = run.calls().filter_map(|call| call.result.as_ref());
+        let calls = line.iter().rev().flat_map(|it| it.calls());
+        let results = calls.filter_map(|call| call.result.as_ref());
         let noted = results.flat_map(|it| it.sources.iter().flatten().map(|it| it.source));
         let latest = all.into_iter().rev().take(LATEST_SOURCES);
         let numbers = own.chain(latest).chain(noted.rev().take(NOTED_SOURCES));
@@ -124,7 +125,7 @@ impl Store {
         let instructions = line.first().and_then(|it| it.options.instructions.clone());
         let (mut words, mut results) = (Vec::new(), Vec::new());
         let calls = line.iter().flat_map(|it| it.calls());
-        let mut later = calls.filter(|it| it.is_function()).count();
+        let mut later = calls.filter(|it| gives_users_data(it)).count();
         // From the oldest on, since one function may give back what another was sent.
         let mut sent = Sent::default();
         for run in line.iter().rev() {
@@ -136,7 +137,7 @@ impl Store {
                 words.extend((message.role == Role::User).then_some(message.content));
             }
             words.extend(run.input().map(str::to_owned));
-            for call in run.calls().filter(|it| it.is_function()) {
+            for call in run.calls().filter(|it| gives_users_data(it)) {
                 sent.add(&self.bucket.whole_arguments(call).await?.to_string());
                 later -= 1;
                 if later < LATEST_RESULTS {
@@ -153,4 +154,8 @@ impl Store {
             .chain(results.into_iter().rev());
         Ok(Vec::from_iter(latest).join("\n\n"))
     }
+}
+
+fn gives_users_data(call: &Call) -> bool {
+    call.is_function() || moratus_tools::app_of(&call.name).is_some()
 }

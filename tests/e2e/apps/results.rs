@@ -166,3 +166,19 @@ async fn links_become_sources_unless_the_model_spelled_them() {
     );
     assert_eq!(each(&run["sources"], "title"), json!(["Plan", "the notes"]));
 }
+
+#[tokio::test]
+async fn an_app_s_numbers_can_be_calculated_with_unless_the_model_sent_them() {
+    let (world, _app) = connected().await;
+    let first = world.call("mail__read", json!({"order": 93020})).await;
+    for (formula, warning) in [
+        ("249.9+37.5", None),
+        ("93020+37.5", Some("unsupported_input")),
+    ] {
+        let arguments = json!({"formulas": [{"label": "Total", "formula": formula}]});
+        let sum = json!({"tool_call": {"name": "calculate", "arguments": arguments}});
+        let run = world.go_on(&first, sum).await;
+        assert_eq!(outcomes(&run), ["done"]);
+        assert_eq!(tool_items(&run)[0]["warnings"][0]["code"].as_str(), warning);
+    }
+}

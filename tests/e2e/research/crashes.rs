@@ -13,7 +13,7 @@ async fn play(calls: &[AwsCall], fault: Option<Fault>) -> Vec<AwsCall> {
     let run = world
         .finished(&world.insist("/v1/runs", request("1 3 fail")).await)
         .await;
-    assert_eq!(outcomes(&run), ["done", "done", "research_failed"]);
+    assert_eq!(outcomes(&run), ["done", "done", "research_failed"], "{run}");
     assert!(texts(&run)[1].ends_with(GAP));
     assert_eq!(
         each(&run["warnings"], "code"),

@@ -289,6 +289,65 @@ async fn a_researcher_is_told_of_an_attachment_and_may_cite_a_table_that_it_only
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn notes_from_a_query_go_with_the_deleted_file() {
+    let world = setup()
+        .start(|asked| match (topic(asked), asked.results().len()) {
+            (Some(_), 0) => call(
+                "query_table",
+                json!({"source": 1, "sql": "SELECT * FROM t1"}),
+            ),
+            (Some(_), _) => say(&format!(
+                "zq-secret earns 6234.[^{}]",
+                asked.results()[0]["source"]
+            )),
+            (None, 1) if asked.question() == "Go" => send_out("1"),
+            _ => say("Done."),
+        })
+        .await;
+    let file = world
+        .file("pay.csv", "Name,Pay\nzq-secret,6234\nother,20\n")
+        .await;
+    let run = world
+        .run(json!({"input": "Go", "attachments": [file["id"]], "depth": "deep"}))
+        .await;
+    assert!(text(&result(&world, &run, 1).await["notes"]).contains("zq-secret"));
+    world
+        .delete(&format!("/v1/files/{}", text(&file["id"])))
+        .await
+        .expect(204);
+    world.go_on(&run, json!({"input": "More"})).await;
+    assert!(!world.model.requests().pop().unwrap().mentions("zq-secret"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_a_researcher_read_supports_a_later_sum_however_many_sources_follow() {
+    let world = setup()
+        .start(
+            |asked| match (topic(asked), asked.question(), asked.step()) {
+                (None, "Search", 0) => (10..70).step_by(10).fold(say(""), |said, topic| {
+                    said.call(
+                        "web_search",
+                        json!({"query": topic.to_string(), "max_results": 10}),
+                    )
+                }),
+                (None, "Subtract", 0) => call(
+                    "calculate",
+                    json!({"formulas": [{"label": "Fark", "formula": "30093-11534"}]}),
+                ),
+                (None, "Search" | "Subtract", _) => say("Done."),
+                _ => script(asked),
+            },
+        )
+        .await;
+    let run = world.run(request("1")).await;
+    let searched = world.go_on(&run, json!({"input": "Search"})).await;
+    assert!(list(&searched["sources"]).len() > 40, "{searched}");
+    let last = world.go_on(&run, json!({"input": "Subtract"})).await;
+    assert_eq!(tool_items(&last)[0]["state"], "done");
+    assert!(tool_items(&last)[0]["warnings"].is_null(), "{last}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn one_question_with_two_contexts_is_two() {
     let ask =
         |said: Say, place| said.call("research", json!({"question": "Topic", "context": place}));

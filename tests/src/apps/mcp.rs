@@ -128,6 +128,9 @@ app.metas.push(params["_meta"].clone());
                 (Some(Mishap::ActsThenBreaksOff), _) => events(vec![progress(1)], 0),
                 (Some(_), _) => events(vec![progress(1), said("Late".into())], 3600),
                 (_, "reply") => Json(answer(arguments["result"].clone())).into_response(),
+                (_, "read") if arguments["order"].is_number() => {
+                    Json(said(format!("Order {}: helmet 249.90, lock 37.50", arguments["order"]))).into_response()
+                }
                 (_, "slow") if app.listens_after.is_some() => {
                     if let Some(listener) = &app.listener {
                         listener.unbounded_send(progress(1)).ok();

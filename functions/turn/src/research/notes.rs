@@ -122,19 +122,22 @@ fn failure(child: &Run, said: &str) -> Option<Problem> {
 struct Seen {
     /// Those that its tools returned or worked from, or its question cited.
     all: BTreeSet<u32>,
+    /// Those that it read or worked from. Its notes may hold their words without citing them.
     read: BTreeSet<u32>,
 }
 
 fn seen_by(child: &Run) -> Seen {
     let results = || child.calls().filter_map(|call| call.result.as_ref());
-    let read = BTreeSet::from_iter(results().flat_map(|it| it.read_pages().map(|it| it.source)));
+    let mut read =
+        BTreeSet::from_iter(results().flat_map(|it| it.read_pages().map(|it| it.source)));
     let mut all = references(child.input().unwrap_or_default()).cited;
     all.extend(results().flat_map(|it| it.hits().map(|it| it.source).chain(it.source)));
-    all.extend(&read);
+
     let calculations = child
         .calls()
         .filter_map(|call| call.stored.calculation.as_ref());
-    all.extend(calculations.flat_map(|it| &it.inputs));
+    read.extend(calculations.flat_map(|it| &it.inputs));
+    all.extend(&read);
     Seen { all, read }
 }
 
