@@ -79,6 +79,9 @@ impl Setup {
     }
 
     pub async fn start(self, script: impl Fn(&Asked) -> Say + Send + Sync + 'static) -> World {
+        if self.data.is_none() {
+            clear_of_midnight().await;
+        }
         let (model, web) = (
             MockModel::start(script).await,
             MockWeb::start(self.web).await,
@@ -217,5 +220,14 @@ impl World {
                 (call.function, queue.to_owned(), message)
             })
             .collect()
+    }
+}
+
+/// A day's counts start again at midnight UTC, so no deployment begins just before it.
+pub async fn clear_of_midnight() {
+    let day = moratus_store::DAY.as_secs();
+    let left = day - moratus_store::clock::now().seconds() % day;
+    if left <= crate::client::PATIENCE.as_secs() {
+        tokio::time::sleep(std::time::Duration::from_secs(left + 1)).await;
     }
 }

@@ -9,7 +9,14 @@ use moratus_store::random;
 /// Locked for as long as it is held. The system releases the lock when the process dies.
 pub struct DataDir {
     path: PathBuf,
-    _lock: File,
+    lock: File,
+}
+
+impl Drop for DataDir {
+    /// A child that is just being started shares the descriptor, so closing it is not enough.
+    fn drop(&mut self) {
+        self.lock.unlock().ok();
+    }
 }
 
 impl DataDir {
@@ -29,7 +36,7 @@ impl DataDir {
         }
         Ok(DataDir {
             path: path.to_owned(),
-            _lock: lock,
+            lock,
         })
     }
 

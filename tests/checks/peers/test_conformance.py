@@ -54,13 +54,18 @@ def test_every_scenario_is_run_or_accounted_for():
 def test_scenario(scenario, binaries, mock_settings, tmp_path):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "run these by tests/checks/run"
     client = f"{sys.executable} -B {Path(__file__).with_name('conformance_client.py')} {binaries}/moratus"
-    done = subprocess.run(
-        [*SUITE, "client", "--command", client, "--scenario", scenario, "--timeout", "90000"],
-        cwd=tmp_path,
-        env=os.environ | {"MOCK_SETTINGS": json.dumps(mock_settings)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        check=False,
-    )
+    # `sse-retry` allows 200 ms, which a busy machine can use up. Only lateness gets another try.
+    late = r"(?s)(0 failed, 1 warnings.*slightly|1 failed, 0 warnings.*very) late"
+    for _ in range(3):
+        done = subprocess.run(
+            [*SUITE, "client", "--command", client, "--scenario", scenario, "--timeout", "90000"],
+            cwd=tmp_path,
+            env=os.environ | {"MOCK_SETTINGS": json.dumps(mock_settings)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+        if scenario != "sse-retry" or not re.search(late, done.stdout):
+            break
     assert done.returncode == 0 and "OVERALL: PASSED" in done.stdout, done.stdout

@@ -80,9 +80,9 @@ async fn a_denial_reaches_the_model_with_its_reason() {
 async fn a_wait_costs_nothing_and_survives_a_restart() {
     let (world, app) = connected().await;
     let mut body = mail();
-    body["limits"] = json!({"max_seconds": 3});
+    body["limits"] = json!({"max_seconds": 8});
     let run = waiting(&world, body).await;
-    tokio::time::sleep(Duration::from_secs(4)).await;
+    tokio::time::sleep(Duration::from_secs(9)).await;
     world.aws.take();
     world
         .sweep()

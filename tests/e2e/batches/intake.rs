@@ -94,6 +94,10 @@ async fn a_file_in_the_inbox_starts_one_batch_for_each_upload() {
     )
     .await;
     deliver(&world, uploaded(key, "4")).await;
+    eventually("the second upload starts a batch", async || {
+        list(&world.get("/v1/batches").await.json["items"]).len() >= 2
+    })
+    .await;
     let batches = all_batches(&world).await;
     assert_eq!(
         (

@@ -1,7 +1,7 @@
 //! Schedules.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use moratus_batches::Batches;
 use moratus_core::ids::Owner;
@@ -13,8 +13,15 @@ use super::*;
 
 const WEEKLY: &str = "/v1/schedules/weekly";
 
+/// Three days off, so that it never falls due during a test. Day 0 was a Thursday.
+static CRON: LazyLock<String> = LazyLock::new(|| {
+    let day = clock::now().seconds() / DAY.as_secs() + 3;
+    let names = ["THU", "FRI", "SAT", "SUN", "MON", "TUE", "WED"];
+    format!("0 7 * * {}", names[(day % 7) as usize])
+});
+
 fn weekly(batch: &Value) -> Value {
-    json!({"batch_id": batch["id"], "cron": "0 7 * * MON", "timezone": "Europe/Istanbul"})
+    json!({"batch_id": batch["id"], "cron": *CRON, "timezone": "Europe/Istanbul"})
 }
 
 /// As if nothing had run for so many days.

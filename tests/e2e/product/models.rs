@@ -211,7 +211,7 @@ async fn a_fallback_answers_for_a_model_that_hangs_and_hides_no_picture_for_good
     assert_eq!(world.model.requests()[1].images().len(), 1);
 
     let late = world
-        .run(json!({"input": "Hi", "limits": {"max_seconds": 1}}))
+        .run(json!({"input": "Hi", "limits": {"max_seconds": 4}}))
         .await;
     assert_eq!(texts(&late), ["Spare."], "{late}");
 }

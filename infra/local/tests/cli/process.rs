@@ -21,6 +21,7 @@ pub struct Serving {
 
 impl Machine {
     pub async fn new(script: impl Fn(&Asked) -> Say + Send + Sync + 'static) -> Machine {
+        moratus_tests::world::clear_of_midnight().await;
         Machine {
             model: MockModel::start(script).await,
             web: MockWeb::start(axum::Router::new()).await,
