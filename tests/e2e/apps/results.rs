@@ -169,16 +169,20 @@ async fn links_become_sources_unless_the_model_spelled_them() {
 
 #[tokio::test]
 async fn an_app_s_numbers_can_be_calculated_with_unless_the_model_sent_them() {
-    let (world, _app) = connected().await;
-    let first = world.call("mail__read", json!({"order": 93020})).await;
-    for (formula, warning) in [
-        ("249.9+37.5", None),
-        ("93020+37.5", Some("unsupported_input")),
-    ] {
-        let arguments = json!({"formulas": [{"label": "Total", "formula": formula}]});
-        let sum = json!({"tool_call": {"name": "calculate", "arguments": arguments}});
-        let run = world.go_on(&first, sum).await;
-        assert_eq!(outcomes(&run), ["done"]);
-        assert_eq!(tool_items(&run)[0]["warnings"][0]["code"].as_str(), warning);
-    }
+    let app = MockApp::start(Revision::Stateless, Access::Token).await;
+    let sum = |formula| json!({"formulas": [{"label": "Total", "formula": formula}]});
+    let world = allowing(&app)
+        .start(move |asked| match asked.step() {
+            0 => call("mail__read", json!({"order": 93020})),
+            1 => call("calculate", sum("249.9+37.5")).call("calculate", sum("93020+37.5")),
+            _ => say("Done."),
+        })
+        .await;
+    put(&world, "mail", json!({"url": app.url(), "token": TOKEN}))
+        .await
+        .expect(200);
+    let run = world.run(json!({"input": "Hi"})).await;
+    let warning = |row: usize| tool_items(&run)[row]["warnings"][0]["code"].as_str();
+    assert_eq!(outcomes(&run), ["done"; 3]);
+    assert_eq!([1, 2].map(warning), [None, Some("unsupported_input")]);
 }

@@ -1,7 +1,7 @@
 //! A formula's result may be a ratio or a percentage, so it is looked up as both. Its formula often
 //! says which it is.
 
-use crate::meaning::{Mention, unit};
+use crate::meaning::Mention;
 use crate::source::{Place, Source};
 
 /// Dividing by these spreads a percentage over periods, or makes a ratio of it.
@@ -18,14 +18,12 @@ pub fn is_off_by_a_hundred(source: &Source, place: &Place, figure: &Mention) -> 
         .iter()
         .any(|it| hundredfold.contains(&it.value));
     let formula = formula.replace(' ', "");
-    match (figure.is_percent(), is_hundredfold) {
-        (true, true) => is_percentage(&formula),
-        (true, false) => is_ratio(&formula),
-        (false, true) => figure
-            .unit
-            .is_some_and(|it| it.is_money() && Some(it) != unit::named("cents")),
-        (false, false) => false,
-    }
+    let fits_other = if is_hundredfold {
+        is_percentage
+    } else {
+        is_ratio
+    };
+    figure.is_percent() && fits_other(&formula)
 }
 
 /// Its last or first factor is 100. Inside a sum, that is more likely an amount.
