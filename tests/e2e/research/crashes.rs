@@ -47,6 +47,7 @@ async fn a_family_ends_the_same_whichever_write_or_send_breaks() {
             play(&calls[..=nth], fault),
         )
     });
-    let count = played.buffer_unordered(CASES_AT_ONCE).count().await;
+    // A family holds three leases at once. On a busy machine, more would take each other over for ever.
+    let count = played.buffer_unordered(CASES_AT_ONCE / 3).count().await;
     println!("{} calls, {count} cases", calls.len());
 }
