@@ -146,6 +146,7 @@ def field(instruction, result=""):
         ("Falcon | Q2 2024 results | EUR thousands", "Falcon"),
         ("Tutarlar bin TL olarak verilmiştir · Gizli", "Gizli"),
         ("Acme plc – Confidential – Q1 2023", "Acme plc – Confidential"),
+        ("19 Mayıs Cad. 4 | Eylül 2024", "19 Mayıs Cad. 4"),
         ("Acme\tAs of 30 September 2024", "Acme\t"),
         ("© 2024 Acme AS | Sermaye: 5 milyon TL | Serving millions of homes", None),
     ],

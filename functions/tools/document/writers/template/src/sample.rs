@@ -3,6 +3,7 @@
 
 use moratus_markdown::Warnings;
 use moratus_markdown::text::excerpt;
+use moratus_months::{ENGLISH, TURKISH};
 
 use crate::prompts::{is_prompt, warn_of_prompt};
 
@@ -94,7 +95,9 @@ pub fn is_about_sample(text: &str) -> bool {
         let before = at.checked_sub(1).map_or("", |it| words[it]);
         let is_amount = before.ends_with(char::is_numeric);
         let is_period = is_among(word, PERIODS) && (word != "as" || is_among(next, "of at"));
-        is_period && words.iter().any(is_year)
+        let is_month = ENGLISH.contains(&word) || TURKISH.contains(&word);
+        is_month && is_year(&next)
+            || is_period && words.iter().any(is_year)
             || word
                 .strip_prefix("fy")
                 .is_some_and(|it| it.parse::<u16>().is_ok())
